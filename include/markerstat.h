@@ -198,6 +198,27 @@ typedef int32_t mstat_term_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The part that a signature has in a profile.
+enum mstat_role
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It is not in the profile.
+  MSTAT_ROLE_ABSENT = 0,
+  // It counts when it is active.
+  MSTAT_ROLE_OPTIONAL = 1,
+  // The profile cannot hold without it.
+  MSTAT_ROLE_MANDATORY = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_role mstat_role;
+#else
+typedef int32_t mstat_role;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A way to cluster by similarity.
 enum mstat_graph_method
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -385,6 +406,27 @@ enum mstat_effect
 typedef enum mstat_effect mstat_effect;
 #else
 typedef int32_t mstat_effect;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a curve is the distribution of.
+enum mstat_summary
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The expression values.
+  MSTAT_SUMMARY_VALUES = 0,
+  // The correlations between genes within the classes.
+  MSTAT_SUMMARY_CORRELATIONS = 1,
+  // The genes' t statistics.
+  MSTAT_SUMMARY_T = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_summary mstat_summary;
+#else
+typedef int32_t mstat_summary;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -825,6 +867,142 @@ typedef struct mstat_cox_result {
   size_t n_dropped;
 } mstat_cox_result;
 
+// The shape of one class's profile.
+typedef struct mstat_profile_options {
+  // Set by the init function.
+  size_t size;
+  // The number of its signatures, shared ones included. Default: 4.
+  size_t signatures;
+  // How many of them must be active. Default: 0, which means all but one, and at least one.
+  size_t active;
+  // How many of them are mandatory. Default: 1.
+  size_t mandatory;
+  // How many have only over-expressed genes. Default: 0.
+  size_t over;
+  // How many have only under-expressed genes; the rest are mixed. Default: 0.
+  size_t under;
+  // The fewest genes of a signature. Default: 5.
+  size_t min_size;
+  // The most genes of a signature. Default: 10.
+  size_t max_size;
+  // The least share of modulated genes in an active signature. Default: 0.7.
+  double fraction;
+  // The least threshold, in standard deviations from the gene's mean. Default: 0.5.
+  double min_threshold;
+  // The largest threshold. Default: 1.5.
+  double max_threshold;
+} mstat_profile_options;
+
+// Borrowed counts.
+typedef struct mstat_sizes {
+  const size_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_sizes;
+
+// Settings of `simulate_profiles`.
+typedef struct mstat_design_options {
+  // Set by the init function.
+  size_t size;
+  // The first class's profile.
+  const struct mstat_profile_options *first;
+  // The second class's profile.
+  const struct mstat_profile_options *second;
+  // How many signatures both have: the last of each, shaped by the first's settings. Default: 0.
+  size_t shared;
+  // The chance that a gene which an activated signature does not need is modulated. Default: 0.5.
+  double excess;
+  // The model's default number of samples in each class. Default: none, which means 40 and 22.
+  struct mstat_sizes samples;
+  // The seed of the model. Default: 1.
+  uint64_t seed;
+} mstat_design_options;
+
+// Borrowed parts of signatures in a profile.
+typedef struct mstat_roles {
+  const mstat_role *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_roles;
+
+// A population of two classes, from which any number of samples can be drawn.
+//
+// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
+// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
+// until the sample's own profile holds and the other does not.
+typedef struct mstat_expression_model {
+  // Set by the init function.
+  size_t size;
+  // The number of genes.
+  size_t genes;
+  // How many samples of each class are drawn by default.
+  struct mstat_sizes samples;
+  // The classes' codes: 1 and 2, or those of the real data.
+  struct mstat_ints classes;
+  // Each gene's values at equally spaced scores from `-reach` to `reach`, gene after gene.
+  struct mstat_doubles curves;
+  // The relevant genes' curves in the second class; empty if they are those of the first.
+  struct mstat_doubles second_curves;
+  // The largest score.
+  double reach;
+  // The weights of the factors that the scores share, gene after gene; empty for none.
+  struct mstat_doubles loadings;
+  // The weight of each gene's own noise in its score.
+  struct mstat_doubles noise;
+  // A sample's scores are multiplied by one of these, taken at random.
+  struct mstat_doubles spreads;
+  // The genes in either profile, ascending.
+  struct mstat_indices relevant;
+  // The signature of each.
+  struct mstat_indices signature;
+  // 1 if it is modulated above its threshold, -1 if below.
+  struct mstat_ints direction;
+  // Its threshold.
+  struct mstat_doubles threshold;
+  // For each signature, how many modulated genes make it active.
+  struct mstat_sizes least_modulated;
+  // Each signature's part in the first class's profile.
+  struct mstat_roles first_profile;
+  // Each signature's part in the second class's profile.
+  struct mstat_roles second_profile;
+  // For each profile, how many active signatures it needs.
+  struct mstat_sizes least_active;
+  // When a signature is made active, the chance that each gene it does not need is modulated too.
+  double excess;
+} mstat_expression_model;
+
+// Settings of `simulate_expression`.
+typedef struct mstat_expression_options {
+  // Set by the init function.
+  size_t size;
+  // The number of samples in each class. Default: none, which means the model's.
+  struct mstat_sizes samples;
+  // The chance that a sample gets the other class's label. Default: 0.
+  double label_noise;
+  // The seed of the samples; give each data set of a model its own. Default: 1.
+  uint64_t seed;
+} mstat_expression_options;
+
+// The labels of simulated samples.
+typedef struct mstat_expression_samples {
+  // Each sample's label, after any label noise.
+  struct mstat_ints label;
+  // The class whose profile holds in it.
+  struct mstat_ints true_label;
+} mstat_expression_samples;
+
+// What a model says of some samples.
+typedef struct mstat_evaluation {
+  // The class whose profile alone holds; missing if both do, or neither.
+  struct mstat_ints label;
+  // 1 where the first class's profile holds, else 0.
+  struct mstat_ints first;
+  // 1 where the second class's profile holds, else 0.
+  struct mstat_ints second;
+  // 1 for each active signature, else 0; sample after sample.
+  struct mstat_ints active;
+} mstat_evaluation;
+
 // Settings of `cluster_graph` and `similarity_graph`.
 typedef struct mstat_graph_options {
   // Set by the init function.
@@ -917,13 +1095,6 @@ typedef struct mstat_outcome {
   // What `cox` adjusts for, if anything: one in each row, and a column for each subject of `survival`.
   struct mstat_matrix covariates;
 } mstat_outcome;
-
-// Borrowed counts.
-typedef struct mstat_sizes {
-  const size_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_sizes;
 
 // Borrowed statuses, one per gene.
 typedef struct mstat_gene_statuses {
@@ -1042,6 +1213,126 @@ typedef struct mstat_aggregate_ranking {
   // Its rank by that, from 1; ties go by gene order.
   struct mstat_sizes rank;
 } mstat_aggregate_ranking;
+
+// Settings of `simulate_like`.
+typedef struct mstat_like_options {
+  // Set by the init function.
+  size_t size;
+  // The seed of the simulations that the fit uses. Default: 1.
+  uint64_t seed;
+} mstat_like_options;
+
+// Settings of `assess_fit`.
+typedef struct mstat_fit_options {
+  // Set by the init function.
+  size_t size;
+  // The number of simulated data sets. Default: 19.
+  size_t simulations;
+  // Their seed. Default: 1.
+  uint64_t seed;
+} mstat_fit_options;
+
+// Borrowed rankers.
+typedef struct mstat_rankers {
+  const mstat_ranker *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_rankers;
+
+// Settings of `assess_rankers`.
+typedef struct mstat_recovery_options {
+  // Set by the init function.
+  size_t size;
+  // The rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
+  struct mstat_rankers methods;
+  // Their settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of data sets. Default: 100.
+  size_t repeats;
+  // The number of samples in each class. Default: none, which means the model's.
+  struct mstat_sizes samples;
+  // The chance that a sample gets the other class's label. Default: 0.
+  double label_noise;
+  // The seed of the data sets. Default: 1.
+  uint64_t seed;
+} mstat_recovery_options;
+
+// Settings of `assess_realism`.
+typedef struct mstat_realism_options {
+  // Set by the init function.
+  size_t size;
+  // Two or more rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
+  struct mstat_rankers methods;
+  // Their settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of synthetic data sets. Default: 5.
+  size_t repeats;
+  // The list sizes. Default: none, which means 200 and 400, each at most half of the genes.
+  struct mstat_sizes top;
+  // The seed of the fit and of the data sets. Default: 1.
+  uint64_t seed;
+} mstat_realism_options;
+
+// Borrowed kinds of summary curve.
+typedef struct mstat_summaries {
+  const mstat_summary *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_summaries;
+
+// How far real data lie from a model's, with a row for each summary.
+typedef struct mstat_fit_test {
+  // The summary.
+  struct mstat_summaries summary;
+  // The mean squared distance of the real curve from the mean simulated one.
+  struct mstat_doubles distance;
+  // The share of all curves, the real one included, that lie as far from the mean of the others.
+  struct mstat_doubles p_value;
+  // Where the curves are taken, summary after summary.
+  struct mstat_doubles at;
+  // The real curve there.
+  struct mstat_doubles real;
+  // The least of the simulated curves.
+  struct mstat_doubles lower;
+  // The largest of them.
+  struct mstat_doubles upper;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_fit_test;
+
+// How well rankers recover the relevant genes.
+typedef struct mstat_recovery {
+  // The rankers.
+  struct mstat_rankers methods;
+  // The share of the k relevant genes in a ranker's top k, for each data set; ranker after ranker.
+  struct mstat_doubles recovery;
+  // Each ranker's mean.
+  struct mstat_doubles mean;
+  // For each ranker in turn, in how many data sets it did better than each ranker.
+  struct mstat_sizes wins;
+} mstat_recovery;
+
+// The agreement of rankers, with a point for each data set, pair of rankers and measure.
+typedef struct mstat_realism {
+  // The earlier ranker.
+  struct mstat_rankers first;
+  // The later ranker.
+  struct mstat_rankers second;
+  // The synthetic data set.
+  struct mstat_indices repetition;
+  // The size of the lists whose overlap, in percent, is the measure; 0 for the L1 distance.
+  struct mstat_sizes top;
+  // The measure on the real data.
+  struct mstat_doubles real;
+  // The measure on the synthetic data.
+  struct mstat_doubles synthetic;
+  // The mean absolute difference between real and synthetic overlaps.
+  double overlap_distance;
+  // The same for the L1 distances.
+  double l1_distance;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_realism;
 
 // Settings of `simulate_truth`.
 typedef struct mstat_truth_options {
@@ -1748,6 +2039,42 @@ mstat_status mstat_concordance_index(struct mstat_context *ctx,
                                      const struct mstat_concordance_result **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_profile_options_init(struct mstat_profile_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_design_options_init(struct mstat_design_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_expression_model_init(struct mstat_expression_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_expression_options_init(struct mstat_expression_options *value, size_t size);
+
+// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
+mstat_status mstat_simulate_profiles(struct mstat_context *ctx,
+                                     size_t genes,
+                                     const struct mstat_design_options *options,
+                                     const struct mstat_expression_model **out);
+
+// Draws independent samples of the first class and then of the second, and writes them sample after
+// sample into `x`. In each, its class's profile holds and the other does not.
+//
+// Takes time proportional to the size of `x` times the model's factors.
+mstat_status mstat_simulate_expression(struct mstat_context *ctx,
+                                       const struct mstat_expression_model *model,
+                                       struct mstat_buffer x,
+                                       const struct mstat_expression_options *options,
+                                       const struct mstat_expression_samples **out);
+
+// Evaluates a model's signatures and profiles on any samples of its genes.
+//
+// Only the relevant genes are read, and none of their values may be missing.
+mstat_status mstat_evaluate_profiles(struct mstat_context *ctx,
+                                     const struct mstat_expression_model *model,
+                                     struct mstat_matrix x,
+                                     const struct mstat_evaluation **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_graph_options_init(struct mstat_graph_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -1846,6 +2173,51 @@ mstat_status mstat_ranking_stability(struct mstat_context *ctx,
 mstat_status mstat_aggregate_rankings(struct mstat_context *ctx,
                                       struct mstat_matrix relevance,
                                       const struct mstat_aggregate_ranking **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_like_options_init(struct mstat_like_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_fit_options_init(struct mstat_fit_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_recovery_options_init(struct mstat_recovery_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_realism_options_init(struct mstat_realism_options *value, size_t size);
+
+// Fits a Boolean model to two classes of real samples, none of whose values may be missing.
+//
+// It keeps each gene's distribution, the correlation between genes, the number and the sizes of
+// the effects, and how well the classes can be separated. Time and memory are linear in the size of `x`.
+mstat_status mstat_simulate_like(struct mstat_context *ctx,
+                                 struct mstat_matrix x,
+                                 struct mstat_labels y,
+                                 const struct mstat_like_options *options,
+                                 const struct mstat_expression_model **out);
+
+// Tests whether two classes of real samples could have come from a model, by three summary curves.
+//
+// For a model that was fitted to the same samples, the test is conservative.
+mstat_status mstat_assess_fit(struct mstat_context *ctx,
+                              const struct mstat_expression_model *model,
+                              struct mstat_matrix x,
+                              struct mstat_labels y,
+                              const struct mstat_fit_options *options,
+                              const struct mstat_fit_test **out);
+
+// Draws data sets from a model, and scores every ranker on each by the relevant genes that it finds.
+mstat_status mstat_assess_rankers(struct mstat_context *ctx,
+                                  const struct mstat_expression_model *model,
+                                  const struct mstat_recovery_options *options,
+                                  const struct mstat_recovery **out);
+
+// Fits a model to real data, and compares each two rankers on those data and on the model's.
+mstat_status mstat_assess_realism(struct mstat_context *ctx,
+                                  struct mstat_matrix x,
+                                  struct mstat_labels y,
+                                  const struct mstat_realism_options *options,
+                                  const struct mstat_realism **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_truth_options_init(struct mstat_truth_options *value, size_t size);

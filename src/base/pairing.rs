@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::context::Context;
 use super::error::{Result, ensure};
+use super::labels::{Labels, Levels, MISSING};
 use super::matrix::Matrix;
 use super::names::Names;
 
@@ -24,6 +25,10 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
+    pub fn of_labels(ctx: &Context, x: &Matrix, y: Labels) -> Result<Self> {
+        Self::new(ctx, x, y.samples, y.codes.len(), |entry| y.codes[entry] != MISSING)
+    }
+
     /// Pairs by name if both sides have names, else by position, and keeps the complete entries.
     pub fn new(
         ctx: &Context,
@@ -67,6 +72,50 @@ impl Pairing {
         }
         ensure!(!columns.is_empty(), "y: is missing for every sample");
         Ok(Self { columns, entries, dropped })
+    }
+}
+
+/// The classes that occur among some columns of a matrix.
+pub(crate) struct Classes {
+    /// Their codes, ascending.
+    pub codes: Vec<i32>,
+    /// The columns of each.
+    pub columns: Vec<Vec<usize>>,
+}
+
+impl Classes {
+    /// Groups columns by the codes of their entries.
+    pub fn group(
+        ctx: &Context,
+        codes: &[i32],
+        entries: &[usize],
+        columns: &[usize],
+    ) -> Result<Self> {
+        let codes = pick(codes, entries);
+        let levels = Levels::new(ctx, &codes)?;
+        let columns = levels.members(&codes).iter().map(|members| pick(columns, members)).collect();
+        Ok(Self { codes: levels.codes, columns })
+    }
+
+    /// Matches the labels to the samples; two or more classes must remain.
+    pub fn matched(ctx: &Context, x: &Matrix, y: Labels) -> Result<(Self, Dropped)> {
+        x.ensure_not_empty()?;
+        let pairing = Pairing::of_labels(ctx, x, y)?;
+        let classes = Self::group(ctx, y.codes, &pairing.entries, &pairing.columns)?;
+        classes.ensure_several(ctx, y).map(|()| (classes, pairing.dropped))
+    }
+
+    pub fn ensure_several(&self, ctx: &Context, y: Labels) -> Result<()> {
+        ensure!(
+            self.codes.len() > 1,
+            "y: every sample is in class {}, but two classes are needed",
+            y.describe(ctx, self.codes[0])
+        );
+        Ok(())
+    }
+
+    pub fn sizes(&self) -> Vec<usize> {
+        self.columns.iter().map(Vec::len).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reproducible random streams.
 
-use rand::SeedableRng;
+use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 pub(crate) type Stream = ChaCha8Rng;
@@ -17,10 +17,20 @@ pub(crate) enum Purpose {
     Clone = 5,
     Bootstrap = 6,
     Reference = 7,
+    ExpressionModel = 8,
+    Expression = 9,
+    Fitting = 10,
+    FitTest = 11,
+    Repeat = 12,
 }
 
 /// The independent stream of one replicate, sample or gene block.
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: u64) -> Stream {
     let key = [seed, purpose as u64, index, 0].map(u64::to_le_bytes);
     Stream::from_seed(bytemuck::cast(key))
+}
+
+/// The seed of one of several runs of a whole analysis.
+pub(crate) fn derive_seed(seed: u64, purpose: Purpose, index: u64) -> u64 {
+    stream(seed, purpose, index).next_u64()
 }

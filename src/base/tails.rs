@@ -43,7 +43,12 @@ pub(crate) fn critical_z(conf_level: f64) -> Result<f64> {
         conf_level > 0.0 && conf_level < 1.0,
         "conf_level: is {conf_level}, but must lie between 0 and 1, such as 0.95"
     );
-    Ok(SQRT_2 * statrs::function::erf::erfc_inv(1.0 - conf_level))
+    Ok(-normal_quantile((1.0 - conf_level) / 2.0))
+}
+
+/// The z with P(Z ≤ z) = p.
+pub(crate) fn normal_quantile(p: f64) -> f64 {
+    -SQRT_2 * statrs::function::erf::erfc_inv(2.0 * p)
 }
 
 /// P(X ≥ statistic) for a chi-square variable.

@@ -5,10 +5,9 @@ use strum::{Display, EnumString, VariantArray};
 use super::svm::Machines;
 use super::training::Training;
 use crate::base::error::ensure;
-use crate::base::labels::Levels;
-use crate::base::pairing::{Pairing, pick};
+use crate::base::pairing::Classes;
 use crate::base::simd::{dot, sum_by};
-use crate::{Context, Labels, MISSING, Matrix, Result};
+use crate::{Context, Labels, Matrix, Result};
 
 const SVM_TOLERANCE: f64 = 1e-9;
 /// A class's variance counts as at least this share of the gene's, so that a gene which happens to
@@ -77,18 +76,7 @@ pub fn train_classifier(
     y: Labels,
     options: &ClassifierOptions,
 ) -> Result<Classifier> {
-    x.ensure_not_empty()?;
-    let pairing =
-        Pairing::new(ctx, &x, y.samples, y.codes.len(), |entry| y.codes[entry] != MISSING)?;
-    let codes = pick(y.codes, &pairing.entries);
-    let levels = Levels::new(ctx, &codes)?;
-    ensure!(
-        levels.codes.len() > 1,
-        "y: every sample is in class {}, but two classes are needed",
-        y.describe(ctx, codes[0])
-    );
-    let classes: Vec<Vec<usize>> =
-        levels.members(&codes).iter().map(|members| pick(&pairing.columns, members)).collect();
+    let (Classes { codes, columns: classes }, dropped) = Classes::matched(ctx, &x, y)?;
     let data = Training::new(ctx, &x, &classes, options.standardize)?;
 
     let (method, genes) = (options.method, x.rows());
@@ -96,9 +84,9 @@ pub fn train_classifier(
         ctx.reserve(rules(method, classes.len()).saturating_mul(genes), "the classifier")?;
     let mut model = Classifier {
         method,
-        classes: levels.codes,
+        classes: codes,
         weights,
-        unused: pairing.dropped.samples,
+        unused: dropped.samples,
         ..Default::default()
     };
     if method == ClassifierMethod::Svm {

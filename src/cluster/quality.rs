@@ -3,10 +3,10 @@
 use super::distance::{DistanceOptions, Distances};
 use super::items::ItemView;
 use crate::base::error::ensure;
-use crate::base::labels::Levels;
+
 use crate::base::moments::map_moments;
-use crate::base::pairing::{Pairing, pick};
-use crate::{Context, Labels, MISSING, Matrix, Result};
+use crate::base::pairing::{Classes, Pairing};
+use crate::{Context, Labels, Matrix, Result};
 
 /// Indices of a clustering's quality; NaN where one is undefined.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,18 +46,12 @@ pub fn cluster_quality(
     } else {
         cluster.samples
     };
-    let pairing =
-        Pairing::new(ctx, &by_feature, names, len, |entry| cluster.codes[entry] != MISSING)?;
-    let codes = pick(cluster.codes, &pairing.entries);
-    let levels = Levels::new(ctx, &codes)?;
-    let members: Vec<Vec<usize>> =
-        levels.members(&codes).iter().map(|members| pick(&pairing.columns, members)).collect();
+    let pairing = Pairing::of_labels(ctx, &by_feature, Labels { samples: names, ..cluster })?;
+    let members = Classes::group(ctx, cluster.codes, &pairing.entries, &pairing.columns)?.columns;
     let (groups, mut group_of) = (members.len(), vec![None; items.count()]);
-    pairing
-        .columns
-        .iter()
-        .zip(&codes)
-        .for_each(|(&item, &code)| group_of[item] = Some(levels.of(code)));
+    for (group, members) in members.iter().enumerate() {
+        members.iter().for_each(|&item| group_of[item] = Some(group));
+    }
 
     let mut sums: Vec<f64> =
         ctx.zeros(items.count().saturating_mul(groups), "the distances to each cluster")?;
@@ -116,7 +110,7 @@ pub fn cluster_quality(
     let spreads: Vec<f64> = spreads.into_iter().filter(|spread| !spread.is_nan()).collect();
     Ok(Quality {
         dunn: if nearest.is_finite() && widest.is_finite() { nearest / widest } else { f64::NAN },
-        silhouette: if groups > 1 { silhouette / codes.len() as f64 } else { f64::NAN },
+        silhouette: if groups > 1 { silhouette / pairing.columns.len() as f64 } else { f64::NAN },
         fom: spreads.iter().sum::<f64>() / spreads.len() as f64,
         homogeneity: within / accompanied,
         separation: between / apart,

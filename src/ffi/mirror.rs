@@ -1,6 +1,7 @@
 //! C structs that mirror Rust's options and results, field by field.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use strum::VariantArray;
@@ -83,6 +84,20 @@ impl<T> Export<Vec<T>> for View<T> {
     }
 }
 
+/// A model's large parts are read in place, so the imported value must not outlive the call.
+impl Import<Cow<'static, [f64]>> for View<f64> {
+    unsafe fn import(&self, _: &Context, name: &str) -> Result<Cow<'static, [f64]>> {
+        // SAFETY: the values are valid for the call, and no analysis keeps a model that it was given.
+        Ok(Cow::Borrowed(unsafe { &*std::ptr::from_ref(self.slice(name)?) }))
+    }
+}
+
+impl Export<Cow<'static, [f64]>> for View<f64> {
+    fn export(values: &Cow<'static, [f64]>, _: &mut Keep) -> Self {
+        Self::of(values)
+    }
+}
+
 /// The number of a variant of `E`, which C may set to anything.
 #[repr(transparent)]
 pub struct Choice<E>(i32, PhantomData<E>);
@@ -100,6 +115,18 @@ impl<E: VariantArray + Copy> Import<E> for Choice<E> {
         variant
             .copied()
             .ok_or_else(|| invalid!("{name}: is {code}, but its constants go from 0 to {last}"))
+    }
+}
+
+impl<E: VariantArray> Export<Vec<E>> for View<Choice<E>> {
+    fn export(values: &Vec<E>, _: &mut Keep) -> Self {
+        View::of(values).cast()
+    }
+}
+
+impl<E: VariantArray + Copy> Import<Vec<E>> for View<Choice<E>> {
+    unsafe fn import(&self, ctx: &Context, name: &str) -> Result<Vec<E>> {
+        self.slice(name)?.iter().map(|choice| unsafe { choice.import(ctx, name) }).collect()
     }
 }
 

@@ -30,6 +30,12 @@ impl<T> View<T> {
         }
     }
 
+    /// The same values as a type of the same layout.
+    pub(super) fn cast<U>(self) -> View<U> {
+        const { assert!(size_of::<T>() == size_of::<U>()) };
+        View { data: self.data.cast(), len: self.len }
+    }
+
     pub(super) fn slice(&self, name: &str) -> Result<&[T]> {
         if self.len == 0 {
             return Ok(&[]);

@@ -16,6 +16,9 @@ use crate::{AdjustOptions, Adjustment, adjust_p};
 /// Borrowed statuses, one per gene.
 pub type mstat_gene_statuses = View<GeneStatus>;
 
+/// Borrowed rankers.
+pub type mstat_rankers = View<Choice<Ranker>>;
+
 inputs! {
     #[mirrors(RankOptions, mstat_rank_options_init)]
     struct mstat_rank_options {

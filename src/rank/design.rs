@@ -2,9 +2,9 @@
 
 use crate::base::error::{ensure, invalid};
 use crate::base::labels::Levels;
-use crate::base::pairing::{Pairing, pick};
+use crate::base::pairing::{Classes, Pairing, pick};
 use crate::survival::{Survival, complete_rows};
-use crate::{Context, Dropped, Labels, MISSING, Matrix, Result};
+use crate::{Context, Dropped, Labels, Matrix, Result};
 
 use super::ranker::Ranker;
 
@@ -45,21 +45,11 @@ pub(crate) struct Design<'a> {
     pub outcome: Outcome<'a>,
 }
 
-/// The classes of a design.
-pub(crate) struct Classes {
-    /// The matrix columns of each class.
-    pub columns: Vec<Vec<usize>>,
-    /// Each class as messages name it.
-    pub names: Vec<String>,
-}
-
 impl<'a> Design<'a> {
     pub fn new(ctx: &Context, x: &Matrix, outcome: Outcome<'a>) -> Result<(Self, Dropped)> {
         x.ensure_not_empty()?;
         let Pairing { columns, entries, dropped } = match outcome {
-            Outcome::Classes(Labels { codes, samples, .. }) => {
-                Pairing::new(ctx, x, samples, codes.len(), |entry| codes[entry] != MISSING)?
-            }
+            Outcome::Classes(labels) => Pairing::of_labels(ctx, x, labels)?,
             Outcome::Survival { survival, covariates } => {
                 let complete =
                     complete_rows(ctx, &covariates.unwrap_or_default(), survival.checked_len()?)?;
@@ -88,27 +78,46 @@ impl<'a> Design<'a> {
         Ok(Levels::new(ctx, &codes)?.members(&codes))
     }
 
-    pub fn classes(&self, ctx: &Context, method: Ranker) -> Result<Classes> {
-        let Outcome::Classes(labels) = self.outcome else {
-            return Err(invalid!(
+    fn labels(&self, method: Ranker) -> Result<Labels<'a>> {
+        match self.outcome {
+            Outcome::Classes(labels) => Ok(labels),
+            Outcome::Survival { .. } => Err(invalid!(
                 "method: \"{method}\" needs classes; for survival there are \"cox\", \"logrank\" and \"cutpoint\""
-            ));
-        };
-        let codes = pick(labels.codes, &self.entries);
-        let levels = Levels::new(ctx, &codes)?;
-        let names: Vec<String> =
-            levels.codes.iter().map(|&code| labels.describe(ctx, code)).collect();
+            )),
+        }
+    }
+
+    pub fn classes(&self, ctx: &Context, method: Ranker) -> Result<Classes> {
+        let labels = self.labels(method)?;
+        let classes = Classes::group(ctx, labels.codes, &self.entries, &self.columns)?;
+        classes.ensure_several(ctx, labels)?;
         ensure!(
-            names.len() > 1,
-            "y: every sample is in class {}, but two classes are needed",
-            names[0]
-        );
-        ensure!(
-            names.len() < codes.len(),
+            classes.codes.len() < self.columns.len(),
             "y: every sample is in a class of its own, so there is no spread within classes"
         );
-        let columns =
-            levels.members(&codes).iter().map(|members| pick(&self.columns, members)).collect();
-        Ok(Classes { columns, names })
+        Ok(classes)
+    }
+
+    /// The columns of exactly two classes, each with at least `least` samples.
+    pub fn two_classes(
+        &self,
+        ctx: &Context,
+        method: Ranker,
+        least: usize,
+    ) -> Result<Vec<Vec<usize>>> {
+        let (classes, labels) = (self.classes(ctx, method)?, self.labels(method)?);
+        let count = classes.codes.len();
+        ensure!(
+            count == 2,
+            "y: has {count} classes, but \"{method}\" compares two; \"moderated\" and \"f\" take more"
+        );
+        for (&code, size) in classes.codes.iter().zip(classes.sizes()) {
+            ensure!(
+                size >= least,
+                "y: class {} has {size} sample, but \"{method}\" needs {least} in each",
+                labels.describe(ctx, code)
+            );
+        }
+        Ok(classes.columns)
     }
 }

@@ -3,7 +3,7 @@
 use strum::{Display, EnumString, VariantArray};
 
 use super::class_moments::{Anova, golub, welch};
-use super::design::{Classes, Design};
+use super::design::Design;
 use super::gs::gs;
 use super::moderated::moderate;
 use super::mrmr::{Combine, mrmr};
@@ -12,7 +12,7 @@ use super::sam::sam;
 use super::score::Score;
 use super::survival::FollowUp;
 use super::wilcoxon::wilcoxon;
-use crate::base::error::ensure;
+
 use crate::base::moments::map_moments;
 use crate::survival::Ties;
 use crate::{Adjustment, Context, Matrix, Result};
@@ -117,7 +117,7 @@ pub(crate) fn score_genes(
 ) -> Result<(Vec<Score>, Effect)> {
     let method = options.method;
     let classes = || design.classes(ctx, method);
-    let pair = |least| two(classes()?, method, least);
+    let pair = |least| design.two_classes(ctx, method, least);
     let follow_up = || FollowUp::new(ctx, design, method);
     // For the rankers whose effect size is `of_two` for two classes, and eta squared for more.
     let by_count = |of_two, score: &Scorer| -> Result<_> {
@@ -151,21 +151,4 @@ pub(crate) fn score_genes(
         Ranker::Logrank => (follow_up()?.median_split(ctx, x)?, Effect::HazardRatio),
         Ranker::Cutpoint => (follow_up()?.cutpoint(ctx, x)?, Effect::HazardRatio),
     })
-}
-
-/// The columns of exactly two classes, each with at least `least` samples.
-fn two(classes: Classes, method: Ranker, least: usize) -> Result<Vec<Vec<usize>>> {
-    let count = classes.columns.len();
-    ensure!(
-        count == 2,
-        "y: has {count} classes, but \"{method}\" compares two; \"moderated\" and \"f\" take more"
-    );
-    for (columns, name) in classes.columns.iter().zip(&classes.names) {
-        let size = columns.len();
-        ensure!(
-            size >= least,
-            "y: class {name} has {size} sample, but \"{method}\" needs {least} in each"
-        );
-    }
-    Ok(classes.columns)
 }

@@ -5,6 +5,7 @@ mod support;
 mod cluster;
 mod context;
 mod cox;
+mod expression;
 mod graph;
 mod permutation;
 mod rank;

@@ -129,6 +129,7 @@ using Doubles = View<mstat_doubles>;
 using Ints = View<mstat_ints>;
 using Sizes = View<mstat_sizes>;
 using Indices = View<mstat_indices>;
+using Rankers = View<mstat_rankers>;
 /// The caller's memory for a large result.
 using Buffer = View<mstat_buffer>;
 
@@ -341,6 +342,35 @@ using Concordance = Result<mstat_concordance_result>;
 /// A fitted Cox model.
 using CoxFit = Result<mstat_cox_result>;
 
+/// The part that a signature has in a profile.
+struct Role {
+  static constexpr mstat_role absent = MSTAT_ROLE_ABSENT;
+  static constexpr mstat_role optional = MSTAT_ROLE_OPTIONAL;
+  static constexpr mstat_role mandatory = MSTAT_ROLE_MANDATORY;
+};
+
+/// The shape of one class's profile.
+using ProfileOptions = Options<mstat_profile_options, mstat_profile_options_init>;
+
+/// Settings of `simulate_profiles`.
+using DesignOptions = Options<mstat_design_options, mstat_design_options_init>;
+
+/// A population of two classes, from which any number of samples can be drawn.
+///
+/// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
+/// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
+/// until the sample's own profile holds and the other does not.
+using ExpressionModel = Result<mstat_expression_model>;
+
+/// Settings of `simulate_expression`.
+using ExpressionOptions = Options<mstat_expression_options, mstat_expression_options_init>;
+
+/// The labels of simulated samples.
+using ExpressionSamples = Result<mstat_expression_samples>;
+
+/// What a model says of some samples.
+using Evaluation = Result<mstat_evaluation>;
+
 /// A way to cluster by similarity.
 struct GraphMethod {
   static constexpr mstat_graph_method hcs = MSTAT_GRAPH_METHOD_HCS;
@@ -449,6 +479,34 @@ using RankingStability = Result<mstat_ranking_stability_result>;
 
 /// Several rankings made one, in the order of the genes.
 using AggregateRanking = Result<mstat_aggregate_ranking>;
+
+/// What a curve is the distribution of.
+struct Summary {
+  static constexpr mstat_summary values = MSTAT_SUMMARY_VALUES;
+  static constexpr mstat_summary correlations = MSTAT_SUMMARY_CORRELATIONS;
+  static constexpr mstat_summary t = MSTAT_SUMMARY_T;
+};
+
+/// Settings of `simulate_like`.
+using LikeOptions = Options<mstat_like_options, mstat_like_options_init>;
+
+/// Settings of `assess_fit`.
+using FitOptions = Options<mstat_fit_options, mstat_fit_options_init>;
+
+/// Settings of `assess_rankers`.
+using RecoveryOptions = Options<mstat_recovery_options, mstat_recovery_options_init>;
+
+/// Settings of `assess_realism`.
+using RealismOptions = Options<mstat_realism_options, mstat_realism_options_init>;
+
+/// How far real data lie from a model's, with a row for each summary.
+using FitTest = Result<mstat_fit_test>;
+
+/// How well rankers recover the relevant genes.
+using Recovery = Result<mstat_recovery>;
+
+/// The agreement of rankers, with a point for each data set, pair of rankers and measure.
+using Realism = Result<mstat_realism>;
 
 /// Settings of `simulate_truth`.
 using TruthOptions = Options<mstat_truth_options, mstat_truth_options_init>;
@@ -666,6 +724,36 @@ inline Concordance concordance_index(
   return context.call<mstat_concordance_result>(mstat_concordance_index, survival, risk);
 }
 
+/// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
+inline ExpressionModel simulate_profiles(
+    Context &context,
+    size_t genes,
+    const DesignOptions &options = {}) {
+  return context.call<mstat_expression_model>(mstat_simulate_profiles, genes, &options);
+}
+
+/// Draws independent samples of the first class and then of the second, and writes them sample after
+/// sample into `x`. In each, its class's profile holds and the other does not.
+///
+/// Takes time proportional to the size of `x` times the model's factors.
+inline ExpressionSamples simulate_expression(
+    Context &context,
+    const mstat_expression_model &model,
+    const Buffer &x,
+    const ExpressionOptions &options = {}) {
+  return context.call<mstat_expression_samples>(mstat_simulate_expression, &model, x, &options);
+}
+
+/// Evaluates a model's signatures and profiles on any samples of its genes.
+///
+/// Only the relevant genes are read, and none of their values may be missing.
+inline Evaluation evaluate_profiles(
+    Context &context,
+    const mstat_expression_model &model,
+    const Matrix &x) {
+  return context.call<mstat_evaluation>(mstat_evaluate_profiles, &model, x);
+}
+
 /// Joins the items whose similarity is strictly above a threshold.
 inline SimilarityGraph similarity_graph(
     Context &context,
@@ -771,6 +859,47 @@ inline AggregateRanking aggregate_rankings(
     Context &context,
     const Matrix &relevance) {
   return context.call<mstat_aggregate_ranking>(mstat_aggregate_rankings, relevance);
+}
+
+/// Fits a Boolean model to two classes of real samples, none of whose values may be missing.
+///
+/// It keeps each gene's distribution, the correlation between genes, the number and the sizes of
+/// the effects, and how well the classes can be separated. Time and memory are linear in the size of `x`.
+inline ExpressionModel simulate_like(
+    Context &context,
+    const Matrix &x,
+    const Labels &y,
+    const LikeOptions &options = {}) {
+  return context.call<mstat_expression_model>(mstat_simulate_like, x, y, &options);
+}
+
+/// Tests whether two classes of real samples could have come from a model, by three summary curves.
+///
+/// For a model that was fitted to the same samples, the test is conservative.
+inline FitTest assess_fit(
+    Context &context,
+    const mstat_expression_model &model,
+    const Matrix &x,
+    const Labels &y,
+    const FitOptions &options = {}) {
+  return context.call<mstat_fit_test>(mstat_assess_fit, &model, x, y, &options);
+}
+
+/// Draws data sets from a model, and scores every ranker on each by the relevant genes that it finds.
+inline Recovery assess_rankers(
+    Context &context,
+    const mstat_expression_model &model,
+    const RecoveryOptions &options = {}) {
+  return context.call<mstat_recovery>(mstat_assess_rankers, &model, &options);
+}
+
+/// Fits a model to real data, and compares each two rankers on those data and on the model's.
+inline Realism assess_realism(
+    Context &context,
+    const Matrix &x,
+    const Labels &y,
+    const RealismOptions &options = {}) {
+  return context.call<mstat_realism>(mstat_assess_realism, x, y, &options);
 }
 
 /// Draws the truth for cohorts of `genes` genes.

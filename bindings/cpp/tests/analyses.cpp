@@ -127,6 +127,23 @@ static void errors_are_exceptions(ms::Context &context) {
   }
 }
 
+static void boolean_model(ms::Context &context) {
+  const ms::ExpressionModel model = ms::simulate_profiles(context, 100);
+  Doubles values(100 * 62);
+  const auto drawn = ms::simulate_expression(context, model, values);
+  const auto x = ms::Matrix::column_major(values, 100, 62);
+  const ms::Labels y(drawn.label);
+  CHECK(ms::evaluate_profiles(context, model, x).label[61] == 2);
+  const auto fitted = ms::simulate_like(context, x, y);
+  CHECK(ms::assess_fit(context, fitted, x, y).p_value[0] > 0.05);
+  const std::vector<mstat_ranker> methods{ms::Ranker::golub, ms::Ranker::sam};
+  ms::RecoveryOptions options;
+  options.methods = ms::Rankers(methods);
+  const ms::Recovery study = ms::assess_rankers(context, model, options);
+  CHECK(study.methods[1] == ms::Ranker::sam && study.mean[0] > 0.8);
+  CHECK(ms::assess_realism(context, x, y).real.size() == 100);
+}
+
 int main() {
   ms::Context context;
   context.threads(2);
@@ -135,5 +152,6 @@ int main() {
   graphs_and_support(context);
   survival(context);
   simulated_study(context);
+  boolean_model(context);
   errors_are_exceptions(context);
 }

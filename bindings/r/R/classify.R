@@ -22,10 +22,7 @@
 #' @export
 train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE) {
   x <- as_expression(x)
-  classes <- as_outcome(y, x)$classes
-  if (is.null(classes)) {
-    fail("y: must be classes, not survival")
-  }
+  classes <- as_classes(y)
   options <- list(method = method, cost = cost, standardize = standardize)
   model <- call_library("train_classifier", x = x, y = classes, options = options)
   report_dropped(list(samples = model$unused), x, NULL)
@@ -38,11 +35,7 @@ train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE)
 #' @rdname train_classifier
 #' @export
 predict.markerstat_classifier <- function(object, x = newdata, newdata = NULL, ...) {
-  x <- as_expression(x)
-  genes <- rownames(object$weights)
-  if (!is.null(genes) && !is.null(rownames(x)) && !identical(genes, rownames(x))) {
-    x <- x[match_genes(genes, rownames(x), "x"), , drop = FALSE]
-  }
+  x <- with_genes(as_expression(x), rownames(object$weights))
   codes <- call_library("classify", model = unclass(object)[!names(object) %in% c("labels", "levels")], x = x)
   with_names(factor(object$labels[match(codes, object$classes)], object$levels), colnames(x))
 }

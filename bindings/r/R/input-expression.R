@@ -72,3 +72,11 @@ explain_column <- function(column) {
     "; only the first column may hold text"
   )
 }
+
+# The rows of a model's genes, in its order, if both sides have names.
+with_genes <- function(x, genes) {
+  if (is.null(genes) || is.null(rownames(x)) || identical(genes, rownames(x))) {
+    return(x)
+  }
+  x[match_genes(genes, rownames(x), "x"), , drop = FALSE]
+}

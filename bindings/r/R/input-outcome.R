@@ -55,9 +55,15 @@ as_outcome <- function(y, x, covariates = NULL, strata = NULL) {
   if (!is.null(covariates) || !is.null(strata)) {
     fail(if (is.null(strata)) "covariates" else "strata", ": apply only when y is a Surv object")
   }
+  list(classes = as_classes(y))
+}
+
+as_classes <- function(y) {
+  if (inherits(y, "Surv")) {
+    fail("y: must be classes, not survival")
+  }
   labels <- as_labels(y, "y")
-  samples <- if (is.matrix(y)) rownames(y) else names(y)
-  list(classes = list(codes = labels$codes, names = as.character(labels$levels), samples = samples))
+  list(codes = labels$codes, names = as.character(labels$levels), samples = if (is.matrix(y)) rownames(y) else names(y))
 }
 
 survival_outcome <- function(y, x, covariates, strata) {

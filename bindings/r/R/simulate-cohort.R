@@ -37,7 +37,8 @@ simulate_cohort <- function(genes = NULL, samples, subtypes = 2, relevant = 50, 
     model <- call_library("simulate_truth", genes = genes, options = c(truth, list(seed = seed)))
     model <- with_class(model, "markerstat_cohort_model")
   } else {
-    check_cohort_model(model, genes, intersect(names(match.call()), names(truth)))
+    check_cohort_model(model)
+    check_fixed(length(model$mean), genes, intersect(names(match.call()), names(truth)))
   }
   genes <- length(model$mean)
   cohort <- call_library(
@@ -50,12 +51,16 @@ simulate_cohort <- function(genes = NULL, samples, subtypes = 2, relevant = 50, 
   )
 }
 
-check_cohort_model <- function(model, genes, settings) {
+check_cohort_model <- function(model) {
   if (!inherits(model, "markerstat_cohort_model")) {
     fail("model: must be the $model of a simulated cohort, not ", class(model)[1L])
   }
-  if (!is.null(genes) && !isTRUE(genes == length(model$mean))) {
-    fail("genes: is ", toString(genes), ", but the model has ", length(model$mean), "; name the argument `samples`")
+}
+
+# Refuses the arguments that a given model overrules.
+check_fixed <- function(model_genes, genes, settings) {
+  if (!is.null(genes) && !isTRUE(genes == model_genes)) {
+    fail("genes: is ", toString(genes), ", but the model has ", model_genes, "; name the argument `samples`")
   }
   if (length(settings) > 0L) {
     fail(settings[1L], ": is fixed by the model")
@@ -63,14 +68,13 @@ check_cohort_model <- function(model, genes, settings) {
 }
 
 # A buffer for a simulated matrix. A size that the library will refuse gets an empty one.
-matrix_buffer <- function(genes, samples, nouns = c("gene", "sample")) {
+matrix_buffer <- function(genes, samples, nouns = c("gene", "sample"), names = paste0(nouns[1L], seq_len(genes))) {
   shape <- c(genes, samples)
   if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(all(shape >= 1 & shape == round(shape)))) {
     return(buffer(0))
   }
   size <- as.double(genes) * samples
-  names <- if (size < 2^33) list(paste0(nouns[1L], seq_len(genes)), paste0(nouns[2L], seq_len(samples)))
-  buffer(size, dim = shape, dimnames = names)
+  buffer(size, dim = shape, dimnames = if (size < 2^33) list(names, paste0(nouns[2L], seq_len(samples))))
 }
 
 #' @export

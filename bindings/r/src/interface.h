@@ -267,6 +267,127 @@ static mstat_status call_concordance_index(mstat_context *ctx, void **a) {
   return mstat_concordance_index(ctx, *(mstat_survival *)a[0], *(mstat_doubles *)a[1], a[2]);
 }
 
+static const field fields_of_mstat_profile_options[] = {
+  {"signatures", &type_usize, offsetof(mstat_profile_options, signatures)},
+  {"active", &type_usize, offsetof(mstat_profile_options, active)},
+  {"mandatory", &type_usize, offsetof(mstat_profile_options, mandatory)},
+  {"over", &type_usize, offsetof(mstat_profile_options, over)},
+  {"under", &type_usize, offsetof(mstat_profile_options, under)},
+  {"min_size", &type_usize, offsetof(mstat_profile_options, min_size)},
+  {"max_size", &type_usize, offsetof(mstat_profile_options, max_size)},
+  {"fraction", &type_f64, offsetof(mstat_profile_options, fraction)},
+  {"min_threshold", &type_f64, offsetof(mstat_profile_options, min_threshold)},
+  {"max_threshold", &type_f64, offsetof(mstat_profile_options, max_threshold)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_profile_options;
+static void init_mstat_profile_options(void *value) { mstat_profile_options_init(value, sizeof(mstat_profile_options)); }
+static const type type_mstat_profile_options = {.size = sizeof(mstat_profile_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_profile_options, .names = &names_of_mstat_profile_options, .init = init_mstat_profile_options};
+static const type pointer_to_mstat_profile_options = {.size = sizeof(const mstat_profile_options *), .kind = KIND_POINTER, .target = &type_mstat_profile_options};
+static const type type_mstat_sizes = {.size = sizeof(mstat_sizes), .kind = KIND_VIEW, .target = &type_usize};
+static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
+
+static const field fields_of_mstat_design_options[] = {
+  {"first", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, first)},
+  {"second", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, second)},
+  {"shared", &type_usize, offsetof(mstat_design_options, shared)},
+  {"excess", &type_f64, offsetof(mstat_design_options, excess)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_design_options, samples)},
+  {"seed", &type_u64, offsetof(mstat_design_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_design_options;
+static void init_mstat_design_options(void *value) { mstat_design_options_init(value, sizeof(mstat_design_options)); }
+static const type type_mstat_design_options = {.size = sizeof(mstat_design_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_design_options, .names = &names_of_mstat_design_options, .init = init_mstat_design_options};
+static const type pointer_to_mstat_design_options = {.size = sizeof(const mstat_design_options *), .kind = KIND_POINTER, .target = &type_mstat_design_options};
+
+static const char *const choices_of_mstat_role[] = {"absent", "optional", "mandatory", NULL};
+static const type type_mstat_role = {.size = sizeof(mstat_role), .kind = KIND_CHOICE, .choices = choices_of_mstat_role};
+static const type type_mstat_roles = {.size = sizeof(mstat_roles), .kind = KIND_VIEW, .target = &type_mstat_role};
+
+static const field fields_of_mstat_expression_model[] = {
+  {"genes", &type_usize, offsetof(mstat_expression_model, genes)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_expression_model, samples)},
+  {"classes", &type_mstat_ints, offsetof(mstat_expression_model, classes)},
+  {"curves", &type_mstat_doubles, offsetof(mstat_expression_model, curves)},
+  {"second_curves", &type_mstat_doubles, offsetof(mstat_expression_model, second_curves)},
+  {"reach", &type_f64, offsetof(mstat_expression_model, reach)},
+  {"loadings", &type_mstat_doubles, offsetof(mstat_expression_model, loadings)},
+  {"noise", &type_mstat_doubles, offsetof(mstat_expression_model, noise)},
+  {"spreads", &type_mstat_doubles, offsetof(mstat_expression_model, spreads)},
+  {"relevant", &type_mstat_indices, offsetof(mstat_expression_model, relevant)},
+  {"signature", &type_mstat_indices, offsetof(mstat_expression_model, signature)},
+  {"direction", &type_mstat_ints, offsetof(mstat_expression_model, direction)},
+  {"threshold", &type_mstat_doubles, offsetof(mstat_expression_model, threshold)},
+  {"least_modulated", &type_mstat_sizes, offsetof(mstat_expression_model, least_modulated)},
+  {"first_profile", &type_mstat_roles, offsetof(mstat_expression_model, first_profile)},
+  {"second_profile", &type_mstat_roles, offsetof(mstat_expression_model, second_profile)},
+  {"least_active", &type_mstat_sizes, offsetof(mstat_expression_model, least_active)},
+  {"excess", &type_f64, offsetof(mstat_expression_model, excess)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_expression_model;
+static void init_mstat_expression_model(void *value) { mstat_expression_model_init(value, sizeof(mstat_expression_model)); }
+static const type type_mstat_expression_model = {.size = sizeof(mstat_expression_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_model, .names = &names_of_mstat_expression_model, .init = init_mstat_expression_model};
+
+static const field parameters_of_simulate_profiles[] = {
+  {"genes", &type_usize, 0},
+  {"options", &pointer_to_mstat_design_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_simulate_profiles(mstat_context *ctx, void **a) {
+  return mstat_simulate_profiles(ctx, *(size_t *)a[0], *(const mstat_design_options **)a[1], a[2]);
+}
+static const type pointer_to_mstat_expression_model = {.size = sizeof(const mstat_expression_model *), .kind = KIND_POINTER, .target = &type_mstat_expression_model};
+
+static const field fields_of_mstat_expression_options[] = {
+  {"samples", &type_mstat_sizes, offsetof(mstat_expression_options, samples)},
+  {"label_noise", &type_f64, offsetof(mstat_expression_options, label_noise)},
+  {"seed", &type_u64, offsetof(mstat_expression_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_expression_options;
+static void init_mstat_expression_options(void *value) { mstat_expression_options_init(value, sizeof(mstat_expression_options)); }
+static const type type_mstat_expression_options = {.size = sizeof(mstat_expression_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_options, .names = &names_of_mstat_expression_options, .init = init_mstat_expression_options};
+static const type pointer_to_mstat_expression_options = {.size = sizeof(const mstat_expression_options *), .kind = KIND_POINTER, .target = &type_mstat_expression_options};
+
+static const field fields_of_mstat_expression_samples[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_expression_samples, label)},
+  {"true_label", &type_mstat_ints, offsetof(mstat_expression_samples, true_label)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_expression_samples;
+static const type type_mstat_expression_samples = {.size = sizeof(mstat_expression_samples), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_samples, .names = &names_of_mstat_expression_samples};
+
+static const field parameters_of_simulate_expression[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"x", &type_mstat_buffer, 0},
+  {"options", &pointer_to_mstat_expression_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_simulate_expression(mstat_context *ctx, void **a) {
+  return mstat_simulate_expression(ctx, *(const mstat_expression_model **)a[0], *(mstat_buffer *)a[1], *(const mstat_expression_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_evaluation[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_evaluation, label)},
+  {"first", &type_mstat_ints, offsetof(mstat_evaluation, first)},
+  {"second", &type_mstat_ints, offsetof(mstat_evaluation, second)},
+  {"active", &type_mstat_ints, offsetof(mstat_evaluation, active)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_evaluation;
+static const type type_mstat_evaluation = {.size = sizeof(mstat_evaluation), .kind = KIND_STRUCT, .fields = fields_of_mstat_evaluation, .names = &names_of_mstat_evaluation};
+
+static const field parameters_of_evaluate_profiles[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"x", &type_mstat_matrix, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_evaluate_profiles(mstat_context *ctx, void **a) {
+  return mstat_evaluate_profiles(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], a[2]);
+}
+
 static const char *const choices_of_mstat_graph_method[] = {"hcs", "greedy", "cast", NULL};
 static const type type_mstat_graph_method = {.size = sizeof(mstat_graph_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_graph_method};
 
@@ -399,7 +520,6 @@ static SEXP names_of_mstat_rank_options;
 static void init_mstat_rank_options(void *value) { mstat_rank_options_init(value, sizeof(mstat_rank_options)); }
 static const type type_mstat_rank_options = {.size = sizeof(mstat_rank_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_rank_options, .names = &names_of_mstat_rank_options, .init = init_mstat_rank_options};
 static const type pointer_to_mstat_rank_options = {.size = sizeof(const mstat_rank_options *), .kind = KIND_POINTER, .target = &type_mstat_rank_options};
-static const type type_mstat_sizes = {.size = sizeof(mstat_sizes), .kind = KIND_VIEW, .target = &type_usize};
 
 static const char *const choices_of_mstat_gene_status[] = {"ok", "zero_variance", "too_few_values", "overflow", "infinite_ratio", "no_information", "not_converged", NULL};
 static const type type_mstat_gene_status = {.size = sizeof(mstat_gene_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_gene_status};
@@ -461,7 +581,6 @@ static const field parameters_of_adjust_p[] = {
 static mstat_status call_adjust_p(mstat_context *ctx, void **a) {
   return mstat_adjust_p(ctx, *(mstat_doubles *)a[0], *(const mstat_adjust_options **)a[1], a[2]);
 }
-static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
 
 static const field fields_of_mstat_permute_options[] = {
   {"method", &type_mstat_ranker, offsetof(mstat_permute_options, method)},
@@ -554,6 +673,136 @@ static const field parameters_of_aggregate_rankings[] = {
 };
 static mstat_status call_aggregate_rankings(mstat_context *ctx, void **a) {
   return mstat_aggregate_rankings(ctx, *(mstat_matrix *)a[0], a[1]);
+}
+
+static const field fields_of_mstat_like_options[] = {
+  {"seed", &type_u64, offsetof(mstat_like_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_like_options;
+static void init_mstat_like_options(void *value) { mstat_like_options_init(value, sizeof(mstat_like_options)); }
+static const type type_mstat_like_options = {.size = sizeof(mstat_like_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_like_options, .names = &names_of_mstat_like_options, .init = init_mstat_like_options};
+static const type pointer_to_mstat_like_options = {.size = sizeof(const mstat_like_options *), .kind = KIND_POINTER, .target = &type_mstat_like_options};
+
+static const field parameters_of_simulate_like[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_like_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_simulate_like(mstat_context *ctx, void **a) {
+  return mstat_simulate_like(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_like_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_fit_options[] = {
+  {"simulations", &type_usize, offsetof(mstat_fit_options, simulations)},
+  {"seed", &type_u64, offsetof(mstat_fit_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_fit_options;
+static void init_mstat_fit_options(void *value) { mstat_fit_options_init(value, sizeof(mstat_fit_options)); }
+static const type type_mstat_fit_options = {.size = sizeof(mstat_fit_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_options, .names = &names_of_mstat_fit_options, .init = init_mstat_fit_options};
+static const type pointer_to_mstat_fit_options = {.size = sizeof(const mstat_fit_options *), .kind = KIND_POINTER, .target = &type_mstat_fit_options};
+
+static const char *const choices_of_mstat_summary[] = {"values", "correlations", "t", NULL};
+static const type type_mstat_summary = {.size = sizeof(mstat_summary), .kind = KIND_CHOICE, .choices = choices_of_mstat_summary};
+static const type type_mstat_summaries = {.size = sizeof(mstat_summaries), .kind = KIND_VIEW, .target = &type_mstat_summary};
+
+static const field fields_of_mstat_fit_test[] = {
+  {"summary", &type_mstat_summaries, offsetof(mstat_fit_test, summary)},
+  {"distance", &type_mstat_doubles, offsetof(mstat_fit_test, distance)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_fit_test, p_value)},
+  {"at", &type_mstat_doubles, offsetof(mstat_fit_test, at)},
+  {"real", &type_mstat_doubles, offsetof(mstat_fit_test, real)},
+  {"lower", &type_mstat_doubles, offsetof(mstat_fit_test, lower)},
+  {"upper", &type_mstat_doubles, offsetof(mstat_fit_test, upper)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_fit_test, dropped)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_fit_test;
+static const type type_mstat_fit_test = {.size = sizeof(mstat_fit_test), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_test, .names = &names_of_mstat_fit_test};
+
+static const field parameters_of_assess_fit[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_fit_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_assess_fit(mstat_context *ctx, void **a) {
+  return mstat_assess_fit(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], *(mstat_labels *)a[2], *(const mstat_fit_options **)a[3], a[4]);
+}
+static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
+
+static const field fields_of_mstat_recovery_options[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_recovery_options, methods)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_recovery_options, ranking)},
+  {"repeats", &type_usize, offsetof(mstat_recovery_options, repeats)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_recovery_options, samples)},
+  {"label_noise", &type_f64, offsetof(mstat_recovery_options, label_noise)},
+  {"seed", &type_u64, offsetof(mstat_recovery_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_recovery_options;
+static void init_mstat_recovery_options(void *value) { mstat_recovery_options_init(value, sizeof(mstat_recovery_options)); }
+static const type type_mstat_recovery_options = {.size = sizeof(mstat_recovery_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery_options, .names = &names_of_mstat_recovery_options, .init = init_mstat_recovery_options};
+static const type pointer_to_mstat_recovery_options = {.size = sizeof(const mstat_recovery_options *), .kind = KIND_POINTER, .target = &type_mstat_recovery_options};
+
+static const field fields_of_mstat_recovery[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_recovery, methods)},
+  {"recovery", &type_mstat_doubles, offsetof(mstat_recovery, recovery)},
+  {"mean", &type_mstat_doubles, offsetof(mstat_recovery, mean)},
+  {"wins", &type_mstat_sizes, offsetof(mstat_recovery, wins)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_recovery;
+static const type type_mstat_recovery = {.size = sizeof(mstat_recovery), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery, .names = &names_of_mstat_recovery};
+
+static const field parameters_of_assess_rankers[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"options", &pointer_to_mstat_recovery_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_assess_rankers(mstat_context *ctx, void **a) {
+  return mstat_assess_rankers(ctx, *(const mstat_expression_model **)a[0], *(const mstat_recovery_options **)a[1], a[2]);
+}
+
+static const field fields_of_mstat_realism_options[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_realism_options, methods)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_realism_options, ranking)},
+  {"repeats", &type_usize, offsetof(mstat_realism_options, repeats)},
+  {"top", &type_mstat_sizes, offsetof(mstat_realism_options, top)},
+  {"seed", &type_u64, offsetof(mstat_realism_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_realism_options;
+static void init_mstat_realism_options(void *value) { mstat_realism_options_init(value, sizeof(mstat_realism_options)); }
+static const type type_mstat_realism_options = {.size = sizeof(mstat_realism_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism_options, .names = &names_of_mstat_realism_options, .init = init_mstat_realism_options};
+static const type pointer_to_mstat_realism_options = {.size = sizeof(const mstat_realism_options *), .kind = KIND_POINTER, .target = &type_mstat_realism_options};
+
+static const field fields_of_mstat_realism[] = {
+  {"first", &type_mstat_rankers, offsetof(mstat_realism, first)},
+  {"second", &type_mstat_rankers, offsetof(mstat_realism, second)},
+  {"repetition", &type_mstat_indices, offsetof(mstat_realism, repetition)},
+  {"top", &type_mstat_sizes, offsetof(mstat_realism, top)},
+  {"real", &type_mstat_doubles, offsetof(mstat_realism, real)},
+  {"synthetic", &type_mstat_doubles, offsetof(mstat_realism, synthetic)},
+  {"overlap_distance", &type_f64, offsetof(mstat_realism, overlap_distance)},
+  {"l1_distance", &type_f64, offsetof(mstat_realism, l1_distance)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_realism, dropped)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_realism;
+static const type type_mstat_realism = {.size = sizeof(mstat_realism), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism, .names = &names_of_mstat_realism};
+
+static const field parameters_of_assess_realism[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_realism_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_assess_realism(mstat_context *ctx, void **a) {
+  return mstat_assess_realism(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_realism_options **)a[2], a[3]);
 }
 
 static const field fields_of_mstat_truth_options[] = {
@@ -1160,6 +1409,9 @@ static const analysis analyses[] = {
   {"cut_tree", parameters_of_cut_tree, &type_mstat_ints, call_cut_tree},
   {"cox_fit", parameters_of_cox_fit, &type_mstat_cox_result, call_cox_fit},
   {"concordance_index", parameters_of_concordance_index, &type_mstat_concordance_result, call_concordance_index},
+  {"simulate_profiles", parameters_of_simulate_profiles, &type_mstat_expression_model, call_simulate_profiles},
+  {"simulate_expression", parameters_of_simulate_expression, &type_mstat_expression_samples, call_simulate_expression},
+  {"evaluate_profiles", parameters_of_evaluate_profiles, &type_mstat_evaluation, call_evaluate_profiles},
   {"similarity_graph", parameters_of_similarity_graph, &type_mstat_similarity_graph_result, call_similarity_graph},
   {"cluster_graph", parameters_of_cluster_graph, &type_mstat_graph_clusters, call_cluster_graph},
   {"highly_connected", parameters_of_highly_connected, &type_mstat_graph_clusters, call_highly_connected},
@@ -1171,6 +1423,10 @@ static const analysis analyses[] = {
   {"compare_rankings", parameters_of_compare_rankings, &type_mstat_ranking_agreement, call_compare_rankings},
   {"ranking_stability", parameters_of_ranking_stability, &type_mstat_ranking_stability_result, call_ranking_stability},
   {"aggregate_rankings", parameters_of_aggregate_rankings, &type_mstat_aggregate_ranking, call_aggregate_rankings},
+  {"simulate_like", parameters_of_simulate_like, &type_mstat_expression_model, call_simulate_like},
+  {"assess_fit", parameters_of_assess_fit, &type_mstat_fit_test, call_assess_fit},
+  {"assess_rankers", parameters_of_assess_rankers, &type_mstat_recovery, call_assess_rankers},
+  {"assess_realism", parameters_of_assess_realism, &type_mstat_realism, call_assess_realism},
   {"simulate_truth", parameters_of_simulate_truth, &type_mstat_cohort_model, call_simulate_truth},
   {"simulate_cohort", parameters_of_simulate_cohort, &type_mstat_cohort, call_simulate_cohort},
   {"simulate_fingerprints", parameters_of_simulate_fingerprints, &type_mstat_fingerprints, call_simulate_fingerprints},

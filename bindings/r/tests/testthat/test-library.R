@@ -8,6 +8,8 @@ test_that("the defaults in R's signatures are the library's", {
     cluster_graph = "cluster_graph", similarity_graph = "similarity_graph", highly_connected = "highly_connected",
     cluster_quality = "cluster_quality", cluster_support = "cluster_support",
     consensus_clusters = "consensus_clusters", simulate_fingerprints = "simulate_fingerprints",
+    assess_fit = "assess_fit", simulate_like = "assess_fit", assess_rankers = "assess_rankers",
+    assess_realism = "assess_realism", simulate_expression = c("simulate_profiles", "simulate_expression"),
     cox_fit = "cox_fit", pairwise_logrank = "pairwise_logrank"
   )
   for (name in names(analyses)) {
