@@ -59,6 +59,13 @@ max_t <- function(samples, method) {
 report("max-T, any of 500 correlated genes", "Welch, 20 against 10", max_t(c(20L, 10L), "welch"), 1000L, 0.065)
 report("max-T, any of 500 correlated genes", "moderated, 5 against 5", max_t(c(5L, 5L), "moderated"), 1000L, 0.065)
 report("max-T, any of 500 correlated genes", "SAM, three classes of 8", max_t(rep(8L, 3L), "sam"), 1000L, 0.065)
+discovered <- function(runs) {
+  replicate(
+    runs,
+    find_subtypes(matrix(rnorm(60000), 1000L), follow_up(rep(0.3, 60L)), top = 20, permutations = 199)$test$p.value
+  )
+}
+report("subtypes on genes chosen by survival", "20 of 1,000 genes, 60 patients", discovered, 400L, 0.08)
 # A run that misses the true number of clusters counts as a rejection.
 wrong_k <- function(subtypes, ...) {
   settings <- list(500, 60, subtypes = subtypes, relevant = 40 * subtypes, ...)

@@ -8,7 +8,7 @@ cache="${XDG_CACHE_HOME:-$HOME/.cache}/markerstat"
 
 need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
   r-cran-survival r-cran-fastcluster r-cran-maxstat r-cran-samr r-bioc-limma r-bioc-multtest \
-  r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
+  r-cran-e1071 r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
 
 # Debian lacks these, so they run in conda-forge's R.
 conda_packages=(r-rfast r-stabm r-praznik)

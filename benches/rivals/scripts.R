@@ -39,3 +39,31 @@ bootstrap_script <- function(x, replicates) {
   sizes <- rep(nrow(x) * 5:14 / 10, replicates)
   rowMeans(vapply(sizes, function(size) own %in% clusters(x[sample.int(nrow(x), size, TRUE), ]), logical(length(own))))
 }
+
+# The outer-loop accuracy of select_signature()'s default procedure, with the same sharing of rankings.
+scripted_signature <- function(x, y, sizes = c(25, 50, 100, 200)) {
+  deal <- function(samples) replace(samples, order(y[samples], runif(length(samples))), seq_along(samples) %% 5L + 1L)
+  ranking <- function(samples) {
+    order(-abs(limma::eBayes(limma::lmFit(x[, samples], cbind(1, as.integer(y[samples]))))$t[, 2L]))
+  }
+  train <- function(genes, samples) e1071::svm(t(x[genes, samples]), y[samples], kernel = "linear", fitted = FALSE)
+  hits <- function(genes, samples, test) sum(predict(train(genes, samples), t(x[genes, test])) == y[test])
+  procedure <- function(samples) {
+    part <- deal(samples)
+    without <- function(a, b) samples[part != a & part != b]
+    orders <- lapply(1:5, function(a) lapply(seq_len(a), function(b) ranking(without(a, b))))
+    curve <- function(a, b) {
+      vapply(
+        sizes, function(size) hits(orders[[max(a, b)]][[min(a, b)]][seq_len(size)], without(a, b), samples[part == b]),
+        0
+      )
+    }
+    sets <- lapply(1:5, function(a) orders[[a]][[a]][seq_len(sizes[which.max(rowSums(mapply(curve, a, (1:5)[-a])))])])
+    mean_rank <- rowMeans(sapply(1:5, function(a) order(orders[[a]][[a]])))
+    order(-tabulate(unlist(sets), nrow(x)), mean_rank)[seq_len(sizes[which.max(rowSums(mapply(curve, 1:5, 1:5)))])]
+  }
+  all <- seq_along(y)
+  train(procedure(all), all)
+  part <- deal(all)
+  sum(sapply(1:5, function(a) hits(procedure(all[part != a]), all[part != a], all[part == a]))) / length(y)
+}

@@ -77,7 +77,7 @@ static void check(const mstat_context *ctx, mstat_status status) {
 }
 
 // Clusters the discovery cohort, and selects the genes that separate its clusters in most folds.
-static const mstat_selection *discover(mstat_context *ctx, const table *cohort) {
+static const mstat_signature *discover(mstat_context *ctx, const table *cohort) {
   mstat_buffer scores = {allocate(cohort->rows * cohort->columns, sizeof(double)),
                          cohort->rows * cohort->columns};
   const mstat_standardized *standardized;
@@ -89,15 +89,9 @@ static const mstat_selection *discover(mstat_context *ctx, const table *cohort) 
   const mstat_ints *cluster;
   check(ctx, mstat_cut_tree(ctx, tree, NULL, &cluster));
 
-  mstat_rank_options by_t;
-  mstat_rank_options_init(&by_t, sizeof by_t);
-  by_t.method = MSTAT_RANKER_T;
-  mstat_selection_options options;
-  mstat_selection_options_init(&options, sizeof options);
-  options.ranking = &by_t;
-  const mstat_selection *selection;
-  check(ctx, mstat_resample_selection(ctx, x, (mstat_outcome){.classes.codes = *cluster}, &options,
-                                      &selection));
+  const mstat_signature *selection;
+  check(ctx, mstat_select_signature(ctx, x, (mstat_outcome){.classes.codes = *cluster}, NULL,
+                                    &selection));
 
   mstat_free(cluster);
   mstat_free(tree);
@@ -138,12 +132,13 @@ int main(int argc, char **argv) {
   require(follow_up.columns == 2, argv[3], "needs the columns sample, time and event");
   mstat_context *ctx = mstat_context_new();
 
-  const mstat_selection *selection = discover(ctx, &discovery);
+  const mstat_signature *selection = discover(ctx, &discovery);
   const char **signature = allocate(selection->genes.len, sizeof *signature);
   printf("signature:");
   for (size_t i = 0; i < selection->genes.len; i++) {
     printf(" %s", signature[i] = discovery.row_names[selection->genes.data[i]]);
   }
+  printf("\nouter-loop accuracy: %.3f", selection->performance);
   printf("\nstability: %.3f\n", selection->stability->estimate);
   validate(ctx, &validation, &follow_up, (mstat_names){signature, selection->genes.len});
 

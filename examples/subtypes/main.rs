@@ -11,9 +11,9 @@ use std::process::ExitCode;
 
 use markerstat::cluster::{CutOptions, TreeOptions, cluster_tree, cut_tree};
 use markerstat::prepare::standardize_genes;
-use markerstat::rank::{RankOptions, Ranker};
+
 use markerstat::simulate::{CohortOptions, TruthOptions, simulate_cohort, simulate_truth};
-use markerstat::study::{SelectionOptions, SubtypeOptions, find_subtypes, resample_selection};
+use markerstat::study::{SignatureOptions, SubtypeOptions, find_subtypes, select_signature};
 use markerstat::survival::{PMethod, Survival};
 use markerstat::{Context, Genes, Labels, Matrix};
 
@@ -65,12 +65,12 @@ fn discover(ctx: &Context, cohort: &Expression) -> Result<Vec<String>> {
     let first = cluster.iter().filter(|&&cluster| cluster == 1).count();
     println!("discovery: {genes} genes, subtypes of {first} and {} samples", samples - first);
 
-    let ranking = RankOptions { method: Ranker::T, ..Default::default() };
-    let options = SelectionOptions { ranking, top: genes.min(50), ..SelectionOptions::default() };
-    let selection = resample_selection(ctx, x, Labels::new(&cluster).into(), &options)?;
+    let selection =
+        select_signature(ctx, x, Labels::new(&cluster).into(), &SignatureOptions::default())?;
     let signature: Vec<String> =
         selection.genes.iter().map(|&gene| cohort.genes[gene].clone()).collect();
     println!("signature: {}", signature.join(" "));
+    println!("outer-loop accuracy: {:.3}", selection.performance);
     let stability = selection.stability;
     println!(
         "stability: {:.3} (95% interval {:.3} to {:.3})",

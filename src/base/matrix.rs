@@ -8,6 +8,7 @@ use super::context::Context;
 use super::error::{Error, Result, ensure, invalid};
 use super::labels::MISSING;
 use super::names::Names;
+use super::standardize::find_infinite;
 
 /// A borrowed matrix with genes in rows and samples in columns, and optional names.
 ///
@@ -209,6 +210,29 @@ impl<'a> Matrix<'a> {
                 }
             }
         });
+    }
+
+    /// A copy of the chosen rows and columns, row after row. An infinite value is an error.
+    pub(crate) fn copy_finite(
+        &self,
+        ctx: &Context,
+        rows: &[usize],
+        columns: &[usize],
+    ) -> Result<Vec<f64>> {
+        const BLOCK: usize = 64;
+        let width = columns.len();
+        let mut values = ctx.zeros(rows.len().saturating_mul(width), "a copy of x")?;
+        let blocks = rows.chunks(BLOCK).zip(values.chunks_mut(BLOCK * width));
+        ctx.for_each(rows.len() * width, blocks, |ctx, (rows, values)| {
+            self.copy_rows(rows.iter().copied(), columns.iter().copied(), values);
+            match find_infinite(values) {
+                Some(at) => {
+                    Err(self.bad_value(ctx, rows[at / width], columns[at % width], "is infinite"))
+                }
+                None => Ok(()),
+            }
+        })?;
+        Ok(values)
     }
 
     /// Fails at the first infinite value among these columns of a row.

@@ -22,6 +22,7 @@ pub(crate) enum Purpose {
     Fitting = 10,
     FitTest = 11,
     Repeat = 12,
+    GeneSet = 13,
 }
 
 /// The independent stream of one replicate, sample or gene block.

@@ -25,6 +25,14 @@ impl Sets {
         })
     }
 
+    /// For each gene, the share of the sets that hold it. No set may repeat a gene.
+    pub(crate) fn frequency(&self, ctx: &Context, genes: usize) -> Result<Vec<f64>> {
+        let mut frequency: Vec<f64> = ctx.zeros(genes, "the genes' frequencies")?;
+        self.members.iter().for_each(|&gene| frequency[gene] += 1.0);
+        frequency.iter_mut().for_each(|count| *count /= self.sizes.len() as f64);
+        Ok(frequency)
+    }
+
     pub(crate) fn validate(&self, argument: &str) -> Result<()> {
         let total = self.sizes.iter().fold(0_usize, |total, &size| total.saturating_add(size));
         let members = self.members.len();

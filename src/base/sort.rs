@@ -205,3 +205,21 @@ pub(crate) fn median(values: &mut [f64]) -> f64 {
     let (lower, &mut middle, _) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
     if is_odd { middle } else { lower.iter().copied().fold(f64::MIN, f64::max).midpoint(middle) }
 }
+
+/// The positions of the `count` largest values, none missing, from the largest on; ties keep their order.
+pub(crate) fn largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let (mut kept, mut floor) = (Vec::new(), f64::NEG_INFINITY);
+    let trim = |kept: &mut Vec<(usize, f64)>| {
+        kept.sort_by(|a, b| b.1.total_cmp(&a.1));
+        kept.truncate(count);
+        kept.last().map_or(f64::INFINITY, |least| least.1)
+    };
+    for (position, value) in values.enumerate() {
+        if value > floor {
+            kept.push((position, value));
+            floor = if kept.len() >= 2 * count { trim(&mut kept) } else { floor };
+        }
+    }
+    trim(&mut kept);
+    kept.into_iter().map(|(position, _)| position).collect()
+}

@@ -54,16 +54,25 @@ impl Splits {
         Ok(Self { strata, scheme, times, fraction, seed })
     }
 
+    /// For folds, the one that leaves out each sample.
+    pub fn parts(&self) -> Vec<usize> {
+        let mut parts = vec![0; self.strata.iter().map(Vec::len).sum()];
+        self.strata
+            .iter()
+            .flatten()
+            .enumerate()
+            .for_each(|(turn, &sample)| parts[sample] = turn % self.times);
+        parts
+    }
+
     /// The samples of one resample, in ascending order.
     pub fn training(&self, resample: usize) -> Vec<usize> {
         let mut random = stream(self.seed, Purpose::Splitting, resample as u64);
         let mut samples = Vec::new();
         match self.scheme {
             Scheme::Folds => {
-                let dealt = self.strata.iter().flatten().enumerate();
-                samples.extend(
-                    dealt.filter(|(turn, _)| turn % self.times != resample).map(|(_, s)| s),
-                );
+                let parts = self.parts();
+                samples.extend((0..parts.len()).filter(|&sample| parts[sample] != resample));
             }
             Scheme::Subsample => {
                 for stratum in &self.strata {

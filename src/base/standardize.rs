@@ -50,6 +50,17 @@ pub(crate) fn standardize(values: &mut [f64]) -> bool {
     rescale(values, (count_present(values) as f64 - 1.0).sqrt())
 }
 
+/// The same, returning the mean and the standard deviation, which is 0 for constant values.
+#[inline(always)]
+pub(crate) fn standardize_with_moments(values: &mut [f64]) -> (f64, f64) {
+    let Some(first) = values.iter().position(|value| !value.is_nan()) else { return (0.0, 0.0) };
+    let origin = values[first];
+    center(values);
+    let (mean, largest) = (origin - values[first], max_by(values, f64::abs));
+    let varies = rescale(values, (count_present(values) as f64 - 1.0).sqrt());
+    (mean, if varies { largest / max_by(values, f64::abs) } else { 0.0 })
+}
+
 /// The position of the first infinite value.
 #[inline(always)]
 pub(crate) fn find_infinite(values: &[f64]) -> Option<usize> {

@@ -138,28 +138,29 @@ impl Classifier {
         }
     }
 
-    /// The position of the class of a sample's z-scores; the first, if several are as good.
-    fn decide(&self, z: &[f64]) -> usize {
-        let (genes, classes) = (z.len(), self.classes.len());
-        let score = |rule: usize| {
-            let squares = self
-                .square_weights
-                .iter()
-                .skip(rule * genes)
-                .zip(z)
-                .map(|(weight, z)| weight * z * z);
-            self.intercepts[rule]
+    /// Each rule's score of a sample's z-scores.
+    fn scores(&self, z: &[f64]) -> Vec<f64> {
+        let genes = z.len();
+        let score = |(rule, intercept): (usize, &f64)| {
+            let squares = self.square_weights.iter().skip(rule * genes).zip(z);
+            intercept
                 + dot(&self.weights[rule * genes..][..genes], z)
-                + squares.sum::<f64>()
+                + squares.map(|(weight, z)| weight * z * z).sum::<f64>()
         };
+        self.intercepts.iter().enumerate().map(score).collect()
+    }
+
+    /// The position of the class that the rules' scores pick; the first, if several are as good.
+    fn decide(&self, scores: Vec<f64>) -> usize {
+        let classes = self.classes.len();
         let mut merits = vec![0.0; classes];
         if self.method == ClassifierMethod::Svm {
             let pairs = (0..classes).flat_map(|a| (a + 1..classes).map(move |b| (a, b)));
             pairs
                 .enumerate()
-                .for_each(|(rule, (a, b))| merits[if score(rule) > 0.0 { b } else { a }] += 1.0);
+                .for_each(|(rule, (a, b))| merits[if scores[rule] > 0.0 { b } else { a }] += 1.0);
         } else {
-            merits = (0..classes).map(score).collect();
+            merits = scores;
         }
         (0..classes).fold(0, |best, class| if merits[class] > merits[best] { class } else { best })
     }
@@ -167,6 +168,12 @@ impl Classifier {
 
 /// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
 pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>> {
+    let scores = rule_scores(ctx, model, x)?;
+    ctx.collect(scores.into_iter().map(|scores| model.classes[model.decide(scores)]), "the classes")
+}
+
+/// Each sample's score by each rule.
+pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<Vec<f64>>> {
     let (genes, rules) = (model.center.len(), rules(model.method, model.classes.len()));
     ensure!(
         rules > 0
@@ -190,6 +197,6 @@ pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>
                 0.0
             }
         };
-        Ok(model.classes[model.decide(&ctx.collect((0..genes).map(scaled), "a sample")?)])
+        Ok(model.scores(&ctx.collect((0..genes).map(scaled), "a sample")?))
     })
 }

@@ -12,7 +12,7 @@ use crate::{Context, Dropped, Genes, Labels, Matrix, Names, Result, Sets};
 /// Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
 pub type mstat_names = View<*const c_char>;
 
-fn names<'a>(names: &'a mstat_names, argument: &str) -> Result<Names<'a>> {
+pub(super) fn names<'a>(names: &'a mstat_names, argument: &str) -> Result<Names<'a>> {
     names.slice(argument).map(|_| Names::foreign(names))
 }
 

@@ -155,6 +155,22 @@ impl<R: Default, C: Export<R> + Import<R>> Import<R> for *const C {
     }
 }
 
+/// Nested options whose absence, a null pointer, switches a step off.
+#[repr(transparent)]
+pub struct Optional<C>(*const C);
+
+impl<R, C: Export<R> + 'static> Export<Option<R>> for Optional<C> {
+    fn export(value: &Option<R>, keep: &mut Keep) -> Self {
+        Self(value.as_ref().map_or(std::ptr::null(), |value| Export::export(value, keep)))
+    }
+}
+
+impl<R: Default, C: Export<R> + Import<R>> Import<Option<R>> for Optional<C> {
+    unsafe fn import(&self, ctx: &Context, name: &str) -> Result<Option<R>> {
+        (!self.0.is_null()).then(|| unsafe { self.0.import(ctx, name) }).transpose()
+    }
+}
+
 /// Declares structs that the library fills. They may only ever grow at the end.
 macro_rules! outputs {
     ($(#[mirrors($rust:ident)] struct $c:ident { $($field:ident: $type:ty,)+ })+) => {$(

@@ -25,3 +25,6 @@ mod stability;
 mod study;
 mod survival;
 mod validation;
+
+// These use the types of the areas above.
+mod signature;

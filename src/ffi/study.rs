@@ -12,10 +12,18 @@ use super::survival::{mstat_kaplan_meier_result, mstat_logrank_result};
 use crate::Scheme;
 use crate::cluster::{Linkage, Metric};
 use crate::study::{
-    Selection, SelectionOptions, SubtypeOptions, Subtypes, find_subtypes, resample_selection,
+    Provenance, Selection, SelectionOptions, SubtypeOptions, Subtypes, discover_subtypes,
+    find_subtypes, resample_selection,
 };
 
 inputs! {
+    #[mirrors(Provenance, mstat_provenance_init)]
+    struct mstat_provenance {
+        time: mstat_doubles,
+        event: mstat_ints,
+        name: mstat_ints,
+    }
+
     #[mirrors(SelectionOptions, mstat_selection_options_init)]
     struct mstat_selection_options {
         ranking: *const mstat_rank_options,
@@ -32,6 +40,11 @@ inputs! {
         k: usize,
         metric: Choice<Metric>,
         linkage: Choice<Linkage>,
+        top: usize,
+        permutations: usize,
+        random_sets: usize,
+        seed: u64,
+        trained_on: *const mstat_provenance,
     }
 }
 
@@ -44,6 +57,7 @@ outputs! {
         genes: mstat_indices,
         stability: *const mstat_stability_result,
         dropped: mstat_dropped,
+        trained_on: *const mstat_provenance,
     }
 
     #[mirrors(Subtypes)]
@@ -56,6 +70,7 @@ outputs! {
         absent: mstat_indices,
         constant: mstat_indices,
         dropped: mstat_dropped,
+        p_random: f64,
     }
 }
 
@@ -92,6 +107,21 @@ pub unsafe extern "C" fn mstat_find_subtypes(
                 genes.view()?,
                 &options.import(ctx, "options")?,
             )
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_discover_subtypes(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_survival,
+    options: *const mstat_subtype_options,
+    out: *mut *const mstat_subtypes,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            discover_subtypes(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
         })
     }
 }

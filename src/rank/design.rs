@@ -69,6 +69,11 @@ impl<'a> Design<'a> {
         }
     }
 
+    /// The same samples, as the columns of a matrix that has only them.
+    pub fn renumbered(&self) -> Self {
+        Self { columns: (0..self.columns.len()).collect(), ..self.clone() }
+    }
+
     /// The groups of positions whose proportions a resample keeps: classes, or events and censorings.
     pub fn strata(&self, ctx: &Context) -> Result<Vec<Vec<usize>>> {
         let codes = match self.outcome {

@@ -1,5 +1,6 @@
 //! Selecting the top genes on many resamples.
 
+use super::provenance::Provenance;
 use crate::base::error::{ensure, invalid};
 use crate::base::splits::Splits;
 use crate::rank::{Design, Outcome, RankOptions, order_genes, score_genes};
@@ -45,6 +46,8 @@ pub struct Selection {
     pub stability: Stability,
     /// The samples and outcomes that had no partner.
     pub dropped: Dropped,
+    /// The outcome that the genes were chosen by.
+    pub trained_on: Provenance,
 }
 
 /// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
@@ -97,18 +100,39 @@ pub fn resample_selection(
     members.retain(|_| place.next().is_some_and(|(set, place)| place < sizes[set]));
     let sets = Sets { members, sizes };
 
-    let mut frequency: Vec<f64> = ctx.zeros(genes, "the genes' frequencies")?;
-    sets.members.iter().for_each(|&gene| frequency[gene] += 1.0);
-    frequency.iter_mut().for_each(|count| *count /= times as f64);
+    let frequency = sets.frequency(ctx, genes)?;
     let mean_rank = (0..genes)
         .map(|gene| rank_sums.iter().map(|sums| sums[gene]).sum::<usize>() as f64 / times as f64);
     let mean_rank = ctx.collect(mean_rank, "the genes' ranks")?;
-    let mut signature =
+    let selected =
         ctx.collect((0..genes).filter(|&gene| frequency[gene] > 0.0), "the signature")?;
-    signature.sort_by(|&a, &b| {
-        frequency[b].total_cmp(&frequency[a]).then(mean_rank[a].total_cmp(&mean_rank[b]))
-    });
-    signature.truncate(top);
+    let signature = most_frequent(selected, &frequency, &mean_rank, top);
     let stability = stability(ctx, &sets, genes, &StabilityOptions::default())?;
-    Ok(Selection { sets, frequency, mean_rank, genes: signature, stability, dropped })
+    Ok(Selection {
+        sets,
+        frequency,
+        mean_rank,
+        genes: signature,
+        stability,
+        dropped,
+        trained_on: Provenance::of(ctx, &x, &design)?,
+    })
+}
+
+/// The `count` most frequent of these genes in order, ties by their ranks and then by gene order.
+pub(super) fn most_frequent(
+    mut genes: Vec<usize>,
+    frequency: &[f64],
+    rank: &[f64],
+    count: usize,
+) -> Vec<usize> {
+    let order = |&a: &usize, &b: &usize| {
+        frequency[b].total_cmp(&frequency[a]).then(rank[a].total_cmp(&rank[b])).then(a.cmp(&b))
+    };
+    if count < genes.len() {
+        genes.select_nth_unstable_by(count, order);
+        genes.truncate(count);
+    }
+    genes.sort_unstable_by(order);
+    genes
 }

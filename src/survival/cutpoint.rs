@@ -52,7 +52,7 @@ impl<'a> CutSearch<'a> {
 
 /// Each subject's event less its cumulative hazard, centred within strata; 0 for those left out.
 /// Tied subjects all count as the last of them.
-fn log_rank_scores(schedule: &Schedule, is_present: impl Fn(usize) -> bool) -> Vec<f64> {
+pub(crate) fn log_rank_scores(schedule: &Schedule, is_present: impl Fn(usize) -> bool) -> Vec<f64> {
     let mut scores = vec![0.0; schedule.rows.len()];
     let count = |subjects: std::ops::Range<usize>| {
         subjects.filter(|&subject| is_present(subject)).count() as f64

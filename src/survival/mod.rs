@@ -26,7 +26,7 @@ pub use weights::Weights;
 
 // What screening genes against survival needs.
 pub(crate) use cox::{CoxScreen, complete_rows};
-pub(crate) use cutpoint::{CutSearch, cutpoint_tail};
+pub(crate) use cutpoint::{CutSearch, cutpoint_tail, log_rank_scores};
 pub(crate) use data::Subjects;
 pub(crate) use schedule::Schedule;
 pub(crate) use split::{LANES, SplitTest, median_cut, permute_splits, test_splits};

@@ -10,6 +10,7 @@ mod graph;
 mod permutation;
 mod rank;
 mod rankers;
+mod signature;
 mod simulate;
 mod stability;
 mod study;

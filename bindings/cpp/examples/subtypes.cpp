@@ -54,12 +54,7 @@ int main(int argc, char **argv) try {
   ms::standardize_genes(context, discovery.matrix(), scores.values);
   const auto cluster = ms::cut_tree(context, ms::cluster_tree(context, scores.matrix()));
 
-  ms::RankOptions by_t;
-  by_t.method = ms::Ranker::t;
-  ms::SelectionOptions options;
-  options.ranking = &by_t;
-  const auto selection =
-      ms::resample_selection(context, scores.matrix(), ms::Labels(cluster), options);
+  const auto selection = ms::select_signature(context, scores.matrix(), ms::Labels(cluster));
   std::vector<std::string> signature;
   for (size_t gene : selection.genes) signature.push_back(discovery.rows[gene]);
 
@@ -75,6 +70,7 @@ int main(int argc, char **argv) try {
   std::cout << "signature:";
   for (const auto &gene : signature) std::cout << ' ' << gene;
   std::cout << std::fixed << std::setprecision(3)
+            << "\nouter-loop accuracy: " << selection.performance
             << "\nstability: " << selection.stability->estimate << '\n';
   const auto &groups = *subtypes.curves->medians;
   for (size_t row = 0; row < groups.n.size(); row++) {

@@ -130,6 +130,7 @@ using Ints = View<mstat_ints>;
 using Sizes = View<mstat_sizes>;
 using Indices = View<mstat_indices>;
 using Rankers = View<mstat_rankers>;
+using Criteria = View<mstat_criteria>;
 /// The caller's memory for a large result.
 using Buffer = View<mstat_buffer>;
 
@@ -397,8 +398,20 @@ using GraphClusters = Result<mstat_graph_clusters>;
 /// The edges of a similarity graph.
 using SimilarityGraph = Result<mstat_similarity_graph_result>;
 
+/// Settings of `filter_genes`.
+using FilterOptions = Options<mstat_filter_options, mstat_filter_options_init>;
+
+/// Settings of `smooth_expression`.
+using SmoothOptions = Options<mstat_smooth_options, mstat_smooth_options_init>;
+
+/// Settings of `merge_species`.
+using MergeOptions = Options<mstat_merge_options, mstat_merge_options_init>;
+
 /// What `standardize_genes` found besides the scores.
 using Standardized = Result<mstat_standardized>;
+
+/// Data sets side by side, on the genes that they share.
+using Merged = Result<mstat_merged>;
 
 /// Whether a gene could be scored. One that could not has no p-value and ranks last.
 struct GeneStatus {
@@ -552,7 +565,7 @@ struct Scheme {
 /// Settings of `resample_selection`.
 using SelectionOptions = Options<mstat_selection_options, mstat_selection_options_init>;
 
-/// Settings of `find_subtypes`.
+/// Settings of `find_subtypes` and of `discover_subtypes`.
 using SubtypeOptions = Options<mstat_subtype_options, mstat_subtype_options_init>;
 
 /// The genes that resamples selected.
@@ -637,6 +650,43 @@ using Support = Result<mstat_support>;
 
 /// The number of clusters that the data support, and those clusters.
 using Consensus = Result<mstat_consensus>;
+
+/// What picks one of a ranker's nested gene sets.
+struct Criterion {
+  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
+  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
+  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
+  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
+  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
+  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
+};
+
+/// How long the signature gets.
+struct Stop {
+  static constexpr mstat_stop best = MSTAT_STOP_BEST;
+  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
+};
+
+/// Settings of `select_signature`(super::select_signature) and of `compare_selectors`.
+using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
+
+/// Whose means and standard deviations turn a new cohort's values into z-scores.
+struct Scale {
+  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
+  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
+};
+
+/// Settings of `predict_signature`.
+using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
+
+/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+using SelectorTable = Result<mstat_selector_table>;
+
+/// A gene signature.
+using Signature = Result<mstat_signature>;
+
+/// What a signature says of a cohort.
+using Prediction = Result<mstat_prediction>;
 
 /// Trains a classifier on all genes. Missing values are an error.
 ///
@@ -803,6 +853,42 @@ inline Standardized standardize_genes(
   return context.call<mstat_standardized>(mstat_standardize_genes, x, scores);
 }
 
+/// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+///
+/// Each gene uses the values that it has, and tied variances go by gene order. Reads `x` once.
+inline Result<mstat_indices> filter_genes(
+    Context &context,
+    const Matrix &x,
+    const FilterOptions &options = {}) {
+  return context.call<mstat_indices>(mstat_filter_genes, x, &options);
+}
+
+/// Writes each gene's triangular moving average into `smoothed`, sample after sample.
+///
+/// Samples keep their columns. The weights are renormalised over the values in the window, so a
+/// result is missing only if all of those are. Takes time in the size of `x` times the width.
+inline void smooth_expression(
+    Context &context,
+    const Matrix &x,
+    const Buffer &smoothed,
+    const SmoothOptions &options = {}) {
+  context.run(mstat_smooth_expression, x, smoothed, &options);
+}
+
+/// Matches genes through a table of orthologues, standardises each within each data set, and pools.
+///
+/// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
+/// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
+/// gene name, the most variable is used. Missing values stay missing.
+inline Merged merge_species(
+    Context &context,
+    const Matrices &datasets,
+    const Names &species,
+    const NameSets &orthologs,
+    const MergeOptions &options = {}) {
+  return context.call<mstat_merged>(mstat_merge_species, datasets, species, orthologs, &options);
+}
+
 /// Scores and ranks every gene against an outcome.
 ///
 /// Each gene uses the values that it has. One that cannot be scored gets a status and the last
@@ -965,7 +1051,7 @@ inline Selection resample_selection(
 /// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
 ///
 /// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-/// valid only if the genes were chosen without this cohort's survival.
+/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
 inline Subtypes find_subtypes(
     Context &context,
     const Matrix &x,
@@ -973,6 +1059,19 @@ inline Subtypes find_subtypes(
     const Genes &genes,
     const SubtypeOptions &options = {}) {
   return context.call<mstat_subtypes>(mstat_find_subtypes, x, y, genes, &options);
+}
+
+/// Finds subtypes on the genes that go best with this cohort's own survival.
+///
+/// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+/// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+/// ignores the selection, and is far too small.
+inline Subtypes discover_subtypes(
+    Context &context,
+    const Matrix &x,
+    const Survival &y,
+    const SubtypeOptions &options = {}) {
+  return context.call<mstat_subtypes>(mstat_discover_subtypes, x, y, &options);
 }
 
 /// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.
@@ -1057,6 +1156,42 @@ inline Consensus consensus_clusters(
     const Matrix &x,
     const ConsensusOptions &options = {}) {
   return context.call<mstat_consensus>(mstat_consensus_clusters, x, &options);
+}
+
+/// Cross-validates every pair of a ranker and a criterion on the same folds.
+///
+/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+inline SelectorTable compare_selectors(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
+}
+
+/// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
+///
+/// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
+/// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
+inline Signature select_signature(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
+}
+
+/// Applies a signature to a cohort, which it never smooths.
+///
+/// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
+/// `x` must have the rows of training.
+inline Prediction predict_signature(
+    Context &context,
+    const mstat_signature_model &model,
+    const Names &names,
+    const Matrix &x,
+    const PredictOptions &options = {}) {
+  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
 }
 
 }  // namespace markerstat

@@ -144,6 +144,18 @@ static void boolean_model(ms::Context &context) {
   CHECK(ms::assess_realism(context, x, y).real.size() == 100);
 }
 
+static void signatures(ms::Context &context) {
+  Doubles values(200 * 80);
+  const auto cohort = ms::simulate_cohort(context, ms::simulate_truth(context, 200), 80, values);
+  const auto x = ms::Matrix::column_major(values, 200, 80);
+  const ms::Labels y(cohort.subtype);
+  const ms::Signature signature = ms::select_signature(context, x, y);
+  CHECK(signature.performance == 1 && signature.genes.size() == 25);
+  CHECK(ms::predict_signature(context, *signature.model, {}, x).label[7] == cohort.subtype[7]);
+  CHECK(ms::compare_selectors(context, x, y).performance.size() == 35);
+  CHECK(ms::discover_subtypes(context, x, {cohort.time, cohort.event}).test->arrangements == 999);
+}
+
 int main() {
   ms::Context context;
   context.threads(2);
@@ -153,5 +165,6 @@ int main() {
   survival(context);
   simulated_study(context);
   boolean_model(context);
+  signatures(context);
   errors_are_exceptions(context);
 }

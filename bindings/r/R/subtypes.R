@@ -1,15 +1,21 @@
 #' Find subtypes and compare their survival
 #'
-#' Standardises the given genes, clusters the samples, cuts the tree, and compares the clusters'
-#' survival. The p-value is valid only if the genes were chosen without this cohort's survival.
+#' Standardises some genes, clusters the samples, cuts the tree, and compares the clusters' survival.
+#'
+#' Without `genes`, they are chosen by this cohort's survival, and the p-value comes from permuting
+#' the whole procedure. Given genes must have been chosen without this cohort's survival. A signature
+#' or selection that was trained on it is refused; bare names or indices cannot be checked so.
 #'
 #' @inheritParams cluster_tree
 #' @param x Expression data with genes in rows; see [markerstat].
 #' @param y A `Surv` object. Samples without follow-up are clustered, and left out of the curves
 #'   and the test only.
-#' @param genes Gene names, row indices, or a result of [resample_selection()]. A name selects
-#'   every row that has it.
+#' @param genes Gene names, row indices, or a result of [select_signature()] or [resample_selection()].
+#'   A name selects every row that has it.
 #' @param k The number of subtypes.
+#' @param top,permutations Without `genes`: how many are chosen, and how often the procedure is permuted.
+#' @param random_sets With `genes`: how many random sets of their size they are compared with.
+#' @param seed A whole number, or `NULL` to draw one from R's random stream if one is needed.
 #' @return A list of
 #'   * `cluster`: each sample's subtype;
 #'   * `tree`: the `hclust` of the samples;
@@ -17,21 +23,31 @@
 #'   * `test`: as from [logrank()];
 #'   * `genes`, `absent`, `constant`: the genes used, those that `x` lacks, and those left out
 #'     because they do not vary;
+#'   * `p_random`: the share of random sets that separate survival as well, or `NA`;
 #'   * `dropped`: the samples and outcomes that had no partner.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
 #' validation <- simulate_cohort(samples = 150, model = discovery$model, seed = 2)
-#' selection <- resample_selection(discovery$x, discovery$subtype, seed = 1)
-#' subtypes <- find_subtypes(validation$x, survival::Surv(validation$time, validation$event), selection)
+#' signature <- select_signature(discovery$x, discovery$subtype, seed = 1)
+#' subtypes <- find_subtypes(validation$x, survival::Surv(validation$time, validation$event), signature)
 #' subtypes
 #' plot(subtypes)
 #' @export
-find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage = "complete") {
+find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage = "complete", top = 50,
+                          permutations = 999, random_sets = 0, seed = NULL) {
   x <- as_expression(x)
   y <- from_surv(y)
-  genes <- as_genes(genes)
-  options <- list(k = k, metric = metric, linkage = linkage)
-  found <- call_library("find_subtypes", x = x, y = y, genes = genes, options = options)
+  options <- list(
+    k = k, metric = metric, linkage = linkage, top = top, permutations = permutations, random_sets = random_sets,
+    seed = if (is.null(genes) || !isTRUE(random_sets == 0)) as_seed(seed),
+    trained_on = if (is.list(genes)) genes[["trained_on"]]
+  )
+  if (is.null(genes)) {
+    found <- call_library("discover_subtypes", x = x, y = y, options = options)
+  } else {
+    genes <- as_genes(genes)
+    found <- call_library("find_subtypes", x = x, y = y, genes = genes, options = options)
+  }
   curves <- present_curves(found$curves, list(codes = found$cluster))
   result <- list(
     cluster = with_names(found$cluster, colnames(x)),
@@ -45,13 +61,17 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
     genes = name_or_index(rownames(x), found$genes),
     absent = as.character(genes$names[found$absent]),
     constant = name_or_index(rownames(x), found$constant),
+    p_random = found$p_random,
     dropped = report_dropped(found$dropped, x, y$samples)
   )
+  if (is.null(genes)) {
+    result$test$method <- paste("Log-rank test, with selection and clustering permuted", permutations, "times")
+  }
   with_class(result, c("markerstat_subtypes", "markerstat_curves"))
 }
 
 as_genes <- function(genes) {
-  if (inherits(genes, "markerstat_selection")) {
+  if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
     genes <- genes$genes
   }
   if (is.character(genes) || is.factor(genes)) {
@@ -59,7 +79,7 @@ as_genes <- function(genes) {
   } else if (is.numeric(genes)) {
     list(rows = genes)
   } else {
-    fail("genes: must be gene names, row indices or a selection, not ", class(genes)[1L])
+    fail("genes: must be gene names, row indices or a signature, not ", class(genes)[1L])
   }
 }
 
@@ -71,5 +91,8 @@ print.markerstat_subtypes <- function(x, ...) {
   }
   NextMethod()
   cat(x$test$method, ": p = ", format(x$test$p.value, digits = 3L), "\n", sep = "")
+  if (isTRUE(x$p_random > 0)) {
+    cat("Against random gene sets: p = ", format(x$p_random, digits = 3L), "\n", sep = "")
+  }
   invisible(x)
 }

@@ -10,7 +10,11 @@ find_subtypes(
   genes = NULL,
   k = 2,
   metric = "pearson",
-  linkage = "complete"
+  linkage = "complete",
+  top = 50,
+  permutations = 999,
+  random_sets = 0,
+  seed = NULL
 )
 }
 \arguments{
@@ -19,8 +23,8 @@ find_subtypes(
 \item{y}{A \code{Surv} object. Samples without follow-up are clustered, and left out of the curves
 and the test only.}
 
-\item{genes}{Gene names, row indices, or a result of \code{\link[=resample_selection]{resample_selection()}}. A name selects
-every row that has it.}
+\item{genes}{Gene names, row indices, or a result of \code{\link[=select_signature]{select_signature()}} or \code{\link[=resample_selection]{resample_selection()}}.
+A name selects every row that has it.}
 
 \item{k}{The number of subtypes.}
 
@@ -29,6 +33,12 @@ every row that has it.}
 
 \item{linkage}{A method of \code{\link[=hclust]{hclust()}}: \code{"ward.D"}, \code{"ward.D2"}, \code{"single"}, \code{"complete"},
 \code{"average"}, \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
+
+\item{top, permutations}{Without \code{genes}: how many are chosen, and how often the procedure is permuted.}
+
+\item{random_sets}{With \code{genes}: how many random sets of their size they are compared with.}
+
+\item{seed}{A whole number, or \code{NULL} to draw one from R's random stream if one is needed.}
 }
 \value{
 A list of
@@ -39,19 +49,24 @@ A list of
 \item \code{test}: as from \code{\link[=logrank]{logrank()}};
 \item \code{genes}, \code{absent}, \code{constant}: the genes used, those that \code{x} lacks, and those left out
 because they do not vary;
+\item \code{p_random}: the share of random sets that separate survival as well, or \code{NA};
 \item \code{dropped}: the samples and outcomes that had no partner.
 }
 }
 \description{
-Standardises the given genes, clusters the samples, cuts the tree, and compares the clusters'
-survival. The p-value is valid only if the genes were chosen without this cohort's survival.
+Standardises some genes, clusters the samples, cuts the tree, and compares the clusters' survival.
+}
+\details{
+Without \code{genes}, they are chosen by this cohort's survival, and the p-value comes from permuting
+the whole procedure. Given genes must have been chosen without this cohort's survival. A signature
+or selection that was trained on it is refused; bare names or indices cannot be checked so.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
 validation <- simulate_cohort(samples = 150, model = discovery$model, seed = 2)
-selection <- resample_selection(discovery$x, discovery$subtype, seed = 1)
-subtypes <- find_subtypes(validation$x, survival::Surv(validation$time, validation$event), selection)
+signature <- select_signature(discovery$x, discovery$subtype, seed = 1)
+subtypes <- find_subtypes(validation$x, survival::Surv(validation$time, validation$event), signature)
 subtypes
 plot(subtypes)
 \dontshow{\}) # examplesIf}

@@ -84,8 +84,7 @@ impl Curve<'_> {
     #[inline(always)]
     pub fn at(self, score: f64) -> f64 {
         let last = (self.values.len() - 1) as f64;
-        let place = ((score + self.reach) * (0.5 * last / self.reach));
-        let place = within(place, last);
+        let place = within((score + self.reach) * (0.5 * last / self.reach), last);
         // Adding 2^52 leaves the nearest integer in the low bits, without a checked conversion.
         let nearest = within(place - 0.5, last - 1.0) + (1_u64 << 52) as f64;
         let knot = (nearest.to_bits() as u32 as usize).min(self.values.len() - 2);

@@ -176,8 +176,7 @@ fn least_active(
 ) -> Result<Vec<usize>> {
     // Samples without a class were not checked, so only these are read.
     let columns = classes.concat();
-    let mut values = ctx.zeros(x.rows() * columns.len(), "a copy of x")?;
-    x.copy_rows(0..x.rows(), columns.iter().copied(), &mut values);
+    let values = x.copy_finite(ctx, &ctx.collect(0..x.rows(), "the genes")?, &columns)?;
     let real = Matrix::row_major(&values, x.rows(), columns.len())?;
     let active = evaluate_profiles(ctx, model, real)?.active;
     let mut samples = active.chunks_exact(model.least_modulated.len());

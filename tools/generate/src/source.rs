@@ -190,6 +190,9 @@ impl Reader {
                 Type::Const(target)
             };
         }
+        if let Some(target) = generic(ty, "Optional") {
+            return Type::Const(self.convert(target).into());
+        }
         let rust_name = generic(ty, "Choice").unwrap_or(ty).to_token_stream().to_string();
         let Some(Item::Enum(item)) = self.library.get(&rust_name) else {
             return Type::Named(rust_name);

@@ -10,14 +10,15 @@ follow_up <- read.delim(paths[3L])
 
 x <- standardize_genes(discovery[rownames(discovery) %in% rownames(validation), ])
 cluster <- cut_tree(cluster_tree(x), k = 2)
-selection <- resample_selection(x, cluster, method = "t", top = 50, seed = 1)
+selection <- select_signature(x, cluster, seed = 1)
 
 y <- survival::Surv(follow_up$time, follow_up$event)
 rownames(y) <- follow_up$sample
-subtypes <- find_subtypes(validation, y, genes = selection$genes)
+subtypes <- find_subtypes(validation, y, genes = selection)
 
 writeLines(c(
   paste("signature:", paste(selection$genes, collapse = " ")),
+  sprintf("outer-loop accuracy: %.3f", selection$performance),
   sprintf("stability: %.3f", selection$stability$estimate),
   with(subtypes$medians, sprintf("subtype %s: %d samples, %d events", group, n, events)),
   sprintf("log-rank p = %.3e", subtypes$test$p.value)

@@ -3,6 +3,7 @@ test_that("the defaults in R's signatures are the library's", {
     rank_genes = "rank_genes", adjust_p = "adjust_p", stability = "stability",
     resample_selection = c("resample_selection", "rank_genes"), distance_matrix = "distance_matrix",
     cluster_tree = "cluster_tree", cut_tree = "cut_tree", kaplan_meier = "kaplan_meier", logrank = "logrank",
+    select_signature = "select_signature", compare_selectors = "compare_selectors",
     simulate_cohort = c("simulate_truth", "simulate_cohort"), find_subtypes = "find_subtypes",
     permute_genes = "permute_genes", train_classifier = "train_classifier",
     cluster_graph = "cluster_graph", similarity_graph = "similarity_graph", highly_connected = "highly_connected",

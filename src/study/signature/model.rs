@@ -1,0 +1,186 @@
+//! Predicting an outcome from a few genes, and judging that on held-out samples.
+
+use std::iter::Sum;
+
+use crate::base::pairing::pick;
+use crate::base::simd::{dot, or_zero, vectorized};
+use crate::base::standardize::standardize_with_moments;
+use crate::classify::{
+    Classifier, ClassifierMethod, ClassifierOptions, classify, train_classifier,
+};
+use crate::rank::{Design, Outcome, RankOptions, Ranker, score_genes};
+use crate::survival::concordance_index;
+use crate::{Context, Labels, Matrix, Result};
+
+/// A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SignatureModel {
+    /// The signature's rows in the matrix of training.
+    pub genes: Vec<usize>,
+    /// The number of genes of that matrix.
+    pub n_genes: usize,
+    /// Each gene's mean in training.
+    pub center: Vec<f64>,
+    /// Its standard deviation.
+    pub spread: Vec<f64>,
+    /// For survival, each gene's weight in the risk score: its signed Cox statistic. Else empty.
+    pub risk_weights: Vec<f64>,
+    /// For classes, the classifier; else empty.
+    pub classifier: Classifier,
+}
+
+/// The z-scores of ordered genes on training samples. Each smaller set is a prefix of it.
+pub(super) struct Panel<'a> {
+    genes: &'a [usize],
+    design: Design<'a>,
+    scores: Vec<f64>,
+    center: Vec<f64>,
+    spread: Vec<f64>,
+}
+
+/// Successes among held-out samples, or among their comparable pairs.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Tally {
+    hits: f64,
+    trials: f64,
+    /// The variance of `hits` for a concordance; accuracies have exact ties, and need none.
+    variance: f64,
+}
+
+impl Tally {
+    pub fn share(self) -> f64 {
+        self.hits / self.trials
+    }
+
+    /// How much better than this another share must be to count as better.
+    pub fn margin(self) -> f64 {
+        self.variance.sqrt() / self.trials
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |a, b| Self {
+            hits: a.hits + b.hits,
+            trials: a.trials + b.trials,
+            variance: a.variance + b.variance,
+        })
+    }
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(
+        ctx: &Context,
+        x: &Matrix,
+        genes: &'a [usize],
+        training: &Design<'a>,
+    ) -> Result<Self> {
+        let mut scores = x.copy_finite(ctx, genes, &training.columns)?;
+        let (center, spread) = z_scores(&mut scores, training.columns.len());
+        Ok(Self { genes, design: training.renumbered(), scores, center, spread })
+    }
+
+    /// The first `size` genes, or all if there are fewer.
+    pub fn matrix(&self, size: usize) -> Result<Matrix<'_>> {
+        let (size, samples) = (size.min(self.genes.len()), self.design.columns.len());
+        Matrix::row_major(&self.scores[..size * samples], size, samples)
+    }
+
+    /// The samples' class codes; empty for survival.
+    pub fn codes(&self) -> Vec<i32> {
+        codes(&self.design)
+    }
+
+    /// The rule of the first `size` genes, for a matrix of `n_genes`.
+    pub fn fit(
+        &self,
+        ctx: &Context,
+        size: usize,
+        method: ClassifierMethod,
+        n_genes: usize,
+    ) -> Result<SignatureModel> {
+        let z = self.matrix(size)?;
+        let mut model = SignatureModel {
+            genes: self.genes[..z.rows()].to_vec(),
+            n_genes,
+            center: self.center[..z.rows()].to_vec(),
+            spread: self.spread[..z.rows()].to_vec(),
+            ..Default::default()
+        };
+        if let Outcome::Classes(labels) = self.design.outcome {
+            let options = ClassifierOptions { method, standardize: false, ..Default::default() };
+            let y = Labels { names: labels.names, ..Labels::new(&[]) };
+            model.classifier =
+                train_classifier(ctx, z, Labels { codes: &self.codes(), ..y }, &options)?;
+        } else {
+            let options = RankOptions { method: Ranker::Cox, ..Default::default() };
+            let (scores, _) = score_genes(ctx, &z, &self.design, &options)?;
+            let signed =
+                scores.iter().map(|gene| gene.statistic.sqrt().copysign(gene.effect - 1.0));
+            model.risk_weights = signed.map(or_zero).collect();
+            let length = dot(&model.risk_weights, &model.risk_weights).sqrt();
+            model.risk_weights.iter_mut().for_each(|weight| *weight = or_zero(*weight / length));
+        }
+        Ok(model)
+    }
+}
+
+fn codes(design: &Design) -> Vec<i32> {
+    match design.outcome {
+        Outcome::Classes(labels) => pick(labels.codes, &design.entries),
+        Outcome::Survival { .. } => Vec::new(),
+    }
+}
+
+/// Standardises each gene, puts 0 for what is missing, and returns the means and standard deviations.
+pub(super) fn z_scores(values: &mut [f64], samples: usize) -> (Vec<f64>, Vec<f64>) {
+    let mut moments = (Vec::new(), Vec::new());
+    vectorized(
+        #[inline(always)]
+        || {
+            for gene in values.chunks_exact_mut(samples) {
+                moments.extend([standardize_with_moments(gene)]);
+                gene.iter_mut().for_each(|z| *z = or_zero(*z));
+            }
+        },
+    );
+    moments
+}
+
+impl SignatureModel {
+    /// Turns values, gene after gene, into z-scores by the training samples' moments.
+    pub(super) fn scale(&self, values: &mut [f64], samples: usize) {
+        for ((gene, center), &spread) in
+            values.chunks_exact_mut(samples).zip(&self.center).zip(&self.spread)
+        {
+            let scale = if spread > 0.0 { spread.recip() } else { 0.0 };
+            gene.iter_mut().for_each(|value| *value = or_zero((*value - center) * scale));
+        }
+    }
+
+    pub(super) fn risks(&self, z: &[f64], samples: usize) -> Vec<f64> {
+        let mut risks = vec![0.0; samples];
+        for (gene, weight) in z.chunks_exact(samples).zip(&self.risk_weights) {
+            risks.iter_mut().zip(gene).for_each(|(risk, z)| *risk += weight * z);
+        }
+        risks
+    }
+
+    /// How well this rule predicts samples that it has not seen.
+    pub(super) fn test(&self, ctx: &Context, x: &Matrix, held_out: &Design) -> Result<Tally> {
+        let samples = held_out.columns.len();
+        let mut z = x.copy_finite(ctx, &self.genes, &held_out.columns)?;
+        self.scale(&mut z, samples);
+        if let Outcome::Survival { survival, .. } = held_out.outcome {
+            let subjects = survival.subset(&held_out.entries);
+            let pairs = concordance_index(ctx, subjects.view(), &self.risks(&z, samples))?;
+            let trials = pairs.concordant + pairs.discordant + pairs.tied;
+            let variance = or_zero(pairs.std_error * trials).powi(2);
+            return Ok(Tally { hits: pairs.concordant + pairs.tied / 2.0, trials, variance });
+        }
+        let predicted =
+            classify(ctx, &self.classifier, Matrix::row_major(&z, self.genes.len(), samples)?)?;
+        let hits = predicted.iter().zip(codes(held_out)).filter(|&(&a, b)| a == b).count();
+        Ok(Tally { hits: hits as f64, trials: samples as f64, variance: 0.0 })
+    }
+}

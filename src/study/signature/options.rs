@@ -1,0 +1,175 @@
+//! The settings of signature selection, and their defaults for each kind of outcome.
+
+use strum::{Display, EnumString, VariantArray};
+
+use crate::base::error::ensure;
+use crate::classify::ClassifierMethod;
+use crate::prepare::FilterOptions;
+use crate::rank::{Outcome, RankOptions, Ranker};
+use crate::{Context, Matrix, Result};
+
+/// What picks one of a ranker's nested gene sets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Criterion {
+    /// A linear SVM's inner cross-validated accuracy.
+    Svm,
+    /// That of naive Bayes.
+    NaiveBayes,
+    /// That of the nearest centroid.
+    Centroid,
+    /// The Dunn index of the classes, by 1 - r on standardised genes.
+    Dunn,
+    /// The figure of merit of the classes, on standardised genes.
+    Fom,
+    /// For survival: a risk score's inner cross-validated concordance.
+    Concordance,
+}
+
+impl Criterion {
+    pub(super) fn classifier(self) -> Option<ClassifierMethod> {
+        match self {
+            Self::Svm => Some(ClassifierMethod::Svm),
+            Self::NaiveBayes => Some(ClassifierMethod::NaiveBayes),
+            Self::Centroid => Some(ClassifierMethod::Centroid),
+            Self::Dunn | Self::Fom | Self::Concordance => None,
+        }
+    }
+}
+
+/// How long the signature gets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Stop {
+    /// The best of the sizes.
+    #[default]
+    Best,
+    /// Genes are added one by one until performance first falls, up to the largest size.
+    FirstFall,
+}
+
+/// Settings of [`select_signature`](super::select_signature) and of `compare_selectors`.
+#[derive(Debug, Clone)]
+pub struct SignatureOptions {
+    /// The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
+    pub rankers: Vec<Ranker>,
+    /// The criteria, each paired with every ranker. Default: none, which means SVM or concordance; a
+    /// comparison then takes all that apply.
+    pub criteria: Vec<Criterion>,
+    /// The rankers' settings; its method is not used.
+    pub ranking: RankOptions,
+    /// The number of folds, at least 3. Default: 5.
+    pub folds: usize,
+    /// The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200.
+    pub sizes: Vec<usize>,
+    /// How long the signature gets; a comparison does not use it. Default: the best size.
+    pub stop: Stop,
+    /// What predicts classes from a signature. Default: SVM.
+    pub classifier: ClassifierMethod,
+    /// The filter that is fitted to each training set. Default: none.
+    pub filter: Option<FilterOptions>,
+    /// The width of the window that smooths each training set before ranking. Default: 1, for none.
+    pub smooth: usize,
+    /// The order of the samples for smoothing. Default: none, which means that of the columns.
+    pub order: Vec<usize>,
+    /// The seed of the folds. Default: 1.
+    pub seed: u64,
+}
+
+impl Default for SignatureOptions {
+    fn default() -> Self {
+        let (rankers, criteria, ranking, sizes, stop, classifier, order) = Default::default();
+        Self {
+            rankers,
+            criteria,
+            ranking,
+            folds: 5,
+            sizes,
+            stop,
+            classifier,
+            filter: None,
+            smooth: 1,
+            order,
+            seed: 1,
+        }
+    }
+}
+
+impl SignatureOptions {
+    /// These settings, checked, with their lists filled in.
+    pub(super) fn resolved(
+        &self,
+        ctx: &Context,
+        x: &Matrix,
+        y: Outcome,
+        broad: bool,
+    ) -> Result<Self> {
+        use Ranker::{Cox, Cutpoint, Gs1, Gs2, Logrank, Moderated, Mrmr, Sam, SvmRfe, Wilcoxon};
+        let is_survival = matches!(y, Outcome::Survival { .. });
+        let (rankers, criteria): (&[Ranker], &[Criterion]) = match is_survival {
+            true => (&[Cox, Logrank, Cutpoint], &[Criterion::Concordance]),
+            false => {
+                (&[Moderated, Sam, Wilcoxon, Gs1, Gs2, Mrmr, SvmRfe], &Criterion::VARIANTS[..5])
+            }
+        };
+        let mut own = Self {
+            rankers: distinct_or(&self.rankers, if broad { rankers } else { &rankers[..1] }),
+            criteria: distinct_or(&self.criteria, if broad { criteria } else { &criteria[..1] }),
+            ..self.clone()
+        };
+        for criterion in &own.criteria {
+            let needs = if is_survival { "classes" } else { "survival" };
+            ensure!(
+                criteria.contains(criterion),
+                "criteria: \"{criterion}\" needs {needs} as the outcome"
+            );
+        }
+        ensure!(self.folds >= 3, "folds: is {}, but inner folds need at least 3", self.folds);
+        ensure!(self.smooth % 2 == 1, "smooth: is {}, but must be an odd width", self.smooth);
+        ensure!(!self.sizes.contains(&0), "sizes: must be at least 1");
+        if own.sizes.is_empty() {
+            own.sizes = vec![25, 50, 100, 200];
+        }
+        own.sizes.iter_mut().for_each(|size| *size = x.rows().min(*size));
+        own.sizes.sort_unstable();
+        own.sizes.dedup();
+        // mRMR has to choose as many genes as can be kept.
+        own.ranking.select = own.ranking.select.max(own.largest());
+
+        if own.order.is_empty() {
+            own.order = ctx.collect(0..x.columns(), "the samples")?;
+        }
+        let mut sorted = own.order.clone();
+        sorted.sort_unstable();
+        ensure!(
+            sorted.into_iter().eq(0..x.columns()),
+            "order: must list each of the {} samples once",
+            x.columns()
+        );
+        for &sample in self.filter.iter().flat_map(|filter| &filter.reference) {
+            ensure!(
+                sample < x.columns(),
+                "reference: holds {}, but x has {} samples",
+                ctx.position(sample),
+                x.columns()
+            );
+        }
+        Ok(own)
+    }
+
+    pub(super) fn largest(&self) -> usize {
+        self.sizes[self.sizes.len() - 1]
+    }
+}
+
+fn distinct_or<T: Copy + PartialEq>(given: &[T], default: &[T]) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for value in if given.is_empty() { default } else { given } {
+        if !distinct.contains(value) {
+            distinct.push(*value);
+        }
+    }
+    distinct
+}

@@ -1,0 +1,149 @@
+//! Subtypes on genes that are chosen by survival, tested by permuting the whole procedure.
+
+use ndarray::{Array2, ArrayView2, s};
+use rand::seq::SliceRandom;
+
+use super::cohort::{Cohort, Scores};
+use super::find::{SubtypeOptions, Subtypes};
+use crate::base::error::ensure;
+use crate::base::labels::Levels;
+use crate::base::pairing::pick;
+use crate::base::random::{Purpose, stream};
+use crate::base::relabel::MAX_ARRANGEMENTS;
+use crate::base::resample::tally_batches;
+use crate::base::simd::or_zero;
+use crate::base::sort::largest;
+use crate::base::standardize::standardize;
+use crate::base::threads::ranges;
+use crate::survival::{PMethod, Schedule, Survival, log_rank_scores};
+use crate::{Context, Matrix, Result};
+
+/// Permutations whose genes are scored by one matrix product.
+const BATCH: usize = 32;
+/// Values of the matrix per product, so that a call can be cancelled between them.
+const BLOCK_VALUES: usize = 1 << 20;
+
+/// Finds subtypes on the genes that go best with this cohort's own survival.
+///
+/// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+/// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+/// ignores the selection, and is far too small.
+pub fn discover_subtypes(
+    ctx: &Context,
+    x: Matrix,
+    y: Survival,
+    options: &SubtypeOptions,
+) -> Result<Subtypes> {
+    let SubtypeOptions { permutations, seed, .. } = *options;
+    let cohort = Cohort::new(ctx, &x, y, options)?;
+    ensure!(
+        (1..=MAX_ARRANGEMENTS).contains(&permutations),
+        "permutations: is {permutations}, but must be 1 to {MAX_ARRANGEMENTS}"
+    );
+    ensure!(
+        options.random_sets == 0,
+        "random_sets: genes chosen by survival beat them by design; give genes"
+    );
+    let scores = Scores::new(ctx, &x, ctx.collect(0..x.rows(), "the genes")?)?;
+    let top = options.top.min(scores.rows.len());
+    cohort.ensure_enough("top", top)?;
+    let screen = Screen::new(ctx, &cohort, &scores, top)?;
+
+    let chosen = screen.choose(ctx, &[(0..screen.outcome.len()).collect()])?.concat();
+    let mut found = cohort.subtypes(ctx, &scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
+    let work = x.len() / 8 + x.columns().pow(2) * (10 + top / 16);
+    let hits = tally_batches(
+        ctx,
+        0..permutations,
+        BATCH,
+        work,
+        1,
+        |_| Ok(()),
+        |ctx, (), batch, hits| {
+            let orders: Vec<Vec<usize>> =
+                batch.map(|number| screen.permutation(seed, number)).collect();
+            for (order, chosen) in orders.iter().zip(screen.choose(ctx, &orders)?) {
+                let columns = pick(&cohort.design.columns, order);
+                hits[0] += u64::from(cohort.matches(
+                    ctx,
+                    &scores.gather(ctx, &chosen)?,
+                    &columns,
+                    &found,
+                )?);
+            }
+            Ok(())
+        },
+    )?;
+    let test = &mut found.test;
+    test.p_value = (hits[0] + 1) as f64 / (permutations + 1) as f64;
+    (test.log_p, test.p_method, test.arrangements) =
+        (test.p_value.ln(), PMethod::Permutation, permutations);
+    Ok(Subtypes { genes: pick(&scores.rows, &chosen), constant: scores.constant, ..found })
+}
+
+/// What ranking the genes needs, under any arrangement of the follow-up.
+struct Screen {
+    /// The genes' z-scores among the samples with follow-up; 0 where missing.
+    genes: Vec<f64>,
+    /// Each subject's log-rank score.
+    outcome: Vec<f64>,
+    strata: Vec<Vec<usize>>,
+    top: usize,
+}
+
+impl Screen {
+    fn new(ctx: &Context, cohort: &Cohort, scores: &Scores, top: usize) -> Result<Self> {
+        let (columns, survival) = (&cohort.design.columns, cohort.subjects.view());
+        let schedule = Schedule::new(ctx, &survival)?;
+        ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
+        let mut outcome = vec![0.0; columns.len()];
+        let by_position = log_rank_scores(&schedule, |_| true);
+        schedule.rows.iter().zip(by_position).for_each(|(&row, score)| outcome[row] = score);
+
+        let mut genes = ctx.reserve(scores.rows.len() * columns.len(), "the standardised genes")?;
+        for gene in scores.values.chunks_exact(scores.values.len() / scores.rows.len()) {
+            let start = genes.len();
+            genes.extend(columns.iter().map(|&column| gene[column]));
+            standardize(&mut genes[start..]);
+            genes[start..].iter_mut().for_each(|z| *z = or_zero(*z));
+        }
+        let strata = match survival.strata {
+            [] => vec![(0..columns.len()).collect()],
+            codes => Levels::new(ctx, codes)?.members(codes),
+        };
+        Ok(Self { genes, outcome, strata, top })
+    }
+
+    /// For each subject, the one whose sample it is given.
+    fn permutation(&self, seed: u64, number: usize) -> Vec<usize> {
+        let (mut random, mut order) =
+            (stream(seed, Purpose::Relabelling, number as u64), vec![0; self.outcome.len()]);
+        for stratum in &self.strata {
+            let mut shuffled = stratum.clone();
+            shuffled.shuffle(&mut random);
+            stratum.iter().zip(shuffled).for_each(|(&subject, other)| order[subject] = other);
+        }
+        order
+    }
+
+    /// The positions of the best genes under each arrangement, best first.
+    fn choose(&self, ctx: &Context, orders: &[Vec<usize>]) -> Result<Vec<Vec<usize>>> {
+        let subjects = self.outcome.len();
+        let mut outcomes = Array2::zeros((orders.len(), subjects));
+        for (mut row, order) in outcomes.rows_mut().into_iter().zip(orders) {
+            order.iter().zip(&self.outcome).for_each(|(&sample, &score)| row[sample] = score);
+        }
+        let count = self.genes.len() / subjects;
+        let genes = ArrayView2::from_shape((count, subjects), &self.genes).expect("whole genes");
+        ctx.admit::<f64>(orders.len() * count, "the genes' scores")?;
+        let mut products = Array2::zeros((orders.len(), count));
+        for block in ranges(count, BLOCK_VALUES.div_ceil(subjects)) {
+            ctx.poll(0.0)?;
+            let own = outcomes.dot(&genes.slice(s![block.clone(), ..]).t());
+            products.slice_mut(s![.., block]).assign(&own);
+        }
+        let best =
+            |row: ndarray::ArrayView1<f64>| largest(row.iter().map(|score| score.abs()), self.top);
+        Ok(products.rows().into_iter().map(best).collect())
+    }
+}
