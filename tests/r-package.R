@@ -21,4 +21,8 @@ for (page in tools::Rd_db("markerstat")) {
     utils::capture.output(source(script, local = new.env(), print.eval = TRUE))
   }
 }
+script <- knitr::purl("bindings/r/vignettes/study.Rmd", tempfile(), quiet = TRUE)
+vignette <- new.env()
+invisible(utils::capture.output(source(script, local = vignette, print.eval = TRUE)))
+with(vignette, stopifnot(compare_clusterings(independent$subtype, subtypes$cluster)[["adjusted_rand"]] > 0.8))
 stopifnot(length(lints) == 0L, length(problems) == 0L)

@@ -19,7 +19,7 @@ export MARKERSTAT_DATA R_LIBS="$PWD/target/r-library"
 
 step "Packages"
 need_debian g++ make cmake r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
-  r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
+  r-cran-knitr r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
   r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment
 
 step "Rust: format and lints"
