@@ -198,6 +198,29 @@ typedef int32_t mstat_term_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A correction for multiple testing.
+enum mstat_adjustment
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Benjamini and Hochberg's false discovery rate.
+  MSTAT_ADJUSTMENT_BH = 0,
+  // Holm's family-wise error rate.
+  MSTAT_ADJUSTMENT_HOLM = 1,
+  // Benjamini and Yekutieli's false discovery rate, for any dependence.
+  MSTAT_ADJUSTMENT_BY = 2,
+  // Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
+  MSTAT_ADJUSTMENT_STOREY = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_adjustment mstat_adjustment;
+#else
+typedef int32_t mstat_adjustment;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The part that a signature has in a profile.
 enum mstat_role
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -304,29 +327,6 @@ enum mstat_ranker
 typedef enum mstat_ranker mstat_ranker;
 #else
 typedef int32_t mstat_ranker;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// A correction for multiple testing.
-enum mstat_adjustment
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Benjamini and Hochberg's false discovery rate.
-  MSTAT_ADJUSTMENT_BH = 0,
-  // Holm's family-wise error rate.
-  MSTAT_ADJUSTMENT_HOLM = 1,
-  // Benjamini and Yekutieli's false discovery rate, for any dependence.
-  MSTAT_ADJUSTMENT_BY = 2,
-  // Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
-  MSTAT_ADJUSTMENT_STOREY = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_adjustment mstat_adjustment;
-#else
-typedef int32_t mstat_adjustment;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -586,6 +586,71 @@ enum mstat_support_status
 typedef enum mstat_support_status mstat_support_status;
 #else
 typedef int32_t mstat_support_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What picks one of a ranker's nested gene sets.
+enum mstat_criterion
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A linear SVM's inner cross-validated accuracy.
+  MSTAT_CRITERION_SVM = 0,
+  // That of naive Bayes.
+  MSTAT_CRITERION_NAIVE_BAYES = 1,
+  // That of the nearest centroid.
+  MSTAT_CRITERION_CENTROID = 2,
+  // The Dunn index of the classes, by 1 - r on standardised genes.
+  MSTAT_CRITERION_DUNN = 3,
+  // The figure of merit of the classes, on standardised genes.
+  MSTAT_CRITERION_FOM = 4,
+  // For survival: a risk score's inner cross-validated concordance.
+  MSTAT_CRITERION_CONCORDANCE = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_criterion mstat_criterion;
+#else
+typedef int32_t mstat_criterion;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How long the signature gets.
+enum mstat_stop
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The best of the sizes.
+  MSTAT_STOP_BEST = 0,
+  // Genes are added one by one until performance first falls, up to the largest size.
+  MSTAT_STOP_FIRST_FALL = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_stop mstat_stop;
+#else
+typedef int32_t mstat_stop;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whose means and standard deviations turn a new cohort's values into z-scores.
+enum mstat_scale
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Its own. That removes a shift between platforms, but needs a like mix of samples.
+  MSTAT_SCALE_COHORT = 0,
+  // Those of training. That suits few samples from the same platform.
+  MSTAT_SCALE_TRAINING = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_scale mstat_scale;
+#else
+typedef int32_t mstat_scale;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -867,6 +932,55 @@ typedef struct mstat_cox_result {
   size_t n_dropped;
 } mstat_cox_result;
 
+// Settings of `enrich`.
+typedef struct mstat_enrich_options {
+  // Set by the init function.
+  size_t size;
+  // The correction over the sets, within each signature. Default: Benjamini-Hochberg.
+  mstat_adjustment adjust;
+  // Unused.
+  int32_t reserved;
+  // A set is enriched where its adjusted p is at most this. Default: 0.05.
+  double level;
+} mstat_enrich_options;
+
+// Borrowed counts.
+typedef struct mstat_sizes {
+  const size_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_sizes;
+
+// Several lists of names, stored end to end: gene sets, signatures, or the columns of a table.
+typedef struct mstat_name_sets {
+  // The first list's names, then the second's, and so on. An empty name is missing.
+  struct mstat_names members;
+  // How many names each list has.
+  struct mstat_sizes sizes;
+  // Optional names of the lists.
+  struct mstat_names labels;
+} mstat_name_sets;
+
+// Tests of every set in the first signature, then of every set in the second, and so on.
+typedef struct mstat_enrichment {
+  // How many different genes the universe has.
+  size_t universe_size;
+  // For each signature, its genes in the universe.
+  struct mstat_sizes signature_size;
+  // For each set, its genes in the universe.
+  struct mstat_sizes size;
+  // For each set, the number of signatures in which it is enriched.
+  struct mstat_sizes n_enriched;
+  // For each test, the genes of the universe that are in both the signature and the set.
+  struct mstat_sizes overlap;
+  // For each test, the chance of at least that overlap.
+  struct mstat_doubles p_value;
+  // Its natural logarithm, which stays finite after it has underflowed.
+  struct mstat_doubles log_p;
+  // For each test, p adjusted over all the sets.
+  struct mstat_doubles p_adjusted;
+} mstat_enrichment;
+
 // The shape of one class's profile.
 typedef struct mstat_profile_options {
   // Set by the init function.
@@ -892,13 +1006,6 @@ typedef struct mstat_profile_options {
   // The largest threshold. Default: 1.5.
   double max_threshold;
 } mstat_profile_options;
-
-// Borrowed counts.
-typedef struct mstat_sizes {
-  const size_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_sizes;
 
 // Settings of `simulate_profiles`.
 typedef struct mstat_design_options {
@@ -1047,11 +1154,65 @@ typedef struct mstat_graph_clusters {
   double threshold;
 } mstat_graph_clusters;
 
+// Settings of `filter_genes`.
+typedef struct mstat_filter_options {
+  // Set by the init function.
+  size_t size;
+  // The least change, up or down, as a ratio; 1 lets every gene pass. Default: 2.
+  double fold;
+  // How many samples must show that change. Default: 1.
+  size_t min_samples;
+  // The samples from whose mean change is measured. Default: none, for the gene's median.
+  struct mstat_indices reference;
+  // Of the genes that pass, keeps this many with the largest variance. Default: 0, for all.
+  size_t most_variable;
+} mstat_filter_options;
+
+// Settings of `smooth_expression`.
+typedef struct mstat_smooth_options {
+  // Set by the init function.
+  size_t size;
+  // Every column once, from the first sample to the last. Default: empty, for the order of `x`.
+  struct mstat_indices order;
+  // The odd number of samples in the window. Default: 3, which has the weights 1, 2, 1.
+  size_t width;
+} mstat_smooth_options;
+
+// Settings of `merge_species`.
+typedef struct mstat_merge_options {
+  // Set by the init function.
+  size_t size;
+  // Leaves out genes that have several partners in the table; otherwise each pairing gives a
+  // row. Default: yes.
+  mstat_flag one_to_one;
+  // Unused.
+  int32_t reserved;
+} mstat_merge_options;
+
 // What `standardize_genes` found besides the scores.
 typedef struct mstat_standardized {
   // Genes without any spread. Their scores are zero.
   struct mstat_indices constant;
 } mstat_standardized;
+
+// Borrowed matrices.
+typedef struct mstat_matrices {
+  const struct mstat_matrix *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_matrices;
+
+// Data sets side by side, on the genes that they share.
+typedef struct mstat_merged {
+  // The number of genes. They are in the order of the first data set.
+  size_t genes;
+  // The z-scores, sample after sample.
+  struct mstat_doubles values;
+  // For each sample, its data set.
+  struct mstat_indices source;
+  // Each gene's row in the first data set, then each gene's row in the second, and so on.
+  struct mstat_indices rows;
+} mstat_merged;
 
 // Settings of a ranker.
 typedef struct mstat_rank_options {
@@ -1466,6 +1627,18 @@ typedef struct mstat_stability_result {
   double upper;
 } mstat_stability_result;
 
+// The outcome that genes were chosen by. It is empty if that is not known.
+typedef struct mstat_provenance {
+  // Set by the init function.
+  size_t size;
+  // Each training sample's time; empty for classes.
+  struct mstat_doubles time;
+  // Its event, or its class.
+  struct mstat_ints event;
+  // A hash of its name; empty without names.
+  struct mstat_ints name;
+} mstat_provenance;
+
 // Settings of `resample_selection`.
 typedef struct mstat_selection_options {
   // Set by the init function.
@@ -1486,7 +1659,7 @@ typedef struct mstat_selection_options {
   uint64_t seed;
 } mstat_selection_options;
 
-// Settings of `find_subtypes`.
+// Settings of `find_subtypes` and of `discover_subtypes`.
 typedef struct mstat_subtype_options {
   // Set by the init function.
   size_t size;
@@ -1496,6 +1669,16 @@ typedef struct mstat_subtype_options {
   mstat_metric metric;
   // The distance between clusters. Default: complete.
   mstat_linkage linkage;
+  // How many genes are chosen when none are given. Default: 50.
+  size_t top;
+  // How often that whole procedure is permuted. Default: 999.
+  size_t permutations;
+  // How many random sets of as many genes the given ones are compared with. Default: 0.
+  size_t random_sets;
+  // The seed of the permutations and of the random sets. Default: 1.
+  uint64_t seed;
+  // The outcome that the given genes were chosen by, from their signature. Default: not known.
+  const struct mstat_provenance *trained_on;
 } mstat_subtype_options;
 
 // The genes that resamples selected.
@@ -1512,6 +1695,8 @@ typedef struct mstat_selection {
   const struct mstat_stability_result *stability;
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
+  // The outcome that the genes were chosen by.
+  const struct mstat_provenance *trained_on;
 } mstat_selection;
 
 // A choice of genes from a matrix, by one of the two fields. A gene given twice counts once.
@@ -1690,6 +1875,8 @@ typedef struct mstat_subtypes {
   struct mstat_indices constant;
   // The samples left out of the curves and the test, and the follow-up that had no sample.
   struct mstat_dropped dropped;
+  // The share of the random sets, and the given one, whose chi-square is as large; else NaN.
+  double p_random;
 } mstat_subtypes;
 
 // Settings of `kaplan_meier`.
@@ -1913,6 +2100,127 @@ typedef struct mstat_consensus {
   const struct mstat_consensus_scores *scores;
 } mstat_consensus;
 
+// Borrowed criteria.
+typedef struct mstat_criteria {
+  const mstat_criterion *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_criteria;
+
+// Settings of `select_signature`(super::select_signature) and of `compare_selectors`.
+typedef struct mstat_signature_options {
+  // Set by the init function.
+  size_t size;
+  // The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
+  struct mstat_rankers rankers;
+  // The criteria, each paired with every ranker. Default: none, which means SVM or concordance; a
+  // comparison then takes all that apply.
+  struct mstat_criteria criteria;
+  // The rankers' settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of folds, at least 3. Default: 5.
+  size_t folds;
+  // The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200.
+  struct mstat_sizes sizes;
+  // How long the signature gets; a comparison does not use it. Default: the best size.
+  mstat_stop stop;
+  // What predicts classes from a signature. Default: SVM.
+  mstat_classifier_method classifier;
+  // The filter that is fitted to each training set. Default: none.
+  const struct mstat_filter_options *filter;
+  // The width of the window that smooths each training set before ranking. Default: 1, for none.
+  size_t smooth;
+  // The order of the samples for smoothing. Default: none, which means that of the columns.
+  struct mstat_indices order;
+  // The seed of the folds. Default: 1.
+  uint64_t seed;
+} mstat_signature_options;
+
+// A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
+typedef struct mstat_signature_model {
+  // Set by the init function.
+  size_t size;
+  // The signature's rows in the matrix of training.
+  struct mstat_indices genes;
+  // The number of genes of that matrix.
+  size_t n_genes;
+  // Each gene's mean in training.
+  struct mstat_doubles center;
+  // Its standard deviation.
+  struct mstat_doubles spread;
+  // For survival, each gene's weight in the risk score: its signed Cox statistic. Else empty.
+  struct mstat_doubles risk_weights;
+  // For classes, the classifier; else empty.
+  const struct mstat_classifier *classifier;
+} mstat_signature_model;
+
+// Settings of `predict_signature`.
+typedef struct mstat_predict_options {
+  // Set by the init function.
+  size_t size;
+  // How genes are standardised. Default: within the cohort.
+  mstat_scale scale;
+  // Unused.
+  int32_t reserved;
+} mstat_predict_options;
+
+// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+typedef struct mstat_selector_table {
+  // The ranker.
+  struct mstat_rankers ranker;
+  // The criterion.
+  struct mstat_criteria criterion;
+  // 1 if the training samples were smoothed, else 0.
+  struct mstat_ints smoothed;
+  // The accuracy, or the concordance, on the held-out parts.
+  struct mstat_doubles performance;
+  // The mean share of all genes in which two folds' sets differ.
+  struct mstat_doubles anhd;
+  // Nogueira's stability of the folds' sets.
+  struct mstat_doubles nogueira;
+  // Their mean size.
+  struct mstat_doubles size;
+  // Each fold's genes, best first; row after row.
+  struct mstat_sets sets;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_selector_table;
+
+// A gene signature.
+typedef struct mstat_signature {
+  // Its genes, by falling frequency, ties by mean rank.
+  struct mstat_indices genes;
+  // The accuracy, or the concordance, of the whole procedure on samples that it has not seen.
+  double performance;
+  // For each gene, the share of the sets that hold it.
+  struct mstat_doubles frequency;
+  // What each method selected in each fold: by fold, then ranker, then criterion.
+  struct mstat_sets sets;
+  // Nogueira's stability of the sets.
+  const struct mstat_stability_result *stability;
+  // The sizes that were tried.
+  struct mstat_sizes sizes;
+  // The performance at each. The size was chosen on it, so its best value is optimistic.
+  struct mstat_doubles curve;
+  // The rule that predicts from the genes.
+  const struct mstat_signature_model *model;
+  // The outcome that it was trained on.
+  const struct mstat_provenance *trained_on;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_signature;
+
+// What a signature says of a cohort.
+typedef struct mstat_prediction {
+  // Each sample's class; for survival, 2 if its risk score is above 0, else 1.
+  struct mstat_ints label;
+  // Its risk score, or its score for the second of two classes. With more classes, its score by
+  // each of the classifier's rules, sample after sample.
+  struct mstat_doubles score;
+  // The positions, in the signature, of the genes that the cohort lacks. They count as average.
+  struct mstat_indices absent;
+} mstat_prediction;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2039,6 +2347,20 @@ mstat_status mstat_concordance_index(struct mstat_context *ctx,
                                      const struct mstat_concordance_result **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_enrich_options_init(struct mstat_enrich_options *value, size_t size);
+
+// Tests each of `sets` for over-representation in each signature of `genes`.
+//
+// The p-value is the hypergeometric upper tail. Only genes of `universe` count, each once, and an
+// empty name is no gene. Takes time linear in the names, the overlaps and the number of tests.
+mstat_status mstat_enrich(struct mstat_context *ctx,
+                          struct mstat_name_sets genes,
+                          struct mstat_name_sets sets,
+                          struct mstat_names universe,
+                          const struct mstat_enrich_options *options,
+                          const struct mstat_enrichment **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_profile_options_init(struct mstat_profile_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -2111,6 +2433,15 @@ mstat_status mstat_highly_connected_edges(struct mstat_context *ctx,
                                           const struct mstat_hcs_options *options,
                                           const struct mstat_graph_clusters **out);
 
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_filter_options_init(struct mstat_filter_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_smooth_options_init(struct mstat_smooth_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_merge_options_init(struct mstat_merge_options *value, size_t size);
+
 // Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
 //
 // Missing values stay missing. Takes time linear in the size of `x`.
@@ -2118,6 +2449,35 @@ mstat_status mstat_standardize_genes(struct mstat_context *ctx,
                                      struct mstat_matrix x,
                                      struct mstat_buffer scores,
                                      const struct mstat_standardized **out);
+
+// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+//
+// Each gene uses the values that it has, and tied variances go by gene order. Reads `x` once.
+mstat_status mstat_filter_genes(struct mstat_context *ctx,
+                                struct mstat_matrix x,
+                                const struct mstat_filter_options *options,
+                                const struct mstat_indices **out);
+
+// Writes each gene's triangular moving average into `smoothed`, sample after sample.
+//
+// Samples keep their columns. The weights are renormalised over the values in the window, so a
+// result is missing only if all of those are. Takes time in the size of `x` times the width.
+mstat_status mstat_smooth_expression(struct mstat_context *ctx,
+                                     struct mstat_matrix x,
+                                     struct mstat_buffer smoothed,
+                                     const struct mstat_smooth_options *options);
+
+// Matches genes through a table of orthologues, standardises each within each data set, and pools.
+//
+// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
+// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
+// gene name, the most variable is used. Missing values stay missing.
+mstat_status mstat_merge_species(struct mstat_context *ctx,
+                                 struct mstat_matrices datasets,
+                                 struct mstat_names species,
+                                 struct mstat_name_sets orthologs,
+                                 const struct mstat_merge_options *options,
+                                 const struct mstat_merged **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_rank_options_init(struct mstat_rank_options *value, size_t size);
@@ -2276,6 +2636,9 @@ mstat_status mstat_stability(struct mstat_context *ctx,
                              const struct mstat_stability_result **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_provenance_init(struct mstat_provenance *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_selection_options_init(struct mstat_selection_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -2293,13 +2656,24 @@ mstat_status mstat_resample_selection(struct mstat_context *ctx,
 // Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
 //
 // Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-// valid only if the genes were chosen without this cohort's survival.
+// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
 mstat_status mstat_find_subtypes(struct mstat_context *ctx,
                                  struct mstat_matrix x,
                                  struct mstat_survival y,
                                  struct mstat_genes genes,
                                  const struct mstat_subtype_options *options,
                                  const struct mstat_subtypes **out);
+
+// Finds subtypes on the genes that go best with this cohort's own survival.
+//
+// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+// ignores the selection, and is far too small.
+mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
+                                     struct mstat_matrix x,
+                                     struct mstat_survival y,
+                                     const struct mstat_subtype_options *options,
+                                     const struct mstat_subtypes **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_kaplan_meier_options_init(struct mstat_kaplan_meier_options *value, size_t size);
@@ -2383,6 +2757,45 @@ mstat_status mstat_consensus_clusters(struct mstat_context *ctx,
                                       struct mstat_matrix x,
                                       const struct mstat_consensus_options *options,
                                       const struct mstat_consensus **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_signature_model_init(struct mstat_signature_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_predict_options_init(struct mstat_predict_options *value, size_t size);
+
+// Cross-validates every pair of a ranker and a criterion on the same folds.
+//
+// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+mstat_status mstat_compare_selectors(struct mstat_context *ctx,
+                                     struct mstat_matrix x,
+                                     struct mstat_outcome y,
+                                     const struct mstat_signature_options *options,
+                                     const struct mstat_selector_table **out);
+
+// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
+//
+// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
+// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
+mstat_status mstat_select_signature(struct mstat_context *ctx,
+                                    struct mstat_matrix x,
+                                    struct mstat_outcome y,
+                                    const struct mstat_signature_options *options,
+                                    const struct mstat_signature **out);
+
+// Applies a signature to a cohort, which it never smooths.
+//
+// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
+// `x` must have the rows of training.
+mstat_status mstat_predict_signature(struct mstat_context *ctx,
+                                     const struct mstat_signature_model *model,
+                                     struct mstat_names names,
+                                     struct mstat_matrix x,
+                                     const struct mstat_predict_options *options,
+                                     const struct mstat_prediction **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -37,6 +37,6 @@ pub use base::labels::{Labels, MISSING};
 pub use base::matrix::Matrix;
 pub use base::names::Names;
 pub use base::pairing::Dropped;
-pub use base::sets::{Genes, Sets};
+pub use base::sets::{Genes, NameSets, Sets};
 pub use base::splits::Scheme;
 pub use ndarray;

@@ -1,5 +1,7 @@
 //! Lists of genes.
 
+use std::ops::Range;
+
 use super::context::Context;
 use super::error::{Result, ensure};
 use super::matrix::Matrix;
@@ -34,14 +36,17 @@ impl Sets {
     }
 
     pub(crate) fn validate(&self, argument: &str) -> Result<()> {
-        let total = self.sizes.iter().fold(0_usize, |total, &size| total.saturating_add(size));
-        let members = self.members.len();
-        ensure!(
-            total == members,
-            "{argument}: the sizes add up to {total}, not to the {members} members"
-        );
-        Ok(())
+        ensure_total(&self.sizes, self.members.len(), argument)
     }
+}
+
+fn ensure_total(sizes: &[usize], members: usize, argument: &str) -> Result<()> {
+    let total = sizes.iter().fold(0_usize, |total, &size| total.saturating_add(size));
+    ensure!(
+        total == members,
+        "{argument}: the sizes add up to {total}, not to the {members} members"
+    );
+    Ok(())
 }
 
 impl<S: AsRef<[usize]>> FromIterator<S> for Sets {
@@ -52,6 +57,42 @@ impl<S: AsRef<[usize]>> FromIterator<S> for Sets {
             all.sizes.push(set.as_ref().len());
         }
         all
+    }
+}
+
+/// Several lists of names, stored end to end: gene sets, signatures, or the columns of a table.
+#[derive(Clone, Copy, Default)]
+pub struct NameSets<'a> {
+    /// The first list's names, then the second's, and so on. An empty name is missing.
+    pub members: Names<'a>,
+    /// How many names each list has.
+    pub sizes: &'a [usize],
+    /// Optional names of the lists.
+    pub labels: Names<'a>,
+}
+
+impl<'a> NameSets<'a> {
+    /// Lists without labels.
+    pub fn new(members: impl Into<Names<'a>>, sizes: &'a [usize]) -> Self {
+        Self { members: members.into(), sizes, labels: Names::default() }
+    }
+
+    /// Where each list lies among the members.
+    pub(crate) fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        let mut end = 0;
+        self.sizes.iter().map(move |&size| {
+            end += size;
+            end - size..end
+        })
+    }
+
+    pub(crate) fn validate(&self, argument: &str) -> Result<()> {
+        let (lists, labels) = (self.sizes.len(), self.labels.len());
+        ensure!(
+            labels == 0 || labels == lists,
+            "{argument}: has {lists} lists but {labels} labels"
+        );
+        ensure_total(self.sizes, self.members.len(), argument)
     }
 }
 

@@ -190,6 +190,30 @@ fn student_expansion(square: f64, df: f64) -> Option<f64> {
     Some((tail / total).min(1.0))
 }
 
+/// P(X ≥ overlap), where X counts the items shared by random sets of sizes `a` and `b` out of `total`.
+pub(crate) fn hypergeometric(overlap: usize, a: usize, b: usize, total: usize) -> Tail {
+    if overlap <= (a + b).saturating_sub(total) {
+        return Tail::ONE;
+    }
+    // Drawing the smaller set keeps the logarithms small.
+    let [k, drawn, marked, total] = [overlap, a.min(b), a.max(b), total].map(|count| count as f64);
+    let ln_choose = |n: f64, k: f64| -(n + 1.0).ln() - ln_beta(k + 1.0, n - k + 1.0);
+    // The terms fall away from the mean, so the side without it is summed: a lower tail is the
+    // upper tail of the unmarked items.
+    let is_upper = k * total > drawn * marked;
+    let (mut k, marked) = if is_upper { (k, marked) } else { (drawn - k + 1.0, total - marked) };
+    let others = total - marked;
+    let log_first = ln_choose(marked, k) + ln_choose(others, drawn - k) - ln_choose(total, drawn);
+    let (mut term, mut sum) = (1.0, 1.0);
+    while term > sum * f64::EPSILON {
+        term *= (marked - k) * (drawn - k) / ((k + 1.0) * (others - drawn + k + 1.0));
+        sum += term;
+        k += 1.0;
+    }
+    let tail = Tail::from_log((log_first + sum.ln()).min(0.0));
+    if is_upper { tail } else { Tail::complement(tail.p) }
+}
+
 /// ln B(a, b), without the cancellation of two large log-gammas.
 fn ln_beta(a: f64, b: f64) -> f64 {
     let (small, large) = (a.min(b), a.max(b));

@@ -7,7 +7,7 @@ use super::pointers::{View, strided};
 use crate::base::error::ensure;
 use crate::rank::Outcome;
 use crate::survival::Survival;
-use crate::{Context, Dropped, Genes, Labels, Matrix, Names, Result, Sets};
+use crate::{Context, Dropped, Genes, Labels, Matrix, NameSets, Names, Result, Sets};
 
 /// Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
 pub type mstat_names = View<*const c_char>;
@@ -51,6 +51,30 @@ impl mstat_matrix {
         matrix
             .with_gene_names(names(&self.gene_names, "gene_names")?)?
             .with_sample_names(names(&self.sample_names, "sample_names")?)
+    }
+}
+
+/// Borrowed matrices.
+pub type mstat_matrices = View<mstat_matrix>;
+
+/// Several lists of names, stored end to end: gene sets, signatures, or the columns of a table.
+#[repr(C)]
+pub struct mstat_name_sets {
+    /// The first list's names, then the second's, and so on. An empty name is missing.
+    members: mstat_names,
+    /// How many names each list has.
+    sizes: mstat_sizes,
+    /// Optional names of the lists.
+    labels: mstat_names,
+}
+
+impl mstat_name_sets {
+    pub(super) fn view(&self, name: &str) -> Result<NameSets<'_>> {
+        Ok(NameSets {
+            members: names(&self.members, name)?,
+            sizes: self.sizes.slice(name)?,
+            labels: names(&self.labels, name)?,
+        })
     }
 }
 

@@ -14,6 +14,7 @@ mod pointers;
 mod classify;
 mod cluster;
 mod cox;
+mod enrich;
 mod expression;
 mod graph;
 mod prepare;

@@ -1,5 +1,6 @@
 //! Whole analyses, built from the areas below.
 
+mod enrich;
 mod like;
 mod provenance;
 mod realism;
@@ -9,6 +10,7 @@ mod signature;
 mod subtypes;
 mod synthetic;
 
+pub use enrich::{EnrichOptions, Enrichment, enrich};
 pub use like::{FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like};
 pub use provenance::Provenance;
 pub use realism::{Realism, RealismOptions, assess_realism};

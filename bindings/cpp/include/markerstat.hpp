@@ -262,6 +262,48 @@ class Sets : public mstat_sets {
   std::shared_ptr<Storage> storage_;
 };
 
+/// Several matrices, from any container of Matrix. It borrows from them.
+class Matrices : public mstat_matrices {
+ public:
+  template <class Container>
+  Matrices(const Container &matrices)
+      : mstat_matrices{},
+        views_(std::make_shared<Views>(std::begin(matrices), std::end(matrices))) {
+    data = views_->data();
+    len = views_->size();
+  }
+
+ private:
+  using Views = std::vector<mstat_matrix>;
+  std::shared_ptr<Views> views_;
+};
+
+/// Lists of names, from any container of containers of std::string, optionally with a label for
+/// each. The strings are borrowed.
+class NameSets : public mstat_name_sets {
+ public:
+  NameSets() : mstat_name_sets{} {}
+  template <class Container>
+  NameSets(const Container &lists, Names list_labels = {})
+      : mstat_name_sets{}, storage_(std::make_shared<Storage>()) {
+    for (const auto &list : lists) {
+      for (const auto &name : list) storage_->members.push_back(name.c_str());
+      storage_->sizes.push_back(std::size(list));
+    }
+    members = View<mstat_names>(storage_->members);
+    sizes = Sizes(storage_->sizes);
+    labels = storage_->labels = std::move(list_labels);
+  }
+
+ private:
+  struct Storage {
+    std::vector<const char *> members;
+    std::vector<size_t> sizes;
+    Names labels;
+  };
+  std::shared_ptr<Storage> storage_;
+};
+
 // From here on, tools/generate.sh writes this file.
 
 /// A kind of classifier.
@@ -342,6 +384,20 @@ using Concordance = Result<mstat_concordance_result>;
 
 /// A fitted Cox model.
 using CoxFit = Result<mstat_cox_result>;
+
+/// A correction for multiple testing.
+struct Adjustment {
+  static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
+  static constexpr mstat_adjustment holm = MSTAT_ADJUSTMENT_HOLM;
+  static constexpr mstat_adjustment by = MSTAT_ADJUSTMENT_BY;
+  static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
+};
+
+/// Settings of `enrich`.
+using EnrichOptions = Options<mstat_enrich_options, mstat_enrich_options_init>;
+
+/// Tests of every set in the first signature, then of every set in the second, and so on.
+using Enrichment = Result<mstat_enrichment>;
 
 /// The part that a signature has in a profile.
 struct Role {
@@ -441,14 +497,6 @@ struct Ranker {
   static constexpr mstat_ranker mrmr = MSTAT_RANKER_MRMR;
   static constexpr mstat_ranker svm_rfe = MSTAT_RANKER_SVM_RFE;
   static constexpr mstat_ranker svm_rfe_mr = MSTAT_RANKER_SVM_RFE_MR;
-};
-
-/// A correction for multiple testing.
-struct Adjustment {
-  static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
-  static constexpr mstat_adjustment holm = MSTAT_ADJUSTMENT_HOLM;
-  static constexpr mstat_adjustment by = MSTAT_ADJUSTMENT_BY;
-  static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
 };
 
 /// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
@@ -772,6 +820,19 @@ inline Concordance concordance_index(
     const Survival &survival,
     const Doubles &risk) {
   return context.call<mstat_concordance_result>(mstat_concordance_index, survival, risk);
+}
+
+/// Tests each of `sets` for over-representation in each signature of `genes`.
+///
+/// The p-value is the hypergeometric upper tail. Only genes of `universe` count, each once, and an
+/// empty name is no gene. Takes time linear in the names, the overlaps and the number of tests.
+inline Enrichment enrich(
+    Context &context,
+    const NameSets &genes,
+    const NameSets &sets,
+    const Names &universe,
+    const EnrichOptions &options = {}) {
+  return context.call<mstat_enrichment>(mstat_enrich, genes, sets, universe, &options);
 }
 
 /// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.

@@ -12,3 +12,106 @@ standardize_genes <- function(x) {
   scores <- buffer(length(x), dim = rev(dim(x)), dimnames = rev(dimnames(x)))
   t(call_library("standardize_genes", x = x, scores = scores)$buffer)
 }
+
+#' Keep the genes that change
+#'
+#' Keeps the genes of a log2 matrix that change by a given ratio in enough samples, or that vary
+#' most. Each gene uses the values that it has.
+#'
+#' @inheritParams rank_genes
+#' @param fold The least change, up or down, as a ratio; 1 lets every gene pass.
+#' @param min_samples How many samples must show that change.
+#' @param reference The samples from whose mean change is measured, as indices, names or a logical
+#'   vector; `NULL` measures from the gene's median.
+#' @param most_variable Of the genes that pass, keeps this many with the largest variance. Given
+#'   alone, it filters by variance alone.
+#' @return A matrix of the kept rows, in their order in `x`. There may be none.
+#' @examples
+#' x <- rbind(flat = c(5, 5, 5.2, 5.1), up = c(5, 5, 7, 8), down = c(5, 5, 4, 5))
+#' filter_genes(x, fold = 2, min_samples = 2, reference = 1:2)
+#' filter_genes(x, most_variable = 2)
+#' @export
+filter_genes <- function(x, fold = 2, min_samples = 1, reference = NULL, most_variable = NULL) {
+  x <- as_expression(x)
+  settings <- list(
+    fold = if (!missing(fold)) fold, min_samples = if (!missing(min_samples)) min_samples,
+    reference = reference, most_variable = most_variable
+  )
+  x[call_library("filter_genes", x = x, options = as_filter(settings, x)), , drop = FALSE]
+}
+
+# A list of filter_genes()'s arguments, to the library's options. NULL stays NULL.
+as_filter <- function(settings, x) {
+  if (is.null(settings)) {
+    return(NULL)
+  }
+  if (!is.list(settings)) {
+    fail("filter: must be a list of arguments of filter_genes(), not ", class(settings)[1L])
+  }
+  settings <- settings[!vapply(settings, is.null, NA)]
+  if (identical(names(settings), "most_variable")) {
+    settings$fold <- 1
+  }
+  reference <- settings[["reference"]]
+  if (is.logical(reference)) {
+    if (length(reference) != ncol(x) || anyNA(reference)) {
+      fail("reference: if logical, must be TRUE or FALSE for each of the ", ncol(x), " samples")
+    }
+    reference <- which(reference)
+  }
+  settings$reference <- as_columns(reference, x, "reference")
+  settings
+}
+
+#' Smooth expression along an order of samples
+#'
+#' Takes each gene's triangular moving average. The weights are renormalised at the ends and over
+#' missing values, so a result is missing only if its whole window is.
+#'
+#' Smoothing shares values between samples. Never cross-validate on the result: along samples sorted
+#' by class, even noise then separates the classes.
+#'
+#' @inheritParams rank_genes
+#' @param order Every sample once, from first to last, as indices or names: `order(stage)`, say.
+#'   `NULL` takes them as they stand.
+#' @param width The odd number of samples in the window; 3 has the weights 1, 2, 1.
+#' @return A matrix of the shape of `x`, with the samples in their original columns.
+#' @examples
+#' smooth_expression(rbind(a = c(0, 4, 0, 8)), order = c(2, 1, 3, 4))
+#' @export
+smooth_expression <- function(x, order = NULL, width = 3) {
+  x <- as_expression(x)
+  call_library(
+    "smooth_expression", x = x, smoothed = buffer(length(x), dim = dim(x), dimnames = dimnames(x)),
+    options = list(order = as_order(order, x), width = width)
+  )$buffer
+}
+
+as_order <- function(order, x) {
+  as_columns(order, x, "order")
+}
+
+# Samples by index or by name, to indices. NULL stays NULL.
+as_columns <- function(samples, x, argument) {
+  if (is.null(samples)) {
+    return(NULL)
+  }
+  if (length(samples) == 0L) {
+    fail(argument, ": holds no sample")
+  }
+  if (!is.character(samples) && !is.factor(samples)) {
+    return(samples)
+  }
+  if (is.null(colnames(x))) {
+    fail(argument, ": holds names, but x has no sample names")
+  }
+  columns <- match(samples, colnames(x))
+  bad <- which(is.na(columns) | samples %in% colnames(x)[duplicated(colnames(x))])[1L]
+  if (!is.na(bad)) {
+    fail(
+      argument, ": entry ", bad, " is \"", samples[bad], "\", but x has ",
+      if (is.na(columns[bad])) "no such sample" else "several such samples"
+    )
+  }
+  columns
+}

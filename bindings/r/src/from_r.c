@@ -106,6 +106,13 @@ static view view_of(SEXP value, const type *target, const char *name) {
     result.data = REAL_RO(value);
   } else if (target->kind == KIND_INTEGER && (TYPEOF(value) == INTSXP || Rf_isLogical(value))) {
     result.data = INTEGER_RO(value);
+  } else if (target->kind == KIND_MATRIX) {
+    if (TYPEOF(value) != VECSXP) fail("%s: must be a list", name);
+    mstat_matrix *matrices = scratch(result.len * sizeof *matrices);
+    for (size_t i = 0; i < result.len; i++) {
+      from_r(VECTOR_ELT(value, (R_xlen_t)i), target, name, matrices + i);
+    }
+    result.data = matrices;
   } else {
     void *converted = R_alloc(result.len, (int)target->size);
     convert(value, target, name, converted);

@@ -266,6 +266,54 @@ static const field parameters_of_concordance_index[] = {
 static mstat_status call_concordance_index(mstat_context *ctx, void **a) {
   return mstat_concordance_index(ctx, *(mstat_survival *)a[0], *(mstat_doubles *)a[1], a[2]);
 }
+static const type type_mstat_sizes = {.size = sizeof(mstat_sizes), .kind = KIND_VIEW, .target = &type_usize};
+
+static const field fields_of_mstat_name_sets[] = {
+  {"members", &type_mstat_names, offsetof(mstat_name_sets, members)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_name_sets, sizes)},
+  {"labels", &type_mstat_names, offsetof(mstat_name_sets, labels)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_name_sets;
+static const type type_mstat_name_sets = {.size = sizeof(mstat_name_sets), .kind = KIND_STRUCT, .fields = fields_of_mstat_name_sets, .names = &names_of_mstat_name_sets};
+
+static const char *const choices_of_mstat_adjustment[] = {"bh", "holm", "by", "storey", NULL};
+static const type type_mstat_adjustment = {.size = sizeof(mstat_adjustment), .kind = KIND_CHOICE, .choices = choices_of_mstat_adjustment};
+
+static const field fields_of_mstat_enrich_options[] = {
+  {"adjust", &type_mstat_adjustment, offsetof(mstat_enrich_options, adjust)},
+  {"level", &type_f64, offsetof(mstat_enrich_options, level)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_enrich_options;
+static void init_mstat_enrich_options(void *value) { mstat_enrich_options_init(value, sizeof(mstat_enrich_options)); }
+static const type type_mstat_enrich_options = {.size = sizeof(mstat_enrich_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_enrich_options, .names = &names_of_mstat_enrich_options, .init = init_mstat_enrich_options};
+static const type pointer_to_mstat_enrich_options = {.size = sizeof(const mstat_enrich_options *), .kind = KIND_POINTER, .target = &type_mstat_enrich_options};
+
+static const field fields_of_mstat_enrichment[] = {
+  {"universe_size", &type_usize, offsetof(mstat_enrichment, universe_size)},
+  {"signature_size", &type_mstat_sizes, offsetof(mstat_enrichment, signature_size)},
+  {"size", &type_mstat_sizes, offsetof(mstat_enrichment, size)},
+  {"n_enriched", &type_mstat_sizes, offsetof(mstat_enrichment, n_enriched)},
+  {"overlap", &type_mstat_sizes, offsetof(mstat_enrichment, overlap)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_enrichment, p_value)},
+  {"log_p", &type_mstat_doubles, offsetof(mstat_enrichment, log_p)},
+  {"p_adjusted", &type_mstat_doubles, offsetof(mstat_enrichment, p_adjusted)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_enrichment;
+static const type type_mstat_enrichment = {.size = sizeof(mstat_enrichment), .kind = KIND_STRUCT, .fields = fields_of_mstat_enrichment, .names = &names_of_mstat_enrichment};
+
+static const field parameters_of_enrich[] = {
+  {"genes", &type_mstat_name_sets, 0},
+  {"sets", &type_mstat_name_sets, 0},
+  {"universe", &type_mstat_names, 0},
+  {"options", &pointer_to_mstat_enrich_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_enrich(mstat_context *ctx, void **a) {
+  return mstat_enrich(ctx, *(mstat_name_sets *)a[0], *(mstat_name_sets *)a[1], *(mstat_names *)a[2], *(const mstat_enrich_options **)a[3], a[4]);
+}
 
 static const field fields_of_mstat_profile_options[] = {
   {"signatures", &type_usize, offsetof(mstat_profile_options, signatures)},
@@ -284,7 +332,6 @@ static SEXP names_of_mstat_profile_options;
 static void init_mstat_profile_options(void *value) { mstat_profile_options_init(value, sizeof(mstat_profile_options)); }
 static const type type_mstat_profile_options = {.size = sizeof(mstat_profile_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_profile_options, .names = &names_of_mstat_profile_options, .init = init_mstat_profile_options};
 static const type pointer_to_mstat_profile_options = {.size = sizeof(const mstat_profile_options *), .kind = KIND_POINTER, .target = &type_mstat_profile_options};
-static const type type_mstat_sizes = {.size = sizeof(mstat_sizes), .kind = KIND_VIEW, .target = &type_usize};
 static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
 
 static const field fields_of_mstat_design_options[] = {
@@ -487,6 +534,78 @@ static mstat_status call_standardize_genes(mstat_context *ctx, void **a) {
   return mstat_standardize_genes(ctx, *(mstat_matrix *)a[0], *(mstat_buffer *)a[1], a[2]);
 }
 
+static const field fields_of_mstat_filter_options[] = {
+  {"fold", &type_f64, offsetof(mstat_filter_options, fold)},
+  {"min_samples", &type_usize, offsetof(mstat_filter_options, min_samples)},
+  {"reference", &type_mstat_indices, offsetof(mstat_filter_options, reference)},
+  {"most_variable", &type_usize, offsetof(mstat_filter_options, most_variable)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_filter_options;
+static void init_mstat_filter_options(void *value) { mstat_filter_options_init(value, sizeof(mstat_filter_options)); }
+static const type type_mstat_filter_options = {.size = sizeof(mstat_filter_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_filter_options, .names = &names_of_mstat_filter_options, .init = init_mstat_filter_options};
+static const type pointer_to_mstat_filter_options = {.size = sizeof(const mstat_filter_options *), .kind = KIND_POINTER, .target = &type_mstat_filter_options};
+
+static const field parameters_of_filter_genes[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_filter_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_filter_genes(mstat_context *ctx, void **a) {
+  return mstat_filter_genes(ctx, *(mstat_matrix *)a[0], *(const mstat_filter_options **)a[1], a[2]);
+}
+
+static const field fields_of_mstat_smooth_options[] = {
+  {"order", &type_mstat_indices, offsetof(mstat_smooth_options, order)},
+  {"width", &type_usize, offsetof(mstat_smooth_options, width)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_smooth_options;
+static void init_mstat_smooth_options(void *value) { mstat_smooth_options_init(value, sizeof(mstat_smooth_options)); }
+static const type type_mstat_smooth_options = {.size = sizeof(mstat_smooth_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_smooth_options, .names = &names_of_mstat_smooth_options, .init = init_mstat_smooth_options};
+static const type pointer_to_mstat_smooth_options = {.size = sizeof(const mstat_smooth_options *), .kind = KIND_POINTER, .target = &type_mstat_smooth_options};
+
+static const field parameters_of_smooth_expression[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"smoothed", &type_mstat_buffer, 0},
+  {"options", &pointer_to_mstat_smooth_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_smooth_expression(mstat_context *ctx, void **a) {
+  return mstat_smooth_expression(ctx, *(mstat_matrix *)a[0], *(mstat_buffer *)a[1], *(const mstat_smooth_options **)a[2]);
+}
+static const type type_mstat_matrices = {.size = sizeof(mstat_matrices), .kind = KIND_VIEW, .target = &type_mstat_matrix};
+
+static const field fields_of_mstat_merge_options[] = {
+  {"one_to_one", &type_mstat_flag, offsetof(mstat_merge_options, one_to_one)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_merge_options;
+static void init_mstat_merge_options(void *value) { mstat_merge_options_init(value, sizeof(mstat_merge_options)); }
+static const type type_mstat_merge_options = {.size = sizeof(mstat_merge_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_merge_options, .names = &names_of_mstat_merge_options, .init = init_mstat_merge_options};
+static const type pointer_to_mstat_merge_options = {.size = sizeof(const mstat_merge_options *), .kind = KIND_POINTER, .target = &type_mstat_merge_options};
+
+static const field fields_of_mstat_merged[] = {
+  {"genes", &type_usize, offsetof(mstat_merged, genes)},
+  {"values", &type_mstat_doubles, offsetof(mstat_merged, values)},
+  {"source", &type_mstat_indices, offsetof(mstat_merged, source)},
+  {"rows", &type_mstat_indices, offsetof(mstat_merged, rows)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_merged;
+static const type type_mstat_merged = {.size = sizeof(mstat_merged), .kind = KIND_STRUCT, .fields = fields_of_mstat_merged, .names = &names_of_mstat_merged};
+
+static const field parameters_of_merge_species[] = {
+  {"datasets", &type_mstat_matrices, 0},
+  {"species", &type_mstat_names, 0},
+  {"orthologs", &type_mstat_name_sets, 0},
+  {"options", &pointer_to_mstat_merge_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_merge_species(mstat_context *ctx, void **a) {
+  return mstat_merge_species(ctx, *(mstat_matrices *)a[0], *(mstat_names *)a[1], *(mstat_name_sets *)a[2], *(const mstat_merge_options **)a[3], a[4]);
+}
+
 static const field fields_of_mstat_outcome[] = {
   {"classes", &type_mstat_labels, offsetof(mstat_outcome, classes)},
   {"survival", &type_mstat_survival, offsetof(mstat_outcome, survival)},
@@ -498,9 +617,6 @@ static const type type_mstat_outcome = {.size = sizeof(mstat_outcome), .kind = K
 
 static const char *const choices_of_mstat_ranker[] = {"golub", "t", "welch", "f", "moderated", "cox", "logrank", "cutpoint", "sam", "wilcoxon", "gs1", "gs2", "mrmr", "svm_rfe", "svm_rfe_mr", NULL};
 static const type type_mstat_ranker = {.size = sizeof(mstat_ranker), .kind = KIND_CHOICE, .choices = choices_of_mstat_ranker};
-
-static const char *const choices_of_mstat_adjustment[] = {"bh", "holm", "by", "storey", NULL};
-static const type type_mstat_adjustment = {.size = sizeof(mstat_adjustment), .kind = KIND_CHOICE, .choices = choices_of_mstat_adjustment};
 
 static const char *const choices_of_mstat_combine[] = {"auto", "difference", "quotient", NULL};
 static const type type_mstat_combine = {.size = sizeof(mstat_combine), .kind = KIND_CHOICE, .choices = choices_of_mstat_combine};
@@ -973,6 +1089,17 @@ static const type type_mstat_selection_options = {.size = sizeof(mstat_selection
 static const type pointer_to_mstat_selection_options = {.size = sizeof(const mstat_selection_options *), .kind = KIND_POINTER, .target = &type_mstat_selection_options};
 static const type pointer_to_mstat_stability_result = {.size = sizeof(const mstat_stability_result *), .kind = KIND_POINTER, .target = &type_mstat_stability_result};
 
+static const field fields_of_mstat_provenance[] = {
+  {"time", &type_mstat_doubles, offsetof(mstat_provenance, time)},
+  {"event", &type_mstat_ints, offsetof(mstat_provenance, event)},
+  {"name", &type_mstat_ints, offsetof(mstat_provenance, name)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_provenance;
+static void init_mstat_provenance(void *value) { mstat_provenance_init(value, sizeof(mstat_provenance)); }
+static const type type_mstat_provenance = {.size = sizeof(mstat_provenance), .kind = KIND_STRUCT, .fields = fields_of_mstat_provenance, .names = &names_of_mstat_provenance, .init = init_mstat_provenance};
+static const type pointer_to_mstat_provenance = {.size = sizeof(const mstat_provenance *), .kind = KIND_POINTER, .target = &type_mstat_provenance};
+
 static const field fields_of_mstat_selection[] = {
   {"sets", &type_mstat_sets, offsetof(mstat_selection, sets)},
   {"frequency", &type_mstat_doubles, offsetof(mstat_selection, frequency)},
@@ -980,6 +1107,7 @@ static const field fields_of_mstat_selection[] = {
   {"genes", &type_mstat_indices, offsetof(mstat_selection, genes)},
   {"stability", &pointer_to_mstat_stability_result, offsetof(mstat_selection, stability)},
   {"dropped", &type_mstat_dropped, offsetof(mstat_selection, dropped)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_selection, trained_on)},
   {NULL, NULL, 0}
 };
 static SEXP names_of_mstat_selection;
@@ -1007,6 +1135,11 @@ static const field fields_of_mstat_subtype_options[] = {
   {"k", &type_usize, offsetof(mstat_subtype_options, k)},
   {"metric", &type_mstat_metric, offsetof(mstat_subtype_options, metric)},
   {"linkage", &type_mstat_linkage, offsetof(mstat_subtype_options, linkage)},
+  {"top", &type_usize, offsetof(mstat_subtype_options, top)},
+  {"permutations", &type_usize, offsetof(mstat_subtype_options, permutations)},
+  {"random_sets", &type_usize, offsetof(mstat_subtype_options, random_sets)},
+  {"seed", &type_u64, offsetof(mstat_subtype_options, seed)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_subtype_options, trained_on)},
   {NULL, NULL, 0}
 };
 static SEXP names_of_mstat_subtype_options;
@@ -1147,6 +1280,7 @@ static const field fields_of_mstat_subtypes[] = {
   {"absent", &type_mstat_indices, offsetof(mstat_subtypes, absent)},
   {"constant", &type_mstat_indices, offsetof(mstat_subtypes, constant)},
   {"dropped", &type_mstat_dropped, offsetof(mstat_subtypes, dropped)},
+  {"p_random", &type_f64, offsetof(mstat_subtypes, p_random)},
   {NULL, NULL, 0}
 };
 static SEXP names_of_mstat_subtypes;
@@ -1161,6 +1295,16 @@ static const field parameters_of_find_subtypes[] = {
 };
 static mstat_status call_find_subtypes(mstat_context *ctx, void **a) {
   return mstat_find_subtypes(ctx, *(mstat_matrix *)a[0], *(mstat_survival *)a[1], *(mstat_genes *)a[2], *(const mstat_subtype_options **)a[3], a[4]);
+}
+
+static const field parameters_of_discover_subtypes[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_survival, 0},
+  {"options", &pointer_to_mstat_subtype_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_discover_subtypes(mstat_context *ctx, void **a) {
+  return mstat_discover_subtypes(ctx, *(mstat_matrix *)a[0], *(mstat_survival *)a[1], *(const mstat_subtype_options **)a[2], a[3]);
 }
 
 static const char *const choices_of_mstat_conf_type[] = {"log", "log-log", "plain", NULL};
@@ -1400,6 +1544,129 @@ static mstat_status call_consensus_clusters(mstat_context *ctx, void **a) {
   return mstat_consensus_clusters(ctx, *(mstat_matrix *)a[0], *(const mstat_consensus_options **)a[1], a[2]);
 }
 
+static const char *const choices_of_mstat_criterion[] = {"svm", "naive_bayes", "centroid", "dunn", "fom", "concordance", NULL};
+static const type type_mstat_criterion = {.size = sizeof(mstat_criterion), .kind = KIND_CHOICE, .choices = choices_of_mstat_criterion};
+static const type type_mstat_criteria = {.size = sizeof(mstat_criteria), .kind = KIND_VIEW, .target = &type_mstat_criterion};
+
+static const char *const choices_of_mstat_stop[] = {"best", "first_fall", NULL};
+static const type type_mstat_stop = {.size = sizeof(mstat_stop), .kind = KIND_CHOICE, .choices = choices_of_mstat_stop};
+
+static const field fields_of_mstat_signature_options[] = {
+  {"rankers", &type_mstat_rankers, offsetof(mstat_signature_options, rankers)},
+  {"criteria", &type_mstat_criteria, offsetof(mstat_signature_options, criteria)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_signature_options, ranking)},
+  {"folds", &type_usize, offsetof(mstat_signature_options, folds)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_signature_options, sizes)},
+  {"stop", &type_mstat_stop, offsetof(mstat_signature_options, stop)},
+  {"classifier", &type_mstat_classifier_method, offsetof(mstat_signature_options, classifier)},
+  {"filter", &pointer_to_mstat_filter_options, offsetof(mstat_signature_options, filter)},
+  {"smooth", &type_usize, offsetof(mstat_signature_options, smooth)},
+  {"order", &type_mstat_indices, offsetof(mstat_signature_options, order)},
+  {"seed", &type_u64, offsetof(mstat_signature_options, seed)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_signature_options;
+static void init_mstat_signature_options(void *value) { mstat_signature_options_init(value, sizeof(mstat_signature_options)); }
+static const type type_mstat_signature_options = {.size = sizeof(mstat_signature_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_options, .names = &names_of_mstat_signature_options, .init = init_mstat_signature_options};
+static const type pointer_to_mstat_signature_options = {.size = sizeof(const mstat_signature_options *), .kind = KIND_POINTER, .target = &type_mstat_signature_options};
+
+static const field fields_of_mstat_selector_table[] = {
+  {"ranker", &type_mstat_rankers, offsetof(mstat_selector_table, ranker)},
+  {"criterion", &type_mstat_criteria, offsetof(mstat_selector_table, criterion)},
+  {"smoothed", &type_mstat_ints, offsetof(mstat_selector_table, smoothed)},
+  {"performance", &type_mstat_doubles, offsetof(mstat_selector_table, performance)},
+  {"anhd", &type_mstat_doubles, offsetof(mstat_selector_table, anhd)},
+  {"nogueira", &type_mstat_doubles, offsetof(mstat_selector_table, nogueira)},
+  {"size", &type_mstat_doubles, offsetof(mstat_selector_table, size)},
+  {"sets", &type_mstat_sets, offsetof(mstat_selector_table, sets)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_selector_table, dropped)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_selector_table;
+static const type type_mstat_selector_table = {.size = sizeof(mstat_selector_table), .kind = KIND_STRUCT, .fields = fields_of_mstat_selector_table, .names = &names_of_mstat_selector_table};
+
+static const field parameters_of_compare_selectors[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_signature_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_compare_selectors(mstat_context *ctx, void **a) {
+  return mstat_compare_selectors(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_signature_model[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_signature_model, genes)},
+  {"n_genes", &type_usize, offsetof(mstat_signature_model, n_genes)},
+  {"center", &type_mstat_doubles, offsetof(mstat_signature_model, center)},
+  {"spread", &type_mstat_doubles, offsetof(mstat_signature_model, spread)},
+  {"risk_weights", &type_mstat_doubles, offsetof(mstat_signature_model, risk_weights)},
+  {"classifier", &pointer_to_mstat_classifier, offsetof(mstat_signature_model, classifier)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_signature_model;
+static void init_mstat_signature_model(void *value) { mstat_signature_model_init(value, sizeof(mstat_signature_model)); }
+static const type type_mstat_signature_model = {.size = sizeof(mstat_signature_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_model, .names = &names_of_mstat_signature_model, .init = init_mstat_signature_model};
+static const type pointer_to_mstat_signature_model = {.size = sizeof(const mstat_signature_model *), .kind = KIND_POINTER, .target = &type_mstat_signature_model};
+
+static const field fields_of_mstat_signature[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_signature, genes)},
+  {"performance", &type_f64, offsetof(mstat_signature, performance)},
+  {"frequency", &type_mstat_doubles, offsetof(mstat_signature, frequency)},
+  {"sets", &type_mstat_sets, offsetof(mstat_signature, sets)},
+  {"stability", &pointer_to_mstat_stability_result, offsetof(mstat_signature, stability)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_signature, sizes)},
+  {"curve", &type_mstat_doubles, offsetof(mstat_signature, curve)},
+  {"model", &pointer_to_mstat_signature_model, offsetof(mstat_signature, model)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_signature, trained_on)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_signature, dropped)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_signature;
+static const type type_mstat_signature = {.size = sizeof(mstat_signature), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature, .names = &names_of_mstat_signature};
+
+static const field parameters_of_select_signature[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_signature_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_select_signature(mstat_context *ctx, void **a) {
+  return mstat_select_signature(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
+}
+
+static const char *const choices_of_mstat_scale[] = {"cohort", "training", NULL};
+static const type type_mstat_scale = {.size = sizeof(mstat_scale), .kind = KIND_CHOICE, .choices = choices_of_mstat_scale};
+
+static const field fields_of_mstat_predict_options[] = {
+  {"scale", &type_mstat_scale, offsetof(mstat_predict_options, scale)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_predict_options;
+static void init_mstat_predict_options(void *value) { mstat_predict_options_init(value, sizeof(mstat_predict_options)); }
+static const type type_mstat_predict_options = {.size = sizeof(mstat_predict_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_predict_options, .names = &names_of_mstat_predict_options, .init = init_mstat_predict_options};
+static const type pointer_to_mstat_predict_options = {.size = sizeof(const mstat_predict_options *), .kind = KIND_POINTER, .target = &type_mstat_predict_options};
+
+static const field fields_of_mstat_prediction[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_prediction, label)},
+  {"score", &type_mstat_doubles, offsetof(mstat_prediction, score)},
+  {"absent", &type_mstat_indices, offsetof(mstat_prediction, absent)},
+  {NULL, NULL, 0}
+};
+static SEXP names_of_mstat_prediction;
+static const type type_mstat_prediction = {.size = sizeof(mstat_prediction), .kind = KIND_STRUCT, .fields = fields_of_mstat_prediction, .names = &names_of_mstat_prediction};
+
+static const field parameters_of_predict_signature[] = {
+  {"model", &pointer_to_mstat_signature_model, 0},
+  {"names", &type_mstat_names, 0},
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_predict_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_predict_signature(mstat_context *ctx, void **a) {
+  return mstat_predict_signature(ctx, *(const mstat_signature_model **)a[0], *(mstat_names *)a[1], *(mstat_matrix *)a[2], *(const mstat_predict_options **)a[3], a[4]);
+}
+
 static const analysis analyses[] = {
   {"train_classifier", parameters_of_train_classifier, &type_mstat_classifier, call_train_classifier},
   {"classify", parameters_of_classify, &type_mstat_ints, call_classify},
@@ -1409,6 +1676,7 @@ static const analysis analyses[] = {
   {"cut_tree", parameters_of_cut_tree, &type_mstat_ints, call_cut_tree},
   {"cox_fit", parameters_of_cox_fit, &type_mstat_cox_result, call_cox_fit},
   {"concordance_index", parameters_of_concordance_index, &type_mstat_concordance_result, call_concordance_index},
+  {"enrich", parameters_of_enrich, &type_mstat_enrichment, call_enrich},
   {"simulate_profiles", parameters_of_simulate_profiles, &type_mstat_expression_model, call_simulate_profiles},
   {"simulate_expression", parameters_of_simulate_expression, &type_mstat_expression_samples, call_simulate_expression},
   {"evaluate_profiles", parameters_of_evaluate_profiles, &type_mstat_evaluation, call_evaluate_profiles},
@@ -1417,6 +1685,9 @@ static const analysis analyses[] = {
   {"highly_connected", parameters_of_highly_connected, &type_mstat_graph_clusters, call_highly_connected},
   {"highly_connected_edges", parameters_of_highly_connected_edges, &type_mstat_graph_clusters, call_highly_connected_edges},
   {"standardize_genes", parameters_of_standardize_genes, &type_mstat_standardized, call_standardize_genes},
+  {"filter_genes", parameters_of_filter_genes, &type_mstat_indices, call_filter_genes},
+  {"smooth_expression", parameters_of_smooth_expression, NULL, call_smooth_expression},
+  {"merge_species", parameters_of_merge_species, &type_mstat_merged, call_merge_species},
   {"rank_genes", parameters_of_rank_genes, &type_mstat_ranking, call_rank_genes},
   {"adjust_p", parameters_of_adjust_p, &type_mstat_doubles, call_adjust_p},
   {"permute_genes", parameters_of_permute_genes, &type_mstat_permutations, call_permute_genes},
@@ -1433,6 +1704,7 @@ static const analysis analyses[] = {
   {"stability", parameters_of_stability, &type_mstat_stability_result, call_stability},
   {"resample_selection", parameters_of_resample_selection, &type_mstat_selection, call_resample_selection},
   {"find_subtypes", parameters_of_find_subtypes, &type_mstat_subtypes, call_find_subtypes},
+  {"discover_subtypes", parameters_of_discover_subtypes, &type_mstat_subtypes, call_discover_subtypes},
   {"kaplan_meier", parameters_of_kaplan_meier, &type_mstat_kaplan_meier_result, call_kaplan_meier},
   {"logrank", parameters_of_logrank, &type_mstat_logrank_result, call_logrank},
   {"pairwise_logrank", parameters_of_pairwise_logrank, &type_mstat_pairwise_result, call_pairwise_logrank},
@@ -1441,5 +1713,8 @@ static const analysis analyses[] = {
   {"cluster_support", parameters_of_cluster_support, &type_mstat_support, call_cluster_support},
   {"fit_support", parameters_of_fit_support, &type_mstat_edges, call_fit_support},
   {"consensus_clusters", parameters_of_consensus_clusters, &type_mstat_consensus, call_consensus_clusters},
+  {"compare_selectors", parameters_of_compare_selectors, &type_mstat_selector_table, call_compare_selectors},
+  {"select_signature", parameters_of_select_signature, &type_mstat_signature, call_select_signature},
+  {"predict_signature", parameters_of_predict_signature, &type_mstat_prediction, call_predict_signature},
   {NULL, NULL, NULL, NULL}
 };

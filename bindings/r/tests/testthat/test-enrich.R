@@ -1,0 +1,72 @@
+expect_like_phyper <- function(genes, sets, universe) {
+  found <- enrich(genes, sets, universe)
+  genes <- intersect(genes, universe)
+  size <- vapply(sets, function(set) sum(unique(set) %in% universe), 0L, USE.NAMES = FALSE)
+  overlap <- vapply(sets, function(set) sum(genes %in% set), 0L, USE.NAMES = FALSE)
+  log_p <- phyper(overlap - 1, size, length(universe) - size, length(genes), lower.tail = FALSE, log.p = TRUE)
+  testthat::expect_identical(list(found$set, found$size, found$overlap), list(names(sets), size, overlap))
+  testthat::expect_lt(max(abs(found$log_p - log_p)), 1e-9)
+  usable <- log_p > log(1e-300)
+  testthat::expect_lt(max(abs(found$p_value / exp(log_p) - 1)[usable]), 1e-9)
+  testthat::expect_equal(found$p_adjusted, p.adjust(found$p_value, "BH"))
+  found
+}
+
+test_that("enrich matches phyper on Reactome, far into the tail", {
+  sets <- read_gmt(data_file("annotation", "reactome.gmt"))
+  expect_length(sets, 2504L)
+  set.seed(1)
+  universe <- sample(unique(unlist(sets)), 9000L)
+  large <- sets[[which.max(lengths(sets))]]
+  for (count in c(20L, 500L, 2000L)) {
+    found <- expect_like_phyper(c(sample(large, count), sample(universe, count %/% 10L), "absent"), sets, universe)
+  }
+  expect_lt(min(found$log_p), -700)
+})
+
+test_that("enrich matches phyper in a large universe", {
+  set.seed(2)
+  universe <- paste0("g", 1:60000)
+  sets <- lapply(c(a = 1, b = 50, c = 3000, d = 30000, e = 59990, f = 60000), sample, x = universe)
+  for (count in c(1L, 400L, 30000L)) {
+    expect_like_phyper(sample(universe, count), sets, universe)
+  }
+})
+
+test_that("folds are counted and drawn", {
+  cohort <- simulate_cohort(500, 60, relevant = 30, effect = 3, seed = 1)
+  genes <- rownames(cohort$x) <- paste0("g", 1:500)
+  sets <- list(planted = genes[cohort$relevant], other = genes[-cohort$relevant][1:40], outside = "z")
+  selection <- resample_selection(cohort$x, cohort$subtype, top = 20, seed = 1)
+  found <- enrich(selection$sets, sets, genes)
+  expect_identical(found$signature, rep(1:5, each = 3L))
+  expect_identical(found$n_enriched, rep(c(5L, 0L, 0L), 5L))
+  expect_identical(found, enrich(lapply(selection$sets, names), sets, genes))
+  signature <- structure(selection[c("genes", "sets")], class = "markerstat_signature")
+  expect_identical(enrich(selection, sets, genes), enrich(selection$genes, sets, genes))
+  expect_identical(enrich(signature, sets, genes), enrich(selection, sets, genes))
+  expect_identical(unique(enrich(list(a = signature, b = NULL, "g1"), sets, genes)$signature), c("a", "b", "3"))
+  expect_draws(plot(found, main = "Folds"))
+  expect_draws(plot(found[found$set == "outside", ]))
+})
+
+test_that("identifiers may be numbers, and missing ones are no genes", {
+  found <- enrich(c(1e5, NA), list(a = c("100000", NA, "NA")), c(100000L, 2L, 3L, 4L, NA))
+  expect_equal(c(found$size, found$overlap, found$p_value), c(1, 1, 0.25))
+  expect_refused(enrich("a", list("a")), "universe: is needed")
+  expect_refused(enrich("a", "a", "a"), "sets: must be a list")
+  expect_refused(enrich(list("a", TRUE), list("a"), "a"), "genes: entry 2 must hold gene names")
+  expect_refused(enrich("Myc", list("MYC"), "MYC"), "genes: none is in the universe")
+})
+
+test_that("read_gmt takes untidy files", {
+  path <- tempfile()
+  on.exit(unlink(path))
+  writeBin(charToRaw("\ufeffa b\t\tX \tY\t\t\r\n\r\nempty\tnothing\r\nc\turl\tNA"), path)
+  expect_identical(read_gmt(path), list(`a b` = c("X", "Y"), empty = character(), c = "NA"))
+  writeLines(character(), path)
+  expect_length(read_gmt(path), 0L)
+  writeLines("a,b,c", path)
+  expect_refused(read_gmt(path), "path: line 1")
+  expect_refused(read_gmt(tempfile()), "path: must name one file")
+})

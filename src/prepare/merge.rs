@@ -1,0 +1,132 @@
+//! Pooling data sets across species.
+
+use super::orthologs::{Table, rows_by_name};
+use super::standardize::standardize_rows;
+use crate::base::error::{ensure, invalid};
+use crate::base::threads::ranges;
+use crate::{Context, Error, ErrorKind, Matrix, NameSets, Names, Result};
+
+/// Samples per task.
+const BLOCK: usize = 8;
+
+/// Settings of [`merge_species`].
+#[derive(Debug, Clone)]
+pub struct MergeOptions {
+    /// Leaves out genes that have several partners in the table; otherwise each pairing gives a
+    /// row. Default: yes.
+    pub one_to_one: bool,
+}
+
+impl Default for MergeOptions {
+    fn default() -> Self {
+        Self { one_to_one: true }
+    }
+}
+
+/// Data sets side by side, on the genes that they share.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Merged {
+    /// The number of genes. They are in the order of the first data set.
+    pub genes: usize,
+    /// The z-scores, sample after sample.
+    pub values: Vec<f64>,
+    /// For each sample, its data set.
+    pub source: Vec<usize>,
+    /// Each gene's row in the first data set, then each gene's row in the second, and so on.
+    pub rows: Vec<usize>,
+}
+
+/// Matches genes through a table of orthologues, standardises each within each data set, and pools.
+///
+/// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
+/// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
+/// gene name, the most variable is used. Missing values stay missing.
+pub fn merge_species(
+    ctx: &Context,
+    datasets: &[Matrix],
+    species: Names,
+    orthologs: NameSets,
+    options: &MergeOptions,
+) -> Result<Merged> {
+    validate(ctx, datasets, species)?;
+    let one_species = species.iter().all(|name| name == species.get(0));
+    let table = match one_species && orthologs.sizes.is_empty() {
+        true => Table::of_one_species(datasets[0].row_names()),
+        false => Table::new(ctx, orthologs)?,
+    };
+    let work = datasets.iter().map(|x| 200 * x.rows()).sum();
+    let found = ctx.map(work, datasets.len(), |ctx, set| {
+        let rows = rows_by_name(ctx, &datasets[set])?;
+        Ok((table.column_for(ctx, species, set, &datasets[set], &rows)?, rows))
+    })?;
+    let (columns, by_name): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+    let rows = table.matches(ctx, &columns, &by_name, options.one_to_one)?;
+    let genes = rows.len() / datasets.len();
+    ensure!(
+        genes > 0,
+        "datasets: no gene has {} match in all of them; the first has names like {}, and the last like {}",
+        if options.one_to_one { "a one-to-one" } else { "a" },
+        datasets[0].row_names().quote(0),
+        datasets[datasets.len() - 1].row_names().quote(0)
+    );
+
+    let samples: usize = datasets.iter().map(Matrix::columns).sum();
+    let widest = datasets.iter().map(Matrix::columns).max().unwrap_or(0);
+    let mut values = ctx.zeros(genes.saturating_mul(samples), "the merged matrix")?;
+    let mut scores = ctx.zeros(genes * widest, "the z-scores")?;
+    let mut source = ctx.reserve(samples, "the samples")?;
+    for (set, (x, rows)) in datasets.iter().zip(rows.chunks_exact(genes)).enumerate() {
+        let scores = &mut scores[..genes * x.columns()];
+        standardize_rows(ctx, x, rows, scores).map_err(|error| within(ctx, set, error))?;
+        transpose(ctx, scores, genes, &mut values[genes * source.len()..][..scores.len()])?;
+        source.extend(std::iter::repeat_n(set, x.columns()));
+    }
+    Ok(Merged { genes, values, source, rows })
+}
+
+fn validate(ctx: &Context, datasets: &[Matrix], species: Names) -> Result<()> {
+    let count = datasets.len();
+    ensure!(count >= 2, "datasets: merging takes at least 2, not {count}");
+    ensure!(
+        species.len() == count,
+        "species: has {} entries, but there are {count} data sets",
+        species.len()
+    );
+    for (set, x) in datasets.iter().enumerate() {
+        let (number, names) = (ctx.position(set), x.column_names());
+        ensure!(!x.row_names().is_empty(), "datasets: data set {number} has no gene names");
+        ensure!(
+            x.columns() >= 2,
+            "datasets: data set {number} has fewer than the 2 samples that standardising takes"
+        );
+        let first = names.first_positions();
+        if let Some(again) = (0..names.len()).find(|&at| first[names.get(at)] != at) {
+            let name = names.quote(again);
+            return Err(invalid!("datasets: data set {number} repeats the sample name {name}"));
+        }
+    }
+    Ok(())
+}
+
+/// Makes a message about `x` name its data set.
+fn within(ctx: &Context, set: usize, error: Error) -> Error {
+    match (error.kind(), error.to_string().strip_prefix("x: ")) {
+        (ErrorKind::InvalidInput, Some(cause)) => {
+            invalid!("datasets: in data set {}, {cause}", ctx.position(set))
+        }
+        _ => error,
+    }
+}
+
+fn transpose(ctx: &Context, by_gene: &[f64], genes: usize, by_sample: &mut [f64]) -> Result<()> {
+    let samples = by_gene.len() / genes;
+    let tasks = ranges(samples, BLOCK).zip(by_sample.chunks_mut(BLOCK * genes));
+    ctx.for_each(2 * by_gene.len(), tasks, |_, (columns, out)| {
+        for (gene, values) in by_gene.chunks_exact(samples).enumerate() {
+            for (place, &value) in values[columns.clone()].iter().enumerate() {
+                out[place * genes + gene] = value;
+            }
+        }
+        Ok(())
+    })
+}
