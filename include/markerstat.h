@@ -1300,6 +1300,20 @@ typedef struct mstat_ranking {
   struct mstat_doubles cutpoint;
 } mstat_ranking;
 
+// What some parts of a permutation, bootstrap or consensus run have counted.
+typedef struct mstat_counted {
+  // Set by the init function.
+  size_t size;
+  // A hash of the run's data and settings.
+  size_t run;
+  // How many parts the run has; 0 if nothing is counted.
+  size_t parts;
+  // The parts that are in these counts, ascending.
+  struct mstat_indices done;
+  // The counts, which only the same analysis can read.
+  struct mstat_doubles counts;
+} mstat_counted;
+
 // Settings of `permute_genes`.
 typedef struct mstat_permute_options {
   // Set by the init function.
@@ -1312,6 +1326,8 @@ typedef struct mstat_permute_options {
   size_t permutations;
   // The seed of the sample. Default: 1.
   uint64_t seed;
+  // The merged counts of all parts of this run, which spare the resampling. Default: none.
+  const struct mstat_counted *counted;
 } mstat_permute_options;
 
 // Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
@@ -1981,6 +1997,8 @@ typedef struct mstat_support_options {
   double level;
   // The seed. Default: 1.
   uint64_t seed;
+  // The merged counts of all parts of this run, which spare the resampling. Default: none.
+  const struct mstat_counted *counted;
 } mstat_support_options;
 
 // Settings of `consensus_clusters`.
@@ -2005,6 +2023,8 @@ typedef struct mstat_consensus_options {
   int32_t reserved;
   // The seed. Default: 1.
   uint64_t seed;
+  // The merged counts of all parts of this run, which spare the resampling. Default: none.
+  const struct mstat_counted *counted;
 } mstat_consensus_options;
 
 // Indices of agreement; NaN where a denominator is zero.
@@ -2757,6 +2777,46 @@ mstat_status mstat_consensus_clusters(struct mstat_context *ctx,
                                       struct mstat_matrix x,
                                       const struct mstat_consensus_options *options,
                                       const struct mstat_consensus **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_counted_init(struct mstat_counted *value, size_t size);
+
+// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
+                                      struct mstat_matrix x,
+                                      struct mstat_outcome y,
+                                      mstat_index part,
+                                      size_t parts,
+                                      const struct mstat_permute_options *options,
+                                      const struct mstat_counted **out);
+
+// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_cluster_support_part(struct mstat_context *ctx,
+                                        struct mstat_matrix x,
+                                        mstat_index part,
+                                        size_t parts,
+                                        const struct mstat_support_options *options,
+                                        const struct mstat_counted **out);
+
+// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_consensus_clusters_part(struct mstat_context *ctx,
+                                           struct mstat_matrix x,
+                                           mstat_index part,
+                                           size_t parts,
+                                           const struct mstat_consensus_options *options,
+                                           const struct mstat_counted **out);
+
+// Adds up the counts of different parts of one run.
+mstat_status mstat_merge_parts(struct mstat_context *ctx,
+                               const struct mstat_counted *first,
+                               const struct mstat_counted *second,
+                               const struct mstat_counted **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);

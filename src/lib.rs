@@ -37,6 +37,7 @@ pub use base::labels::{Labels, MISSING};
 pub use base::matrix::Matrix;
 pub use base::names::Names;
 pub use base::pairing::Dropped;
+pub use base::parts::{Counted, merge_parts};
 pub use base::sets::{Genes, NameSets, Sets};
 pub use base::splits::Scheme;
 pub use ndarray;

@@ -3,42 +3,61 @@ get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
 file(STRINGS "${root}/Cargo.toml" version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(markerstat VERSION ${version} LANGUAGES C CXX)
+# Changes only if compiled programs stop working.
+set(abi_version 0)
 
 option(MARKERSTAT_TESTS "Build the C and C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(MARKERSTAT_INSTALL "Install the libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
 set(MARKERSTAT_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 
 # Cargo decides what is out of date, so this runs in every build.
-set(archive "${MARKERSTAT_CARGO_DIR}/release/${CMAKE_STATIC_LIBRARY_PREFIX}markerstat${CMAKE_STATIC_LIBRARY_SUFFIX}")
+set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}markerstat${CMAKE_STATIC_LIBRARY_SUFFIX}")
+set(archive "${MARKERSTAT_CARGO_DIR}/release/${archive_name}")
 add_custom_target(markerstat_cargo ALL
   COMMAND "${CARGO}" rustc --quiet --locked --release --lib --crate-type staticlib
           --manifest-path "${root}/Cargo.toml" --target-dir "${MARKERSTAT_CARGO_DIR}"
   BYPRODUCTS "${archive}"
   VERBATIM)
 
+set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+set(headers
+  "$<BUILD_INTERFACE:${root}/include>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
 add_library(markerstat INTERFACE)
 add_library(markerstat::markerstat ALIAS markerstat)
 add_dependencies(markerstat markerstat_cargo)
-target_include_directories(markerstat INTERFACE "${root}/include" "${CMAKE_CURRENT_SOURCE_DIR}/include")
-target_link_libraries(markerstat INTERFACE "${archive}" Threads::Threads ${CMAKE_DL_LIBS} m)
+target_include_directories(markerstat INTERFACE ${headers})
+target_compile_features(markerstat INTERFACE cxx_std_17)
+target_link_libraries(markerstat INTERFACE
+  "$<BUILD_INTERFACE:${archive}>" "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/${archive_name}>"
+  ${system_libraries})
 
+# The shared library is linked from the same archive, so cargo runs once.
+file(CONFIGURE OUTPUT shared.c CONTENT "#include <markerstat.h>\n")
+add_library(markerstat_shared SHARED "${CMAKE_CURRENT_BINARY_DIR}/shared.c")
+add_library(markerstat::shared ALIAS markerstat_shared)
+add_dependencies(markerstat_shared markerstat_cargo)
+set_target_properties(markerstat_shared PROPERTIES
+  OUTPUT_NAME markerstat EXPORT_NAME shared VERSION ${version} SOVERSION ${abi_version} LINK_DEPENDS "${archive}")
+target_include_directories(markerstat_shared PUBLIC ${headers})
+target_compile_features(markerstat_shared INTERFACE cxx_std_17)
+if(APPLE)
+  target_link_options(markerstat_shared PRIVATE "LINKER:-force_load,${archive},-exported_symbol,_mstat_*,-dead_strip")
+else()
+  target_link_options(markerstat_shared PRIVATE
+    "LINKER:--whole-archive,${archive},--no-whole-archive,--gc-sections,--strip-debug"
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map")
+endif()
+target_link_libraries(markerstat_shared PRIVATE ${system_libraries})
+
+if(MARKERSTAT_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(MARKERSTAT_TESTS)
   enable_testing()
-  function(markerstat_program name source)
-    add_executable(${name} "${source}")
-    target_link_libraries(${name} PRIVATE markerstat::markerstat)
-    target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Werror)
-    set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF)
-  endfunction()
-
-  markerstat_program(subtypes_c "${root}/examples/c/subtypes.c")
-  markerstat_program(subtypes_cpp examples/subtypes.cpp)
-  file(GLOB tests CONFIGURE_DEPENDS "${root}/tests/c/*.c" tests/*.cpp)
-  foreach(source IN LISTS tests)
-    get_filename_component(name "${source}" NAME)
-    string(MAKE_C_IDENTIFIER "${name}" name)
-    markerstat_program(${name} "${source}")
-    add_test(NAME ${name} COMMAND ${name})
-  endforeach()
+  include(cmake/tests.cmake)
 endif()

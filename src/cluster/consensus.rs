@@ -4,24 +4,23 @@ use rand::seq::SliceRandom;
 
 use super::condensed::{pair_count, row_start};
 use super::distance::{Distances, Items, Metric};
+use super::evidence::{Evidence, corrected_p_values};
 use super::items::ItemView;
 use super::linkage::{Linkage, link, working_matrix};
 use super::reference::References;
 use super::tree::{CutOptions, cut_tree};
 use crate::base::error::ensure;
+use crate::base::parts::{Counted, Progress, Share, as_doubles};
 use crate::base::random::{Purpose, stream};
-use crate::base::resample::{tally, tie_floor};
+use crate::base::resample::tally;
 use crate::{Context, Matrix, Result};
+use std::ops::Range;
 
 /// A pair is ambiguous if its consensus lies strictly between this and one minus this.
 const CLEAR: f64 = 0.1;
 const LEVEL: f64 = 0.05;
 /// The fewest references with which p can reach the level.
 const LEAST_REFERENCES: usize = 19;
-/// Added to PAC under the logarithm, so that differences next to zero do not decide.
-const PAC_OFFSET: f64 = 0.01;
-/// Logarithms that vary by less than this between data sets are not scaled up any further.
-const LEAST_SPREAD: f64 = 0.1;
 
 /// Settings of [`consensus_clusters`].
 #[derive(Debug, Clone)]
@@ -42,6 +41,8 @@ pub struct ConsensusOptions {
     pub items: Items,
     /// The seed. Default: 1.
     pub seed: u64,
+    /// The merged counts of all parts of this run, which spare the resampling. Default: none.
+    pub counted: Counted,
 }
 
 impl Default for ConsensusOptions {
@@ -56,6 +57,7 @@ impl Default for ConsensusOptions {
             linkage: Linkage::Average,
             items,
             seed: 1,
+            counted: Counted::default(),
         }
     }
 }
@@ -97,6 +99,28 @@ pub fn consensus_clusters(
     x: Matrix,
     options: &ConsensusOptions,
 ) -> Result<Consensus> {
+    run(ctx, x, options, None).map(Progress::whole)
+}
+
+/// Computes one of `parts` equal ranges of the replicates of [`consensus_clusters`].
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+pub fn consensus_clusters_part(
+    ctx: &Context,
+    x: Matrix,
+    part: usize,
+    parts: usize,
+    options: &ConsensusOptions,
+) -> Result<Counted> {
+    run(ctx, x, options, Some((part, parts))).map(Progress::part)
+}
+
+fn run(
+    ctx: &Context,
+    x: Matrix,
+    options: &ConsensusOptions,
+    part: Option<(usize, usize)>,
+) -> Result<Progress<Consensus>> {
     let ConsensusOptions { resamples, fraction, references, seed, .. } = *options;
     ensure!(resamples >= 2, "resamples: is {resamples}, but must be at least 2");
     ensure!(
@@ -122,16 +146,44 @@ pub fn consensus_clusters(
     );
 
     let run = Run { options, k: &k, size };
-    let source = (references > 0).then(|| References::new(ctx, &items)).transpose()?;
-    let (consensus, own) = run.consensus(ctx, items)?;
-    let mut all = Vec::new();
-    if let Some(source) = source {
-        all = ctx.map(usize::MAX, references, |ctx, reference| {
-            let values =
-                source.draw(ctx, &mut stream(seed, Purpose::Reference, reference as u64))?;
-            Ok(run.consensus(ctx, ItemView(Matrix::row_major(&values, count, features)?))?.1)
+    let settings =
+        (&k, resamples, size, references, options.metric, options.linkage, options.items, seed);
+    let share = Share::new(ctx, part, &options.counted, &x, settings)?;
+    let distances = run.distances(ctx, items)?;
+    // The real data's counts come first, then each reference's evidence.
+    let (pairs, each) = (distances.len().saturating_mul(k.len() + 1), 2 * k.len());
+    let len = pairs.saturating_add(references.saturating_mul(each));
+    let counted = share.counts(ctx, len, || {
+        let source = (references > 0).then(|| References::new(ctx, &items)).transpose()?;
+        let mut counts = ctx.reserve(len, "the consensus")?;
+        counts.append(&mut run.count(ctx, count, &distances, share.of(resamples))?);
+        counts.resize(len, 0.0);
+        let own = share.of(references);
+        let slots = counts[pairs..].chunks_mut(each).enumerate().take(own.end).skip(own.start);
+        ctx.for_each(usize::MAX, slots, |ctx, (reference, slots)| {
+            let mut random = stream(seed, Purpose::Reference, reference as u64);
+            let values = source.as_ref().expect("there are references").draw(ctx, &mut random)?;
+            let distances =
+                run.distances(ctx, ItemView(Matrix::row_major(&values, count, features)?))?;
+            let counts = run.count(ctx, count, &distances, 0..resamples)?;
+            let evidence = run.conclude(ctx, count, distances, &counts)?.1;
+            slots
+                .iter_mut()
+                .zip(evidence.iter().flat_map(|own| [own.pac, own.gap]))
+                .for_each(|(slot, value)| *slot = value);
+            Ok(())
         })?;
-    }
+        Ok(counts)
+    })?;
+    let counts = match counted {
+        Progress::Whole(counts) => counts,
+        Progress::Part(part) => return Ok(Progress::Part(part)),
+    };
+    let (consensus, own) = run.conclude(ctx, count, distances, &counts[..pairs])?;
+    let evidence =
+        |set: &[f64]| set.chunks(2).map(|own| Evidence { pac: own[0], gap: own[1] }).collect();
+    let mut all: Vec<Vec<Evidence>> =
+        ctx.collect(counts[pairs..].chunks(each).map(evidence), "the references")?;
     let reference_pac = (0..k.len())
         .map(|at| all.iter().map(|set| set[at].pac).sum::<f64>() / references as f64)
         .collect();
@@ -155,46 +207,12 @@ pub fn consensus_clusters(
         }
         None => vec![1; count],
     };
-    Ok(Consensus {
+    Ok(Progress::Whole(Consensus {
         k: best.map_or(1, |best| k[best]),
         cluster,
         consensus,
         scores: ConsensusScores { k, pac, reference_pac, p_value },
-    })
-}
-
-/// What speaks for one number of clusters in one data set.
-struct Evidence {
-    pac: f64,
-    /// The log ratio of the heights above and below the cut, in the tree of all items. One dominant
-    /// axis makes any cut stable, so that only the gap tells two groups from a continuum.
-    gap: f64,
-}
-
-/// `all` has each data set's evidence for each k, the real one last. Every set is scored alike, by its
-/// largest z-score among the sets, so the test is exact.
-fn corrected_p_values(all: &[Vec<Evidence>]) -> Vec<f64> {
-    let sets = all.len() as f64;
-    let z_scores = |values: Vec<f64>| -> Vec<f64> {
-        let mean = values.iter().sum::<f64>() / sets;
-        let spread = (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / sets).sqrt();
-        values.iter().map(|value| (value - mean) / spread.max(LEAST_SPREAD)).collect()
-    };
-    let for_k = |at: usize| -> Vec<f64> {
-        let stability = z_scores(all.iter().map(|set| -(set[at].pac + PAC_OFFSET).ln()).collect());
-        stability
-            .into_iter()
-            .zip(z_scores(all.iter().map(|set| set[at].gap).collect()))
-            .map(|(a, b)| a.max(b))
-            .collect()
-    };
-    let scores: Vec<Vec<f64>> = (0..all[0].len()).map(for_k).collect();
-    let largest: Vec<f64> = (0..all.len())
-        .map(|set| scores.iter().map(|scores| scores[set]).fold(f64::MIN, f64::max))
-        .collect();
-    let reaching =
-        |own: f64| largest.iter().filter(|&&largest| largest >= tie_floor(own)).count() as f64;
-    scores.iter().map(|scores| reaching(scores[all.len() - 1]) / sets).collect()
+    }))
 }
 
 struct Run<'a> {
@@ -204,16 +222,26 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// The consensus matrices of one data set, and its evidence for each k.
-    fn consensus(&self, ctx: &Context, items: ItemView) -> Result<(Vec<f64>, Vec<Evidence>)> {
-        let (count, size, levels) = (items.count(), self.size, self.k.len() + 1);
-        let mut all = working_matrix(ctx, count)?;
-        Distances::new(ctx, items, self.options.metric)?.fill(ctx, 0..count, &mut all)?;
+    fn distances(&self, ctx: &Context, items: ItemView) -> Result<Vec<f64>> {
+        let mut all = working_matrix(ctx, items.count())?;
+        Distances::new(ctx, items, self.options.metric)?.fill(ctx, 0..items.count(), &mut all)?;
+        Ok(all)
+    }
+
+    /// Counts over these subsamples of `count` items, whose distances are `all`.
+    fn count(
+        &self,
+        ctx: &Context,
+        count: usize,
+        all: &[f64],
+        resamples: Range<usize>,
+    ) -> Result<Vec<f64>> {
+        let (size, levels) = (self.size, self.k.len() + 1);
         let at = |a: usize, b: usize| row_start(count, a) + b - a - 1;
         // Cuts are nested, so a pair needs one count per subsample: for how many of them it is together.
-        let counts = tally(
+        tally(
             ctx,
-            0..self.options.resamples,
+            resamples,
             8 * size * size,
             all.len().saturating_mul(levels),
             |ctx| working_matrix(ctx, size),
@@ -253,12 +281,23 @@ impl Run<'_> {
                 }
                 Ok(())
             },
-        )?;
+        )
+        .map(as_doubles)
+    }
+
+    /// The consensus matrices of one data set, and its evidence for each k.
+    fn conclude(
+        &self,
+        ctx: &Context,
+        count: usize,
+        mut all: Vec<f64>,
+        counts: &[f64],
+    ) -> Result<(Vec<f64>, Vec<Evidence>)> {
+        let levels = self.k.len() + 1;
         let mut consensus = ctx.reserve(all.len() * self.k.len(), "the consensus")?;
         for level in 1..levels {
-            let share = |counts: &[u64]| {
-                counts[level..].iter().sum::<u64>() as f64
-                    / counts.iter().sum::<u64>().max(1) as f64
+            let share = |counts: &[f64]| {
+                counts[level..].iter().sum::<f64>() / counts.iter().sum::<f64>().max(1.0)
             };
             consensus.extend(counts.chunks_exact(levels).map(share));
         }

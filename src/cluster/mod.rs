@@ -6,6 +6,7 @@ mod condensed;
 mod consensus;
 mod correlation;
 mod distance;
+mod evidence;
 mod graph;
 mod items;
 mod jaccard;
@@ -21,7 +22,9 @@ mod tree;
 
 pub use agreement::{Agreement, compare_clusterings};
 pub use condensed::pair_count;
-pub use consensus::{Consensus, ConsensusOptions, ConsensusScores, consensus_clusters};
+pub use consensus::{
+    Consensus, ConsensusOptions, ConsensusScores, consensus_clusters, consensus_clusters_part,
+};
 pub use distance::{DistanceOptions, Items, Metric, distance_matrix};
 pub use graph::{
     GraphClusters, GraphMethod, GraphOptions, HcsOptions, Similarity, SimilarityGraph,
@@ -30,5 +33,5 @@ pub use graph::{
 pub use linkage::{Linkage, TreeOptions, cluster_distances, cluster_tree};
 pub use multiscale::{Edges, SupportStatus, fit_support};
 pub use quality::{Quality, cluster_quality};
-pub use support::{Support, SupportOptions, cluster_support};
+pub use support::{Support, SupportOptions, cluster_support, cluster_support_part};
 pub use tree::{CutOptions, Tree, cut_tree};

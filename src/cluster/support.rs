@@ -11,6 +11,7 @@ use super::multiscale::{Edges, fit_support};
 use super::reweight::Reweighter;
 use super::tree::Tree;
 use crate::base::error::ensure;
+use crate::base::parts::{Counted, Progress, Share, as_doubles};
 use crate::base::random::{Purpose, stream};
 use crate::base::resample::tally;
 use crate::{Context, MISSING, Matrix, Result};
@@ -34,12 +35,23 @@ pub struct SupportOptions {
     pub level: f64,
     /// The seed. Default: 1.
     pub seed: u64,
+    /// The merged counts of all parts of this run, which spare the resampling. Default: none.
+    pub counted: Counted,
 }
 
 impl Default for SupportOptions {
     fn default() -> Self {
         let (metric, linkage, items, scales) = Default::default();
-        Self { metric, linkage, items, replicates: 1000, scales, level: 0.95, seed: 1 }
+        Self {
+            metric,
+            linkage,
+            items,
+            replicates: 1000,
+            scales,
+            level: 0.95,
+            seed: 1,
+            counted: Counted::default(),
+        }
     }
 }
 
@@ -66,6 +78,28 @@ pub struct Support {
 ///
 /// Takes one tree's time per resample, and memory that does not grow with their number.
 pub fn cluster_support(ctx: &Context, x: Matrix, options: &SupportOptions) -> Result<Support> {
+    run(ctx, x, options, None).map(Progress::whole)
+}
+
+/// Computes one of `parts` equal ranges of the replicates of [`cluster_support`].
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+pub fn cluster_support_part(
+    ctx: &Context,
+    x: Matrix,
+    part: usize,
+    parts: usize,
+    options: &SupportOptions,
+) -> Result<Counted> {
+    run(ctx, x, options, Some((part, parts))).map(Progress::part)
+}
+
+fn run(
+    ctx: &Context,
+    x: Matrix,
+    options: &SupportOptions,
+    part: Option<(usize, usize)>,
+) -> Result<Progress<Support>> {
     let SupportOptions { metric, linkage, items, replicates, level, seed, .. } = *options;
     ensure!(
         (1..=u32::MAX as usize).contains(&replicates),
@@ -88,6 +122,13 @@ pub fn cluster_support(ctx: &Context, x: Matrix, options: &SupportOptions) -> Re
     }
     let sizes: Vec<usize> =
         scales.iter().map(|scale| ((scale * features as f64 + 1e-9) as usize).max(1)).collect();
+    let share = Share::new(
+        ctx,
+        part,
+        &options.counted,
+        &x,
+        (metric, linkage, items, replicates, &sizes, seed),
+    )?;
     let tree = cluster_tree(ctx, x, &TreeOptions { metric, linkage, items })?;
 
     // In the tree's leaf order each of its clusters is a range, which identifies it.
@@ -104,30 +145,35 @@ pub fn cluster_support(ctx: &Context, x: Matrix, options: &SupportOptions) -> Re
         ))
     };
     let work = count * count * (10 + features / 40) + 5 * features;
-    let counts = tally(
-        ctx,
-        0..replicates * sizes.len(),
-        work,
-        (count - 1) * sizes.len(),
-        new_state,
-        |ctx, state, replicate, counts| {
-            let ((workspace, times, distances), scale) = (state, replicate % sizes.len());
-            let mut random = stream(seed, Purpose::Bootstrap, replicate as u64);
-            times.fill(0);
-            (0..sizes[scale]).for_each(|_| times[random.random_range(0..features)] += 1_u32);
-            if reweighter.distances(ctx, workspace, times, distances)? {
-                let ranges = spans(&link(ctx, count, distances, linkage)?, &place)
-                    .into_iter()
-                    .filter(|[first, last, size]| last - first + 1 == *size);
-                ranges
-                    .filter_map(|span| merge_of.get(&span))
-                    .for_each(|merge: &usize| counts[scale * (count - 1) + merge] += 1);
-            }
-            Ok(())
-        },
-    )?;
-
-    let counts: Vec<usize> = counts.into_iter().map(|count| count as usize).collect();
+    let counters = (count - 1) * sizes.len();
+    let resample = || {
+        tally(
+            ctx,
+            share.of(replicates * sizes.len()),
+            work,
+            counters,
+            new_state,
+            |ctx, state, replicate, counts| {
+                let ((workspace, times, distances), scale) = (state, replicate % sizes.len());
+                let mut random = stream(seed, Purpose::Bootstrap, replicate as u64);
+                times.fill(0);
+                (0..sizes[scale]).for_each(|_| times[random.random_range(0..features)] += 1_u32);
+                if reweighter.distances(ctx, workspace, times, distances)? {
+                    let ranges = spans(&link(ctx, count, distances, linkage)?, &place)
+                        .into_iter()
+                        .filter(|[first, last, size]| last - first + 1 == *size);
+                    ranges
+                        .filter_map(|span| merge_of.get(&span))
+                        .for_each(|merge: &usize| counts[scale * (count - 1) + merge] += 1);
+                }
+                Ok(())
+            },
+        )
+    };
+    let counts: Vec<usize> = match share.counts(ctx, counters, || resample().map(as_doubles))? {
+        Progress::Whole(counts) => counts.into_iter().map(|count| count as usize).collect(),
+        Progress::Part(part) => return Ok(Progress::Part(part)),
+    };
     // The root is in every valid resample.
     let valid: Vec<usize> =
         counts.chunks_exact(count - 1).map(|counts| counts[count - 2]).collect();
@@ -143,7 +189,7 @@ pub fn cluster_support(ctx: &Context, x: Matrix, options: &SupportOptions) -> Re
                 .for_each(|&item| cluster[item] = supported.len() as i32);
         }
     }
-    Ok(Support { tree, edges, counts, valid, scales, supported, cluster })
+    Ok(Progress::Whole(Support { tree, edges, counts, valid, scales, supported, cluster }))
 }
 
 /// For each merge: the least and the greatest place of its items, and their number.

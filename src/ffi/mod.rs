@@ -28,4 +28,5 @@ mod survival;
 mod validation;
 
 // These use the types of the areas above.
+mod parts;
 mod signature;

@@ -5,6 +5,7 @@ use super::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
 use super::mirror::{
     Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_indices, mstat_sizes, outputs,
 };
+use super::parts::mstat_counted;
 use super::pointers::View;
 use crate::rank::{
     Combine, Effect, GeneStatus, Permutations, PermuteOptions, RankOptions, Ranker, Ranking,
@@ -91,6 +92,7 @@ inputs! {
         method: Choice<Ranker>,
         permutations: usize,
         seed: u64,
+        counted: *const mstat_counted,
     }
 }
 

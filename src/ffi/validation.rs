@@ -6,6 +6,7 @@ use super::inputs::{mstat_labels, mstat_matrix};
 use super::mirror::{
     Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_ints, mstat_sizes, outputs,
 };
+use super::parts::mstat_counted;
 use super::pointers::View;
 use crate::cluster::{
     Agreement, Consensus, ConsensusOptions, ConsensusScores, Edges, Items, Linkage, Metric,
@@ -27,6 +28,7 @@ inputs! {
         scales: mstat_doubles,
         level: f64,
         seed: u64,
+        counted: *const mstat_counted,
     }
 
     #[mirrors(ConsensusOptions, mstat_consensus_options_init)]
@@ -40,6 +42,7 @@ inputs! {
         #[pad(reserved)]
         items: Choice<Items>,
         seed: u64,
+        counted: *const mstat_counted,
     }
 }
 

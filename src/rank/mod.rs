@@ -20,7 +20,7 @@ mod wilcoxon;
 pub(crate) use design::Design;
 pub use design::Outcome;
 pub use mrmr::Combine;
-pub use permutation::{Permutations, PermuteOptions, permute_genes};
+pub use permutation::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
 pub(crate) use ranker::score_genes;
 pub use ranker::{Effect, RankOptions, Ranker};
 pub use ranking::{Ranking, rank_genes};

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::base::error::ensure;
+use crate::base::hash::Hash;
 use crate::base::pairing::pick;
 use crate::rank::{Design, Outcome};
 use crate::{Context, Matrix, Result};
@@ -32,7 +33,10 @@ impl Provenance {
         Ok(Self {
             time: pick(time, &design.entries),
             event: pick(event, &design.entries),
-            name: ctx.collect(named.map(|&column| hash(names.get(column))), "the samples")?,
+            name: ctx.collect(
+                named.map(|&column| Hash::of(names.get(column)).finish()),
+                "the samples",
+            )?,
         })
     }
 
@@ -94,10 +98,4 @@ impl Provenance {
         !self.name.is_empty() && !tested.name.is_empty() && share(true, 4)
             || rarely_tied && share(false, 2)
     }
-}
-
-/// FNV-1a, cut to 31 bits. Stored signatures hold these, so it can never change.
-fn hash(name: &[u8]) -> i32 {
-    let mix = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
-    (name.iter().fold(2_166_136_261, mix) >> 1) as i32
 }

@@ -129,3 +129,35 @@ fn sampled_p_values_follow_the_ranker_on_any_threads() {
         }
     });
 }
+
+#[test]
+fn parts_add_up_to_the_whole_run_and_to_nothing_else() {
+    use markerstat::merge_parts;
+    use markerstat::rank::permute_genes_part;
+    for_cases(10, |random| {
+        let (x, y) = (
+            normals(random, 40, 14),
+            Labels::new(&[0, 1, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 0, 0]).into(),
+        );
+        let options =
+            PermuteOptions { permutations: random.random_range(1..4000), ..Default::default() };
+        let part = |part, options| {
+            permute_genes_part(&ctx(), x.view().into(), y, part, 3, options).unwrap()
+        };
+        let finish = |counted| {
+            permute_genes(
+                &ctx(),
+                x.view().into(),
+                y,
+                &PermuteOptions { counted, ..options.clone() },
+            )
+        };
+        let two = merge_parts(&ctx(), &part(2, &options), &part(0, &options)).unwrap();
+        let all = merge_parts(&ctx(), &two, &part(1, &options)).unwrap();
+        assert_identical(&finish(all).unwrap(), &finish(Default::default()).unwrap());
+        assert_refused(merge_parts(&ctx(), &two, &part(0, &options)), "part 1 is in both");
+        let reseeded = PermuteOptions { seed: 2, ..options.clone() };
+        assert_refused(merge_parts(&ctx(), &two, &part(1, &reseeded)), "other settings");
+        assert_refused(finish(two), "has 2 of the 3 parts");
+    });
+}

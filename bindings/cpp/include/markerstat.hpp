@@ -130,6 +130,7 @@ using Ints = View<mstat_ints>;
 using Sizes = View<mstat_sizes>;
 using Indices = View<mstat_indices>;
 using Rankers = View<mstat_rankers>;
+using Index = mstat_index;
 using Criteria = View<mstat_criteria>;
 /// The caller's memory for a large result.
 using Buffer = View<mstat_buffer>;
@@ -699,6 +700,9 @@ using Support = Result<mstat_support>;
 /// The number of clusters that the data support, and those clusters.
 using Consensus = Result<mstat_consensus>;
 
+/// What some parts of a permutation, bootstrap or consensus run have counted.
+using Counted = Result<mstat_counted>;
+
 /// What picks one of a ranker's nested gene sets.
 struct Criterion {
   static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
@@ -1217,6 +1221,51 @@ inline Consensus consensus_clusters(
     const Matrix &x,
     const ConsensusOptions &options = {}) {
   return context.call<mstat_consensus>(mstat_consensus_clusters, x, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted permute_genes_part(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const Index &part,
+    size_t parts,
+    const PermuteOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted cluster_support_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const SupportOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_cluster_support_part, x, part, parts, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted consensus_clusters_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const ConsensusOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_consensus_clusters_part, x, part, parts, &options);
+}
+
+/// Adds up the counts of different parts of one run.
+inline Counted merge_parts(
+    Context &context,
+    const mstat_counted &first,
+    const mstat_counted &second) {
+  return context.call<mstat_counted>(mstat_merge_parts, &first, &second);
 }
 
 /// Cross-validates every pair of a ranker and a criterion on the same folds.

@@ -5,6 +5,7 @@
 #'
 #' @inheritParams cluster_tree
 #' @inheritParams resample_selection
+#' @inheritParams permute_genes
 #' @param x Expression data with genes in rows; see [markerstat].
 #' @param replicates The resamples at each scale.
 #' @param scales The resamples' sizes, relative to the data.
@@ -25,13 +26,13 @@
 #' plot(support)
 #' @export
 cluster_support <- function(x, metric = "pearson", linkage = "complete", replicates = 1000, scales = 5:14 / 10,
-                            items = "columns", level = 0.95, seed = NULL) {
+                            items = "columns", level = 0.95, seed = NULL, cl = NULL) {
   x <- as_expression(x)
   options <- list(
     metric = metric, linkage = linkage, items = items, replicates = replicates, scales = scales, level = level,
     seed = as_seed(seed)
   )
-  support <- call_library("cluster_support", x = x, options = options)
+  support <- call_shared("cluster_support", cl, x = x, options = options)
   names(support$cluster) <- dimnames(x)[[item_side(items)]]
   support$tree <- as_hclust(support$tree, names(support$cluster), linkage, metric)
   support$edges <- as_table(support$edges)

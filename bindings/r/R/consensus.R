@@ -5,6 +5,7 @@
 #' If they do, the answer is the largest number with the least proportion of ambiguous pairs (PAC).
 #'
 #' @inheritParams cluster_support
+#' @inheritParams permute_genes
 #' @param k The numbers of clusters to try.
 #' @param resamples How many subsamples are clustered.
 #' @param references How many reference data sets to make: 19 or more, or 0 to assume that there are
@@ -20,14 +21,14 @@
 #' plot(found)
 #' @export
 consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fraction = 0.8, metric = "pearson",
-                               linkage = "average", items = "columns", seed = NULL) {
+                               linkage = "average", items = "columns", seed = NULL, cl = NULL) {
   x <- as_expression(x)
   options <- list(
     k = if (!missing(k)) k, resamples = resamples, references = references, fraction = fraction, metric = metric,
     linkage = linkage,
     items = items, seed = as_seed(seed)
   )
-  found <- call_library("consensus_clusters", x = x, options = options)
+  found <- call_shared("consensus_clusters", cl, x = x, options = options)
   labels <- dimnames(x)[[item_side(items)]]
   names(found$cluster) <- labels
   below <- lower.tri(diag(length(found$cluster)))

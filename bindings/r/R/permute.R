@@ -7,6 +7,8 @@
 #' @inheritParams resample_selection
 #' @param method A ranker of [rank_genes()] that scores each gene by itself; `"cox"` for a `Surv`.
 #' @param permutations How many arrangements to sample.
+#' @param cl A cluster from [parallel::makeCluster()], whose workers share the replicates. The result is
+#'   the same as without it.
 #' @return A data frame in the order of `x`: `gene`, `statistic`, `p_value` (two-sided), `p_fwer`
 #'   (Westfall and Young's step-down max-T), `fdr` (estimated as in SAM) and `status`. Its attributes
 #'   are `arrangements`, `exact` and `null_share`, the estimated share of genes without an effect.
@@ -15,14 +17,14 @@
 #' tests <- permute_genes(cohort$x, cohort$subtype, permutations = 999, seed = 1)
 #' sum(tests$p_fwer <= 0.05)
 #' @export
-permute_genes <- function(x, y, method = "welch", permutations = 10000, seed = NULL) {
+permute_genes <- function(x, y, method = "welch", permutations = 10000, seed = NULL, cl = NULL) {
   x <- as_expression(x)
   y <- as_outcome(y, x)
   if (missing(method) && !is.null(y$survival)) {
     method <- "cox"
   }
   options <- list(method = method, permutations = permutations, seed = as_seed(seed))
-  result <- call_library("permute_genes", x = x, y = y, options = options)
+  result <- call_shared("permute_genes", cl, x = x, y = y, options = options)
   table <- as_table(
     c(gene_column(x), result[c("statistic", "p_value", "p_fwer", "fdr", "status")]), "markerstat_ranking"
   )

@@ -13,7 +13,8 @@ cluster_support(
   scales = 5:14/10,
   items = "columns",
   level = 0.95,
-  seed = NULL
+  seed = NULL,
+  cl = NULL
 )
 
 fit_support(counts, valid, scales = 5:14/10)
@@ -36,6 +37,9 @@ fit_support(counts, valid, scales = 5:14/10)
 \item{level}{The least AU of a supported cluster, or BP if there is one scale.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
+
+\item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
+the same as without it.}
 
 \item{counts}{A matrix with a row for each cluster and a column for each scale.}
 

@@ -13,7 +13,8 @@ consensus_clusters(
   metric = "pearson",
   linkage = "average",
   items = "columns",
-  seed = NULL
+  seed = NULL,
+  cl = NULL
 )
 }
 \arguments{
@@ -37,6 +38,9 @@ clusters. They cannot be made of data with missing values.}
 \item{items}{\code{"columns"} compares samples, and \code{"rows"} genes.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
+
+\item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
+the same as without it.}
 }
 \value{
 A list of \code{k} (1 if there is no structure), \code{cluster}, \code{consensus} (a matrix for each number

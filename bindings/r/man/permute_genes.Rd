@@ -4,7 +4,14 @@
 \alias{permute_genes}
 \title{Permutation tests for every gene}
 \usage{
-permute_genes(x, y, method = "welch", permutations = 10000, seed = NULL)
+permute_genes(
+  x,
+  y,
+  method = "welch",
+  permutations = 10000,
+  seed = NULL,
+  cl = NULL
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -16,6 +23,9 @@ permute_genes(x, y, method = "welch", permutations = 10000, seed = NULL)
 \item{permutations}{How many arrangements to sample.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
+
+\item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
+the same as without it.}
 }
 \value{
 A data frame in the order of \code{x}: \code{gene}, \code{statistic}, \code{p_value} (two-sided), \code{p_fwer}

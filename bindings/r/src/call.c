@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "interface.h"
+#include "types.h"
 
 // After the tables, whose header keeps R's short names from being defined.
 #include <R_ext/Rdynload.h>

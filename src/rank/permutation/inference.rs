@@ -4,12 +4,14 @@ use super::counts::{Block, LANES, Thresholds};
 use super::sums::{Shared, SumTests};
 use crate::base::error::ensure;
 use crate::base::pairing::pick;
+use crate::base::parts::{Counted, Progress, Share, as_doubles};
 use crate::base::relabel::{self, MAX_ARRANGEMENTS, Relabelling};
 use crate::base::resample::tally_batches;
 use crate::base::simd::{or_zero, vectorized};
 use crate::base::sort::sorted;
 use crate::rank::{Design, GeneStatus, Outcome, RankOptions, Ranker, score_genes};
 use crate::{Context, Dropped, Matrix, Result};
+use std::ops::Range;
 
 /// Permutations that meet a block of genes while it is in the cache.
 const BATCH: usize = 64;
@@ -23,11 +25,13 @@ pub struct PermuteOptions {
     pub permutations: usize,
     /// The seed of the sample. Default: 1.
     pub seed: u64,
+    /// The merged counts of all parts of this run, which spare the resampling. Default: none.
+    pub counted: Counted,
 }
 
 impl Default for PermuteOptions {
     fn default() -> Self {
-        Self { method: Ranker::Welch, permutations: 10_000, seed: 1 }
+        Self { method: Ranker::Welch, permutations: 10_000, seed: 1, counted: Counted::default() }
     }
 }
 
@@ -64,7 +68,31 @@ pub fn permute_genes(
     y: Outcome,
     options: &PermuteOptions,
 ) -> Result<Permutations> {
-    let PermuteOptions { method, permutations, seed } = *options;
+    run(ctx, x, y, options, None).map(Progress::whole)
+}
+
+/// Computes one of `parts` equal ranges of the replicates of [`permute_genes`].
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+pub fn permute_genes_part(
+    ctx: &Context,
+    x: Matrix,
+    y: Outcome,
+    part: usize,
+    parts: usize,
+    options: &PermuteOptions,
+) -> Result<Counted> {
+    run(ctx, x, y, options, Some((part, parts))).map(Progress::part)
+}
+
+fn run(
+    ctx: &Context,
+    x: Matrix,
+    y: Outcome,
+    options: &PermuteOptions,
+    part: Option<(usize, usize)>,
+) -> Result<Progress<Permutations>> {
+    let PermuteOptions { method, permutations, seed, .. } = *options;
     ensure!(
         !matches!(method, Ranker::Mrmr | Ranker::SvmRfe | Ranker::SvmRfeMr),
         "method: \"{method}\" only orders the genes, so it has no statistic to permute"
@@ -87,7 +115,16 @@ pub fn permute_genes(
         .unwrap_or_else(|| Relabelling::sampled(blocks, permutations, seed));
     let classes: Vec<Vec<usize>> =
         groups.iter().map(|group| pick(&design.columns, group)).collect();
-    let (genes, thresholds, mut counts) = match Shared::new(ctx, &x, &classes, method)? {
+    let follow_up = match y {
+        Outcome::Survival { survival, .. } => {
+            Some((survival.time, survival.event, survival.entry, &design.entries))
+        }
+        Outcome::Classes(_) => None,
+    };
+    let settings = (method, permutations, seed, &classes, follow_up);
+    let share = Share::new(ctx, part, &options.counted, &x, settings)?;
+    let numbers = share.of(relabelling.count);
+    let (genes, thresholds, counted) = match Shared::new(ctx, &x, &classes, method)? {
         Some(shared) => {
             let tests = |genes: &[usize]| SumTests::new(ctx, &x, &classes, genes, method, shared);
             let placed: Vec<usize> =
@@ -98,26 +135,42 @@ pub fn permute_genes(
             let (genes, thresholds) =
                 ascending(ctx, &scored, &observed.take(scored.len()).collect::<Vec<_>>())?;
             drop(unordered);
-            let counts =
-                count_by_sums(ctx, &tests(&genes)?, &thresholds, &relabelling, placed.len())?;
+            let counts = share.counts(ctx, thresholds.counters(), || {
+                count_by_sums(
+                    ctx,
+                    &tests(&genes)?,
+                    &thresholds,
+                    &relabelling,
+                    numbers,
+                    placed.len(),
+                )
+                .map(as_doubles)
+            })?;
             (genes, thresholds, counts)
         }
         None => {
             let observed: Vec<f64> = scored.iter().map(|&gene| scores[gene].relevance).collect();
             let (genes, thresholds) = ascending(ctx, &scored, &observed)?;
             let entries = pick(&design.entries, &groups.concat());
-            let counts =
-                count_by_scoring(ctx, &thresholds, &relabelling, x.len(), |ctx, subjects| {
-                    let mut shuffled = design.clone();
-                    subjects
-                        .iter()
-                        .zip(&entries)
-                        .for_each(|(&subject, &entry)| shuffled.entries[subject] = entry);
-                    let (scores, _) = score_genes(ctx, &x, &shuffled, &ranking)?;
-                    Ok(genes.iter().map(|&gene| or_zero(scores[gene].relevance)).collect())
-                })?;
+            let score = |ctx: &Context, subjects: &[usize]| {
+                let mut shuffled = design.clone();
+                subjects
+                    .iter()
+                    .zip(&entries)
+                    .for_each(|(&subject, &entry)| shuffled.entries[subject] = entry);
+                let (scores, _) = score_genes(ctx, &x, &shuffled, &ranking)?;
+                Ok(genes.iter().map(|&gene| or_zero(scores[gene].relevance)).collect())
+            };
+            let counts = share.counts(ctx, thresholds.counters(), || {
+                count_by_scoring(ctx, &thresholds, &relabelling, numbers, x.len(), score)
+                    .map(as_doubles)
+            })?;
             (genes, thresholds, counts)
         }
+    };
+    let mut counts: Vec<u64> = match counted {
+        Progress::Whole(counts) => counts.into_iter().map(|count| count as u64).collect(),
+        Progress::Part(part) => return Ok(Progress::Part(part)),
     };
 
     let missing = || ctx.collect(scores.iter().map(|_| f64::NAN), "the p-values");
@@ -133,7 +186,7 @@ pub fn permute_genes(
         dropped,
     };
     result.conclude(&genes, thresholds.split(&mut counts), &relabelling);
-    Ok(result)
+    Ok(Progress::Whole(result))
 }
 
 /// The samples with one and the same outcome, by size and then by first member, so that the classes'
@@ -166,6 +219,7 @@ fn count_by_sums(
     tests: &SumTests,
     thresholds: &Thresholds,
     relabelling: &Relabelling,
+    numbers: Range<usize>,
     placed: usize,
 ) -> Result<Vec<u64>> {
     let new_state = |ctx: &Context| {
@@ -174,7 +228,7 @@ fn count_by_sums(
     let work = thresholds.genes * (4 + placed / 8);
     tally_batches(
         ctx,
-        0..relabelling.count,
+        numbers,
         BATCH,
         work,
         thresholds.counters(),
@@ -212,13 +266,14 @@ fn count_by_scoring(
     ctx: &Context,
     thresholds: &Thresholds,
     relabelling: &Relabelling,
+    numbers: Range<usize>,
     values: usize,
     score: impl Fn(&Context, &[usize]) -> Result<Vec<f64>> + Sync,
 ) -> Result<Vec<u64>> {
     let new_state = |ctx: &Context| relabelling.pool(ctx);
     tally_batches(
         ctx,
-        0..relabelling.count,
+        numbers,
         1,
         10 * values,
         thresholds.counters(),
@@ -252,9 +307,9 @@ impl Permutations {
             (self.p_value[gene], self.p_fwer[gene]) = (relabelling.p_value(own[place]), p_fwer);
             // For now, the number of genes that reach this one in a typical arrangement. As for a
             // p-value, a sample has the observed arrangement added.
-            reached += pooled[place + 1];
+            reached = pooled[place + 1].saturating_add(reached);
             let added = if relabelling.is_exact() { 0 } else { genes.len() - place - 1 };
-            self.fdr[gene] = relabelling.p_value(reached + added as u64);
+            self.fdr[gene] = relabelling.p_value(reached.saturating_add(added as u64));
         }
         // Half of the genes without an effect lie below the permuted statistics' median.
         let below = genes.iter().filter(|&&gene| self.fdr[gene] > total / 2.0).count();

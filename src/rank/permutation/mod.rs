@@ -4,4 +4,4 @@ mod counts;
 mod inference;
 mod sums;
 
-pub use inference::{Permutations, PermuteOptions, permute_genes};
+pub use inference::{Permutations, PermuteOptions, permute_genes, permute_genes_part};

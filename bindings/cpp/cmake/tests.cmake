@@ -1,0 +1,18 @@
+# The examples and tests, as strict C99 and C++17.
+function(markerstat_program name source)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE markerstat::shared m Threads::Threads)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Werror)
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+endfunction()
+
+markerstat_program(subtypes_c "${root}/examples/c/subtypes.c")
+markerstat_program(subtypes_cpp examples/subtypes.cpp)
+markerstat_program(fuzz_abi "${root}/tests/fuzz/abi.c")
+file(GLOB tests CONFIGURE_DEPENDS "${root}/tests/c/*.c" tests/*.cpp)
+foreach(source IN LISTS tests)
+  get_filename_component(name "${source}" NAME)
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  markerstat_program(${name} "${source}")
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# The routes that build from source, on the last commit: a crate and a CMake project that fetch it by git
+# URL, `cargo package`, and the oldest Rust. OLDEST_RUST names a folder with that cargo and rustc.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+git clone --quiet . "$work/repository"
+git -C "$work/repository" checkout --quiet -B main
+url="file://$work/repository"
+
+echo "== A crate that depends on the git URL runs the main job, on the oldest Rust"
+mkdir "$work/crate"
+cp -r examples/subtypes "$work/crate/src"
+cat >"$work/crate/Cargo.toml" <<TOML
+[package]
+name = "consumer"
+edition = "2024"
+rust-version = "1.85"
+
+[dependencies]
+markerstat = { git = "$url" }
+csv = "1"
+flate2 = "1"
+TOML
+(
+  cd "$work/crate"
+  export PATH="${OLDEST_RUST:+$OLDEST_RUST:}$PATH" RUSTUP_TOOLCHAIN=1.85
+  rustc --version | grep -F 'rustc 1.85'
+  cargo run --quiet | grep '^log-rank p'
+)
+
+echo "== cargo package"
+(cd "$work/repository" && cargo package --locked 2>&1 | grep 'Packaged\|Finished')
+
+echo "== FetchContent"
+tests/c-consumer.sh "$work/tool" -DMARKERSTAT_URL="$url" -DCMAKE_DISABLE_FIND_PACKAGE_markerstat=ON \
+  -DMARKERSTAT_CARGO_DIR="$PWD/target/r"
