@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up the rivals, then times each job beside its rival and prints the ratios.
-# Usage: benches/run.sh [PATTERN]    runs the jobs whose names match PATTERN
+# Usage: benches/run.sh [PATTERN]          the jobs with a target whose names match PATTERN
+#        benches/run.sh sweep [PATTERN]    the other jobs too, in many shapes
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/debian.sh
@@ -9,6 +10,16 @@ cache="${XDG_CACHE_HOME:-$HOME/.cache}/markerstat"
 need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
   r-cran-survival r-cran-fastcluster r-cran-maxstat r-cran-samr r-bioc-limma r-bioc-multtest \
   r-cran-e1071 r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
+
+if [ "${1:-}" = sweep ]; then
+  need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster
+  install_r_package
+  c++ -std=c++17 -O2 -Wall -Wextra -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp \
+    target/r/release/libmarkerstat.a -lpthread -ldl -lm -o target/sweep
+  R_LIBS="$PWD/target/r-library" Rscript benches/sweep/run.R "${@:2}"
+  echo
+  exec target/sweep
+fi
 
 # Debian lacks these, so they run in conda-forge's R.
 conda_packages=(r-rfast r-stabm r-praznik)

@@ -18,7 +18,7 @@ fi
 export MARKERSTAT_DATA R_LIBS="$PWD/target/r-library"
 
 step "Packages"
-need_debian g++ make cmake r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
+need_debian g++ make cmake pkg-config valgrind r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
   r-cran-knitr r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
   r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment
 
@@ -41,6 +41,13 @@ step "C and C++"
 cmake -S bindings/cpp -B target/cmake -DCMAKE_BUILD_TYPE=Release -DMARKERSTAT_CARGO_DIR="$PWD/target/r" >/dev/null
 cmake --build target/cmake --parallel 2 >/dev/null
 ctest --test-dir target/cmake --output-on-failure
+
+step "C and C++: valgrind, the installed library and the frozen ABI"
+for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 40"; do
+  read -ra command <<<"target/cmake/$program"
+  valgrind --quiet --error-exitcode=1 --leak-check=full "${command[@]}"
+done
+tests/installed.sh
 
 step "R: install, lints and help pages"
 install_r_package

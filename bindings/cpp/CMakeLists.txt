@@ -31,7 +31,7 @@ add_library(markerstat INTERFACE)
 add_library(markerstat::markerstat ALIAS markerstat)
 add_dependencies(markerstat markerstat_cargo)
 target_include_directories(markerstat INTERFACE ${headers})
-target_compile_features(markerstat INTERFACE cxx_std_17)
+
 target_link_libraries(markerstat INTERFACE
   "$<BUILD_INTERFACE:${archive}>" "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/${archive_name}>"
   ${system_libraries})
@@ -44,7 +44,7 @@ add_dependencies(markerstat_shared markerstat_cargo)
 set_target_properties(markerstat_shared PROPERTIES
   OUTPUT_NAME markerstat EXPORT_NAME shared VERSION ${version} SOVERSION ${abi_version} LINK_DEPENDS "${archive}")
 target_include_directories(markerstat_shared PUBLIC ${headers})
-target_compile_features(markerstat_shared INTERFACE cxx_std_17)
+
 if(APPLE)
   target_link_options(markerstat_shared PRIVATE "LINKER:-force_load,${archive},-exported_symbol,_mstat_*,-dead_strip")
 else()

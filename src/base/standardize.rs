@@ -20,8 +20,13 @@ pub(crate) fn center(values: &mut [f64]) {
         return values.iter_mut().for_each(|value| *value *= 0.0);
     }
     let mut offset = sum_by(values, |value| value - origin) / values.len() as f64;
-    if offset.is_nan() {
-        offset = sum_by(values, |value| or_zero(value - origin)) / count_present(values) as f64;
+    if !offset.is_finite() {
+        // Values are missing, or so large that their sum overflows.
+        let share = 1.0 / count_present(values) as f64;
+        offset = match sum_by(values, |value| or_zero(value - origin)) {
+            sum if sum.is_finite() => sum / count_present(values) as f64,
+            _ => sum_by(values, |value| or_zero(share * value - share * origin)),
+        };
     }
     values.iter_mut().for_each(|value| *value = (*value - origin) - offset);
 }

@@ -6,6 +6,7 @@
 
 use super::condensed::{pair_count, row_span, row_start};
 use super::tree::Merge;
+use crate::base::error::ensure;
 use crate::base::simd::{any_negative, prefetch, vectorized};
 use crate::{Context, Result};
 
@@ -70,7 +71,7 @@ pub(super) fn agglomerate(
                 if state.slots > 64 && 2 * state.live.len() <= state.slots {
                     state.compact(|| ctx.poll(done))?;
                 }
-                merges.push(state.merge_closest(&update));
+                merges.push(state.merge_closest(&update)?);
             }
             Ok(merges)
         },
@@ -119,8 +120,9 @@ impl<'a> State<'a> {
     }
 
     #[inline(always)]
-    fn merge_closest(&mut self, update: &impl Fn(Triangle) -> f64) -> Merge {
+    fn merge_closest(&mut self, update: &impl Fn(Triangle) -> f64) -> Result<Merge> {
         while self.neighbour[self.bounds.winner()] == STALE {
+            ensure!(self.bounds.values[self.bounds.winner()] < f64::INFINITY, "x: its distances are so large that they overflow");
             self.rescan(self.bounds.winner());
         }
         let a = self.bounds.winner();
@@ -174,7 +176,7 @@ impl<'a> State<'a> {
         self.penalty[b] = f64::INFINITY;
         self.bounds.set(b, f64::INFINITY);
         self.rescan(a);
-        self.clusters.merge(a, b, between)
+        Ok(self.clusters.merge(a, b, between))
     }
 
     /// Drops the empty slots, keeping the order of the others.

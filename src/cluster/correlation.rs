@@ -2,6 +2,7 @@
 
 use super::distance::{Metric, upper_pairs};
 use super::items::{Gaps, ItemView};
+use super::shared_ranks::SharedRanks;
 use crate::base::bits::ones;
 use crate::base::panels::{PANEL, Panels, SquaredDifference, Tile};
 use crate::base::simd::{or_zero, vectorized};
@@ -20,6 +21,8 @@ pub(super) struct Correlation<'a> {
     /// Unit vectors, with zeros for missing values.
     pub panels: Panels,
     gaps: Option<Gaps>,
+/// For Spearman with gaps: ranks among shared features are not a part of the ranks among all.
+ranks: Option<SharedRanks>,
 }
 
 impl<'a> Correlation<'a> {
@@ -41,7 +44,8 @@ impl<'a> Correlation<'a> {
                 Ok(())
             })?;
         }
-        Ok(Self { items, metric, panels, gaps })
+        let ranks = (gaps.is_some() && metric == Metric::Spearman).then(|| SharedRanks::new(ctx, &items)).transpose()?;
+Ok(Self { items, metric, panels, gaps, ranks })
     }
 
     /// Turns the products between two panels into distances.
@@ -86,20 +90,24 @@ impl<'a> Correlation<'a> {
     ) -> Result<()> {
         let (left_sums, left_squares) = self.in_gaps(gaps, row, column);
         let (right_sums, right_squares) = self.in_gaps(gaps, column, row);
+let mut tables = Default::default();
         for (i, j) in upper_pairs(self.items.count(), row, column) {
             let (a, b) = (row * PANEL + i, column * PANEL + j);
-            let centering =
+            if let Some(ranks) = self.ranks.as_ref().filter(|_| gaps.bits.row(a) != gaps.bits.row(b)) {
+ ctx.poll(0.0)?;
+ let correlation = ranks.correlation(gaps, a, b, &mut tables);
+ tile[i][j] = if correlation.is_nan() { self.direct(ctx, a, b)? } else { (1.0 - correlation).clamp(0.0, 2.0) };
+ continue;
+}
+let centering =
                 if self.metric == Metric::Cosine { 0.0 } else { 1.0 / gaps.shared(a, b) as f64 };
             let (sum_a, sum_b) = (left_sums[j][i], right_sums[i][j]);
             let spread_a = 1.0 - left_squares[j][i] - sum_a * sum_a * centering;
             let spread_b = 1.0 - right_squares[i][j] - sum_b * sum_b * centering;
             let distance =
                 1.0 - (tile[i][j] - sum_a * sum_b * centering) / (spread_a * spread_b).sqrt();
-            // Ranks among the shared features are not a part of the ranks among all.
-            let needs_new_ranks =
-                self.metric == Metric::Spearman && gaps.bits.row(a) != gaps.bits.row(b);
             let reliable = spread_a > LITTLE_LEFT && spread_b > LITTLE_LEFT && distance > NEAR_ZERO;
-            tile[i][j] = if reliable && !needs_new_ranks {
+            tile[i][j] = if reliable {
                 distance.min(2.0)
             } else {
                 self.direct(ctx, a, b)?

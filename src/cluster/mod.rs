@@ -16,6 +16,7 @@ mod quality;
 mod reference;
 mod reweight;
 mod rounds;
+mod shared_ranks;
 mod single;
 mod support;
 mod tree;

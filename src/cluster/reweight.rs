@@ -1,9 +1,9 @@
 //! The distances between items after their features have been drawn anew.
 
-use super::distance::{Distances, Metric};
+use super::distance::{Distances, MAX_DISTANCE, Metric};
 use super::items::ItemView;
 use crate::base::panels::{AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile};
-use crate::base::simd::vectorized;
+use crate::base::simd::{max_by, vectorized};
 use crate::base::standardize::{center, rescale};
 use crate::{Context, ErrorKind, Matrix, Result};
 
@@ -147,18 +147,16 @@ impl<'a> Reweighter<'a> {
             }
             scales.push((total, squares.sqrt().recip()));
         }
-        let mut out = out.iter_mut();
+        let mut slots = out.iter_mut();
         for a in 0..count {
-            for (b, distance) in (a + 1..count).zip(&mut out) {
+            for (b, distance) in (a + 1..count).zip(&mut slots) {
                 *distance = match self.metric {
                     Metric::Manhattan => sum(a, b),
                     Metric::Euclidean => sum(a, b).sqrt(),
                     _ => {
                         1.0 - (sum(a, b) - scales[a].0 * scales[b].0) * (scales[a].1 * scales[b].1)
-                    }
-                };
-            }
-        }
-        true
+                    } }; } }
+        // The direct way knows what to do about distances that overflow.
+        max_by(out, |distance| distance) <= MAX_DISTANCE
     }
 }

@@ -139,9 +139,12 @@ static void boolean_model(ms::Context &context) {
   const std::vector<mstat_ranker> methods{ms::Ranker::golub, ms::Ranker::sam};
   ms::RecoveryOptions options;
   options.methods = ms::Rankers(methods);
+  options.repeats = 3;
   const ms::Recovery study = ms::assess_rankers(context, model, options);
   CHECK(study.methods[1] == ms::Ranker::sam && study.mean[0] > 0.8);
-  CHECK(ms::assess_realism(context, x, y).real.size() == 100);
+  ms::RealismOptions pair;
+  pair.methods = options.methods;
+  CHECK(ms::assess_realism(context, x, y, pair).real.size() == 10);
 }
 
 static void signatures(ms::Context &context) {

@@ -140,3 +140,8 @@ report_dropped <- function(dropped, x, outcome_names) {
 outcome_samples <- function(outcome) {
   outcome[[1L]]$samples
 }
+
+# The signatures' default rankers are for classes.
+ranker_for <- function(outcome, method, is_default) {
+  if (is_default && !is.null(outcome$survival)) "cox" else method
+}

@@ -20,9 +20,7 @@
 permute_genes <- function(x, y, method = "welch", permutations = 10000, seed = NULL, cl = NULL) {
   x <- as_expression(x)
   y <- as_outcome(y, x)
-  if (missing(method) && !is.null(y$survival)) {
-    method <- "cox"
-  }
+  method <- ranker_for(y, method, missing(method))
   options <- list(method = method, permutations = permutations, seed = as_seed(seed))
   result <- call_shared("permute_genes", cl, x = x, y = y, options = options)
   table <- as_table(

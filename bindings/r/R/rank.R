@@ -34,9 +34,7 @@
 rank_genes <- function(x, y, method = "moderated", covariates = NULL, strata = NULL, ...) {
   x <- as_expression(x)
   y <- as_outcome(y, x, covariates, strata)
-  if (missing(method) && !is.null(y$survival)) {
-    method <- "cox"
-  }
+  method <- ranker_for(y, method, missing(method))
   result <- call_library("rank_genes", x = x, y = y, options = list(method = method, ...))
   columns <- c(
     gene_column(x),

@@ -28,9 +28,7 @@ resample_selection <- function(x, y, method = "moderated", top = 50, scheme = "f
                                fraction = 0.8, seed = NULL, covariates = NULL, strata = NULL, ...) {
   x <- as_expression(x)
   y <- as_outcome(y, x, covariates, strata)
-  if (missing(method) && !is.null(y$survival)) {
-    method <- "cox"
-  }
+  method <- ranker_for(y, method, missing(method))
   options <- list(
     ranking = list(method = method, ...), top = top, scheme = scheme, times = times, fraction = fraction,
     seed = as_seed(seed)

@@ -38,6 +38,9 @@ print.markerstat_fingerprints <- function(x, ...) {
 
 #' @export
 plot.markerstat_fingerprints <- function(x, similarity = "pearson", threshold = NULL, ...) {
+  if (length(x$gene) < 2L) {
+    fail("x: has one clone, so there is no graph to draw")
+  }
   previous <- graphics::par(mfrow = c(2L, 2L), mar = c(1, 1, 2, 1))
   on.exit(graphics::par(previous))
   sorted <- order(x$gene)
@@ -45,7 +48,7 @@ plot.markerstat_fingerprints <- function(x, similarity = "pearson", threshold = 
     draw_cells(values + 0, c("white", "grey10"), c(0, 1), main = main, ...)
     graphics::box()
   }
-  panel(t(x$x)[sorted, ], "Fingerprints")
+  panel(t(x$x)[sorted, , drop = FALSE], "Fingerprints")
   edges <- as.matrix(similarity_graph(x$x, similarity, threshold)$edges)
   joined <- matrix(FALSE, length(sorted), length(sorted))
   joined[rbind(edges, edges[, 2:1])] <- TRUE
