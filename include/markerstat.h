@@ -2472,7 +2472,8 @@ mstat_status mstat_standardize_genes(struct mstat_context *ctx,
 
 // The rows of a log2 matrix that change enough, in ascending order. There may be none.
 //
-// Each gene uses the values that it has, and tied variances go by gene order. Reads `x` once.
+// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+// the size of `x`.
 mstat_status mstat_filter_genes(struct mstat_context *ctx,
                                 struct mstat_matrix x,
                                 const struct mstat_filter_options *options,
@@ -2498,6 +2499,12 @@ mstat_status mstat_merge_species(struct mstat_context *ctx,
                                  struct mstat_name_sets orthologs,
                                  const struct mstat_merge_options *options,
                                  const struct mstat_merged **out);
+
+// The same as `standardize_genes`, but writing sample after sample, as R stores a matrix.
+mstat_status mstat_standardize_genes_by_sample(struct mstat_context *ctx,
+                                               struct mstat_matrix x,
+                                               struct mstat_buffer scores,
+                                               const struct mstat_standardized **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_rank_options_init(struct mstat_rank_options *value, size_t size);

@@ -8,14 +8,24 @@ job <- function(name, ours, rival = NULL, theirs = NULL, values = 2e5, samples =
   )
 }
 
+# Kruskal-Wallis for every gene, without the correction for ties.
+rank_sum_tests <- function(x, class) {
+  sums <- (matrixStats::rowRanks(x, ties.method = "average") - (ncol(x) + 1) / 2) %*% model.matrix(~ class - 1)
+  statistic <- 12 / (ncol(x) * (ncol(x) + 1)) * drop(sums^2 %*% (1 / tabulate(class)))
+  p.adjust(pchisq(statistic, nlevels(class) - 1, lower.tail = FALSE), "BH")
+}
+
 job("rank, moderated", rank_genes(x, class), "limma", limma::eBayes(limma::lmFit(x, model.matrix(~class))))
-job("rank, welch", rank_genes(x, pair, "welch"), "multtest", multtest::mt.teststat(x, as.integer(pair) - 1L), Inf, 500)
+job(
+  "rank, welch", rank_genes(x, pair, "welch"), "multtest",
+  p.adjust(2 * pt(-abs(multtest::mt.teststat(x, as.integer(pair) - 1L)), ncol(x) - 2), "BH"), Inf, 500
+)
 job("rank, f", rank_genes(x, class, "f"), "genefilter", genefilter::rowFtests(x + 0, class), 1e6)
 job("rank, golub", rank_genes(x, pair, "golub"))
 job("rank, sam", rank_genes(x, class, "sam"))
 job(
   "rank, wilcoxon", rank_genes(x, class, "wilcoxon"), "matrixStats ranks",
-  matrixStats::rowRanks(x, ties.method = "average") %*% model.matrix(~ class - 1)
+  rank_sum_tests(x, class)
 )
 job("rank, gs2", rank_genes(x, class, "gs2"))
 job("rank, mrmr", rank_genes(x, class, "mrmr"))
@@ -43,10 +53,18 @@ job(
 )
 job("predict", predict(model, x), samples = 500, setup = model <- train_classifier(x, class))
 job("standardize_genes", standardize_genes(x), "scale", t(scale(t(x))))
-job("filter_genes", filter_genes(x, most_variable = 50), "matrixStats", x[head(order(-matrixStats::rowVars(x, na.rm = TRUE)), 50L), ], Inf)
+job(
+  "filter_genes", filter_genes(x, most_variable = 50), "matrixStats",
+  x[head(order(-matrixStats::rowVars(x, na.rm = TRUE)), 50L), ], Inf
+)
 job("smooth_expression", smooth_expression(x), "stats::filter", t(stats::filter(t(x), c(1, 2, 1) / 4)))
-job("merge_species", merge_species(list(x, x), c("a", "a")), "scale", cbind(t(scale(t(x))), t(scale(t(x)))), samples = 500)
-job("distance, pearson", distance_matrix(x), "cor", as.dist(1 - cor(x, use = use)), samples = 500, setup = use <- if (anyNA(x)) "pair" else "all")
+job(
+  "merge_species", merge_species(list(x, x), c("a", "a")), "scale", cbind(t(scale(t(x))), t(scale(t(x)))), samples = 500
+)
+job(
+  "distance, pearson", distance_matrix(x), "cor", as.dist(1 - cor(x, use = use)), samples = 500,
+  setup = use <- if (anyNA(x)) "pair" else "all"
+)
 job(
   "distance, spearman", distance_matrix(x, "spearman"), "cor", cor(x, method = "spearman", use = use), 2e4, 500,
   use <- if (anyNA(x)) "pair" else "all"
@@ -64,10 +82,16 @@ job(
 job("compare_clusterings", compare_clusterings(class, pair), "mclust", mclust::adjustedRandIndex(class, pair), Inf)
 job("kaplan_meier", kaplan_meier(y, group = class), "survfit", survival::survfit(y ~ class), Inf)
 job("logrank", logrank(y, group = class), "survdiff", survival::survdiff(y ~ class), Inf)
-job("logrank, asymptotic", logrank(y, group = class, p_method = "asymptotic"), "survdiff", survival::survdiff(y ~ class), Inf)
+job(
+  "logrank, asymptotic", logrank(y, group = class, p_method = "asymptotic"), "survdiff", survival::survdiff(y ~ class),
+  Inf
+)
 job("pairwise_logrank", pairwise_logrank(y, group = class))
 job("cox_fit", cox_fit(y, covariates = z), "coxph", survival::coxph(y ~ z), Inf, setup = z <- t(x[1:2, ]))
-job("concordance_index", concordance_index(y, risk = z), "concordance", survival::concordance(y ~ z), Inf, setup = z <- x[1L, ])
+job(
+  "concordance_index", concordance_index(y, risk = z), "concordance", survival::concordance(y ~ z), Inf,
+  setup = z <- x[1L, ]
+)
 job("find_subtypes", find_subtypes(x, y, 1:50), samples = 500)
 job("find_subtypes, 99 permutations", find_subtypes(x, y, permutations = 99), samples = 500)
 job("adjust_p", adjust_p(p), "p.adjust", p.adjust(p, "BH"), Inf, setup = p <- runif(nrow(x)))
@@ -75,7 +99,9 @@ job("stability", stability(sets, nrow(x)), setup = sets <- replicate(50L, sample
 job("compare_rankings", compare_rankings(lists, 50), setup = lists <- replicate(5L, runif(nrow(x)), FALSE))
 job(
   "enrich", enrich(sets[[1L]], sets, rownames(x)), "phyper",
-  phyper(vapply(sets, function(set) sum(intersect(set, rownames(x)) %in% sets[[1L]]), 0) - 1, 50, nrow(x) - 50, 50, FALSE), Inf,
+  phyper(
+    vapply(sets, function(set) sum(intersect(set, rownames(x)) %in% sets[[1L]]), 0) - 1, 50, nrow(x) - 50, 50, FALSE
+  ), Inf,
   setup = sets <- setNames(replicate(200L, sample(rownames(x), 50L), FALSE), 1:200)
 )
 job("simulate_cohort", simulate_cohort(nrow(x), ncol(x)), "rnorm", rnorm(length(x)))

@@ -4,7 +4,7 @@ source("benches/harness.R")
 source("benches/sweep/shapes.R")
 source("benches/sweep/jobs.R")
 
-# The least of the runs that fit into a fifth of a second, after the first if there is more than one.
+# The least of the runs that fit into a fifth of a second.
 quickest <- function(expression, data) {
   times <- numeric()
   while (length(times) < 30L && sum(times) < 0.2) {
@@ -36,14 +36,22 @@ cell <- function(job, shape) {
   }
   ratio <- if (!is.null(job$rival)) tryCatch(rival_seconds(job, data) / ours, error = function(error) NULL)
   mark <- if (isTRUE(ratio < 2)) "**" else ""
-  paste0(duration(ours), if (!is.null(ratio)) paste0(", ", mark, format(signif(ratio, 2L), scientific = FALSE), "x", mark))
+  paste0(
+    duration(ours), if (!is.null(ratio)) paste0(", ", mark, format(signif(ratio, 2L), scientific = FALSE), "x", mark)
+  )
 }
 
+# Loading a rival must not count as its time.
+for (package in c("limma", "multtest", "genefilter", "matrixStats", "e1071", "fastcluster", "cluster", "mclust")) {
+  suppressMessages(loadNamespace(package))
+}
 jobs <- jobs[grepl(c(commandArgs(TRUE), "")[1L], names(jobs))]
 cells <- lapply(shapes, function(make) {
   set.seed(1)
   vapply(jobs, cell, "", make())
 })
 rivals <- vapply(jobs, function(job) c(job$rival, "")[1L], "")
-cat("| Job | Rival |", paste(names(shapes), collapse = " | "), paste0("|\n", strrep("|---", 2L + length(shapes)), "|\n"))
+cat(
+  "| Job | Rival |", paste(names(shapes), collapse = " | "), paste0("|\n", strrep("|---", 2L + length(shapes)), "|\n")
+)
 writeLines(paste("|", do.call(paste, c(list(names(jobs), rivals), unname(cells), sep = " | ")), "|"))

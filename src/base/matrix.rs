@@ -8,7 +8,11 @@ use super::context::Context;
 use super::error::{Error, Result, ensure, invalid};
 use super::labels::MISSING;
 use super::names::Names;
+use super::simd::prefetch;
 use super::standardize::find_infinite;
+
+/// How many columns ahead a copy asks for memory.
+const AHEAD: usize = 12;
 
 /// A borrowed matrix with genes in rows and samples in columns, and optional names.
 ///
@@ -194,7 +198,13 @@ impl<'a> Matrix<'a> {
     ) {
         let width = columns.len();
         with_view!(self, view => if self.is_column_major() {
+            // Columns lie too far apart for the processor to see the next ones coming.
+            let (mut ahead, first) = (columns.clone().skip(AHEAD), rows.clone().next().unwrap_or(0));
+            let reach = rows.clone().nth(1).filter(|&second| second == first + 1).map_or(0, |_| rows.len().min(32));
             for (place, column) in columns.enumerate() {
+                if let Some(later) = ahead.next().and_then(|later| view.column(later).to_slice()) {
+                    (0..=reach).step_by(8).for_each(|offset| prefetch(later, first + offset));
+                }
                 let line = view.column(column);
                 for (to, row) in out.chunks_exact_mut(width).zip(rows.clone()) {
                     to[place] = line[row].real();

@@ -122,7 +122,10 @@ impl<'a> State<'a> {
     #[inline(always)]
     fn merge_closest(&mut self, update: &impl Fn(Triangle) -> f64) -> Result<Merge> {
         while self.neighbour[self.bounds.winner()] == STALE {
-            ensure!(self.bounds.values[self.bounds.winner()] < f64::INFINITY, "x: its distances are so large that they overflow");
+            ensure!(
+                self.bounds.values[self.bounds.winner()] < f64::INFINITY,
+                "x: its distances are so large that they overflow"
+            );
             self.rescan(self.bounds.winner());
         }
         let a = self.bounds.winner();

@@ -21,8 +21,8 @@ pub(super) struct Correlation<'a> {
     /// Unit vectors, with zeros for missing values.
     pub panels: Panels,
     gaps: Option<Gaps>,
-/// For Spearman with gaps: ranks among shared features are not a part of the ranks among all.
-ranks: Option<SharedRanks>,
+    /// For Spearman with gaps: ranks among shared features are not a part of the ranks among all.
+    ranks: Option<SharedRanks>,
 }
 
 impl<'a> Correlation<'a> {
@@ -44,8 +44,10 @@ impl<'a> Correlation<'a> {
                 Ok(())
             })?;
         }
-        let ranks = (gaps.is_some() && metric == Metric::Spearman).then(|| SharedRanks::new(ctx, &items)).transpose()?;
-Ok(Self { items, metric, panels, gaps, ranks })
+        let ranks = (gaps.is_some() && metric == Metric::Spearman)
+            .then(|| SharedRanks::new(ctx, &items))
+            .transpose()?;
+        Ok(Self { items, metric, panels, gaps, ranks })
     }
 
     /// Turns the products between two panels into distances.
@@ -90,16 +92,22 @@ Ok(Self { items, metric, panels, gaps, ranks })
     ) -> Result<()> {
         let (left_sums, left_squares) = self.in_gaps(gaps, row, column);
         let (right_sums, right_squares) = self.in_gaps(gaps, column, row);
-let mut tables = Default::default();
+        let mut tables = Default::default();
         for (i, j) in upper_pairs(self.items.count(), row, column) {
             let (a, b) = (row * PANEL + i, column * PANEL + j);
-            if let Some(ranks) = self.ranks.as_ref().filter(|_| gaps.bits.row(a) != gaps.bits.row(b)) {
- ctx.poll(0.0)?;
- let correlation = ranks.correlation(gaps, a, b, &mut tables);
- tile[i][j] = if correlation.is_nan() { self.direct(ctx, a, b)? } else { (1.0 - correlation).clamp(0.0, 2.0) };
- continue;
-}
-let centering =
+            if let Some(ranks) =
+                self.ranks.as_ref().filter(|_| gaps.bits.row(a) != gaps.bits.row(b))
+            {
+                ctx.poll(0.0)?;
+                let correlation = ranks.correlation(gaps, a, b, &mut tables);
+                tile[i][j] = if correlation.is_nan() {
+                    self.direct(ctx, a, b)?
+                } else {
+                    (1.0 - correlation).clamp(0.0, 2.0)
+                };
+                continue;
+            }
+            let centering =
                 if self.metric == Metric::Cosine { 0.0 } else { 1.0 / gaps.shared(a, b) as f64 };
             let (sum_a, sum_b) = (left_sums[j][i], right_sums[i][j]);
             let spread_a = 1.0 - left_squares[j][i] - sum_a * sum_a * centering;
@@ -107,11 +115,7 @@ let centering =
             let distance =
                 1.0 - (tile[i][j] - sum_a * sum_b * centering) / (spread_a * spread_b).sqrt();
             let reliable = spread_a > LITTLE_LEFT && spread_b > LITTLE_LEFT && distance > NEAR_ZERO;
-            tile[i][j] = if reliable {
-                distance.min(2.0)
-            } else {
-                self.direct(ctx, a, b)?
-            };
+            tile[i][j] = if reliable { distance.min(2.0) } else { self.direct(ctx, a, b)? };
         }
         Ok(())
     }

@@ -155,7 +155,10 @@ impl<'a> Reweighter<'a> {
                     Metric::Euclidean => sum(a, b).sqrt(),
                     _ => {
                         1.0 - (sum(a, b) - scales[a].0 * scales[b].0) * (scales[a].1 * scales[b].1)
-                    } }; } }
+                    }
+                };
+            }
+        }
         // The direct way knows what to do about distances that overflow.
         max_by(out, |distance| distance) <= MAX_DISTANCE
     }

@@ -20,14 +20,20 @@ impl SharedRanks {
         let mut sizes: Vec<u32> = ctx.zeros(count * (features + 1), what)?;
         let tasks = levels.chunks_mut(features).zip(sizes.chunks_mut(features + 1)).enumerate();
         let new_state = |ctx: &Context| Ok((Ranks::default(), ctx.zeros(features, what)?));
-        ctx.for_each_with(20 * count * features, tasks, new_state, |_, (ranks, values), (item, (levels, sizes))| {
-            items.0.copy_rows(item..item + 1, 0..features, values);
-            for (level, ties) in (1..).zip(ranks.order(values).chunk_by(|a, b| a.key == b.key)) {
-                sizes[level] = ties.len() as u32;
-                ties.iter().for_each(|record| levels[record.item as usize] = level as u32);
-            }
-            Ok(())
-        })?;
+        ctx.for_each_with(
+            20 * count * features,
+            tasks,
+            new_state,
+            |_, (ranks, values), (item, (levels, sizes))| {
+                items.0.copy_rows(item..item + 1, 0..features, values);
+                for (level, ties) in (1..).zip(ranks.order(values).chunk_by(|a, b| a.key == b.key))
+                {
+                    sizes[level] = ties.len() as u32;
+                    ties.iter().for_each(|record| levels[record.item as usize] = level as u32);
+                }
+                Ok(())
+            },
+        )?;
         Ok(Self { levels, sizes, features })
     }
 
@@ -35,8 +41,10 @@ impl SharedRanks {
     pub fn correlation(&self, gaps: &Gaps, a: usize, b: usize, tables: &mut [Vec<i32>; 2]) -> f64 {
         let [first, second] = tables;
         let spread = self.centred(gaps, a, b, first) * self.centred(gaps, b, a, second);
-        let product = |(&a, &b): (&u32, &u32)| i64::from(first[a as usize]) * i64::from(second[b as usize]);
-        let products: i128 = self.of(a).iter().zip(self.of(b)).map(|pair| i128::from(product(pair))).sum();
+        let product =
+            |(&a, &b): (&u32, &u32)| i64::from(first[a as usize]) * i64::from(second[b as usize]);
+        let products: i128 =
+            self.of(a).iter().zip(self.of(b)).map(|pair| i128::from(product(pair))).sum();
         products as f64 / spread.sqrt()
     }
 
@@ -48,7 +56,11 @@ impl SharedRanks {
     /// sum of their squares. They are whole numbers, so equal items correlate exactly.
     fn centred(&self, gaps: &Gaps, item: usize, other: usize, table: &mut Vec<i32>) -> f64 {
         table.clear();
-        table.extend(self.sizes[item * (self.features + 1)..][..=self.features].iter().map(|&size| size as i32));
+        table.extend(
+            self.sizes[item * (self.features + 1)..][..=self.features]
+                .iter()
+                .map(|&size| size as i32),
+        );
         for (levels, &word) in self.of(item).chunks(64).zip(gaps.bits.row(other)) {
             ones(word).for_each(|feature| table[levels[feature] as usize] -= 1);
         }

@@ -7,7 +7,7 @@ use super::pointers::mstat_buffer;
 use crate::Result;
 use crate::prepare::{
     FilterOptions, MergeOptions, Merged, SmoothOptions, Standardized, filter_genes, merge_species,
-    smooth_expression, standardize_genes,
+    smooth_expression, standardize_genes, standardize_genes_by_sample,
 };
 
 inputs! {
@@ -105,6 +105,20 @@ pub unsafe extern "C" fn mstat_merge_species(
                 orthologs.view("orthologs")?,
                 &options.import(ctx, "options")?,
             )
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_standardize_genes_by_sample(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    scores: mstat_buffer,
+    out: *mut *const mstat_standardized,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            standardize_genes_by_sample(ctx, x.view("x")?, scores.slice("scores")?)
         })
     }
 }

@@ -1,9 +1,11 @@
 //! Keeping the genes that change.
 
 use crate::base::error::ensure;
+use crate::base::moments::map_moments;
+use crate::base::pairing::pick;
 use crate::base::simd::{or_zero, sum_by, vectorized};
-use crate::base::sort::{median, sorted};
-use crate::base::standardize::{center, count_present, find_infinite};
+use crate::base::sort::{largest, median};
+use crate::base::standardize::{count_present, find_infinite};
 use crate::base::threads::ranges;
 use crate::{Context, Matrix, Result};
 
@@ -31,51 +33,64 @@ impl Default for FilterOptions {
 
 /// The rows of a log2 matrix that change enough, in ascending order. There may be none.
 ///
-/// Each gene uses the values that it has, and tied variances go by gene order. Reads `x` once.
+/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
     let reference = validate(ctx, &x, options)?;
-    let (samples, least_change) = (x.columns(), options.fold.log2());
-    // Minus the variance, so that the most variable sort first; NaN for a gene that fails.
-    let mut keys: Vec<f64> = ctx.zeros(x.rows(), "the genes")?;
+    let mut rows = ctx.collect(0..x.rows(), "the genes")?;
+    if options.fold > 1.0 {
+        let changes = count_changes(ctx, &x, &reference, options.fold.log2())?;
+        rows.retain(|&row| changes[row] >= options.min_samples);
+    }
+    if options.most_variable > 0 || options.fold == 1.0 {
+        let variances = variances(ctx, &x)?;
+        if (1..rows.len()).contains(&options.most_variable) {
+            rows = pick(
+                &rows,
+                &largest(rows.iter().map(|&row| variances[row]), options.most_variable),
+            );
+            rows.sort_unstable();
+        }
+    }
+    Ok(rows)
+}
+
+/// In how many samples each gene lies at least this far from its baseline.
+fn count_changes(ctx: &Context, x: &Matrix, reference: &[usize], least: f64) -> Result<Vec<usize>> {
+    let (samples, mut counts) = (x.columns(), ctx.zeros(x.rows(), "the genes")?);
     ctx.for_each_with(
         5 * x.len(),
-        ranges(x.rows(), BLOCK).zip(keys.chunks_mut(BLOCK)),
+        ranges(x.rows(), BLOCK).zip(counts.chunks_mut(BLOCK)),
         |ctx| {
             let block = ctx.zeros(BLOCK.min(x.rows()) * samples, "a block of genes")?;
             Ok((block, ctx.reserve(samples, "a gene")?))
         },
-        |ctx, (block, spare), (rows, keys)| {
+        |ctx, (block, spare), (rows, counts)| {
             vectorized(
                 #[inline(always)]
                 || {
                     x.copy_rows(rows.clone(), 0..samples, block);
-                    for ((row, key), values) in rows.zip(keys).zip(block.chunks_exact_mut(samples))
+                    for ((row, count), values) in rows.zip(counts).zip(block.chunks_exact(samples))
                     {
                         x.ensure_finite(ctx, row, find_infinite(values).into_iter())?;
-                        if options.fold > 1.0 {
-                            let level = baseline(values, &reference, spare);
-                            let changed =
-                                values.iter().filter(|&v| (v - level).abs() >= least_change);
-                            if changed.count() < options.min_samples {
-                                *key = f64::NAN;
-                                continue;
-                            }
-                        }
-                        if options.most_variable > 0 {
-                            *key = -variance(values);
-                        }
+                        let level = baseline(values, reference, spare);
+                        *count = values.iter().filter(|&v| (v - level).abs() >= least).count();
                     }
                     Ok(())
                 },
             )
         },
     )?;
-    if options.most_variable > 0 {
-        for gene in sorted(ctx, keys.iter().copied())?.iter().skip(options.most_variable) {
-            keys[gene.item as usize] = f64::NAN;
-        }
-    }
-    ctx.collect((0..x.rows()).filter(|&row| !keys[row].is_nan()), "the genes")
+    Ok(counts)
+}
+
+/// Each gene's variance over the values present, or -1 if there are fewer than two.
+pub(super) fn variances(ctx: &Context, x: &Matrix) -> Result<Vec<f64>> {
+    let all = [ctx.collect(0..x.columns(), "the samples")?];
+    // Squares that overflow can come out as NaN, which `min` turns into the largest variance.
+    map_moments(ctx, x, &all, |gene| {
+        if gene[0].count < 2.0 { -1.0 } else { gene[0].variance().min(f64::MAX) }
+    })
 }
 
 /// Returns the reference samples, each once.
@@ -114,15 +129,4 @@ fn baseline(values: &[f64], reference: &[usize], spare: &mut Vec<f64>) -> f64 {
     }
     spare.extend(reference.iter().map(|&column| values[column]));
     sum_by(spare, or_zero) / count_present(spare) as f64
-}
-
-/// The variance of the values present, or -1 if there are fewer than two. Centres them.
-#[inline(always)]
-pub(super) fn variance(values: &mut [f64]) -> f64 {
-    let count = count_present(values);
-    if count < 2 {
-        return -1.0;
-    }
-    center(values);
-    sum_by(values, |value| or_zero(value * value)) / (count - 1) as f64
 }

@@ -10,4 +10,4 @@ pub use filter::{FilterOptions, filter_genes};
 pub use merge::{MergeOptions, Merged, merge_species};
 pub use smooth::{SmoothOptions, smooth_expression};
 pub(crate) use standardize::standardize_rows;
-pub use standardize::{Standardized, standardize_genes};
+pub use standardize::{Standardized, standardize_genes, standardize_genes_by_sample};

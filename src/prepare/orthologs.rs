@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::filter::variance;
+use super::filter::variances;
 use crate::base::error::{ensure, invalid};
 use crate::{Context, Matrix, NameSets, Names, Result};
 
@@ -13,14 +13,10 @@ pub(super) type Rows<'a> = HashMap<&'a [u8], usize>;
 pub(super) fn rows_by_name<'a>(ctx: &Context, x: &Matrix<'a>) -> Result<Rows<'a>> {
     let mut chosen = x.row_names().first_positions();
     if chosen.len() < x.rows() {
-        let mut values = ctx.zeros(x.columns(), "a gene")?;
-        let mut spread = |row: usize| {
-            x.copy_rows(row..row + 1, 0..x.columns(), &mut values);
-            variance(&mut values)
-        };
+        let variances = variances(ctx, x)?;
         for (row, name) in x.row_names().iter().enumerate() {
             chosen.entry(name).and_modify(|best| {
-                if *best != row && spread(row) > spread(*best) {
+                if variances[row] > variances[*best] {
                     *best = row;
                 }
             });

@@ -1,9 +1,12 @@
 //! Z-scores per gene.
 
+use ndarray::{ArrayViewMut2, Axis};
+
 use crate::base::error::ensure;
 use crate::base::memory::prefer_huge_pages;
 use crate::base::simd::vectorized;
 use crate::base::standardize::{find_infinite, standardize};
+use crate::base::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 /// Genes per task.
@@ -20,6 +23,43 @@ pub struct Standardized {
 ///
 /// Missing values stay missing. Takes time linear in the size of `x`.
 pub fn standardize_genes(ctx: &Context, x: Matrix, scores: &mut [f64]) -> Result<Standardized> {
+    prepare_output(&x, scores)?;
+    let rows = ctx.collect(0..x.rows(), "the genes")?;
+    Ok(Standardized { constant: standardize_rows(ctx, &x, &rows, scores)? })
+}
+
+/// The same as [`standardize_genes`], but writing sample after sample, as R stores a matrix.
+pub fn standardize_genes_by_sample(
+    ctx: &Context,
+    x: Matrix,
+    scores: &mut [f64],
+) -> Result<Standardized> {
+    prepare_output(&x, scores)?;
+    let (genes, samples) = (x.rows(), x.columns());
+    let mut scores = ArrayViewMut2::from_shape((samples, genes), scores).expect("a checked length");
+    let found = ctx.for_each_with(
+        4 * x.len(),
+        scores.axis_chunks_iter_mut(Axis(1), BLOCK).zip(ranges(genes, BLOCK)),
+        |ctx| Ok((Vec::new(), ctx.zeros(BLOCK.min(genes) * samples, "a block of genes")?)),
+        |ctx, (constant, block), (mut scores, rows)| {
+            let block = &mut block[..rows.len() * samples];
+            standardize_block(ctx, &x, rows, block, constant)?;
+            for (sample, mut scores) in scores.rows_mut().into_iter().enumerate() {
+                let scores = scores.as_slice_mut().expect("a sample's genes lie together");
+                scores
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(gene, score)| *score = block[gene * samples + sample]);
+            }
+            Ok(())
+        },
+    )?;
+    let mut constant: Vec<usize> = found.into_iter().flat_map(|(constant, _)| constant).collect();
+    constant.sort_unstable();
+    Ok(Standardized { constant })
+}
+
+fn prepare_output(x: &Matrix, scores: &mut [f64]) -> Result<()> {
     x.ensure_not_empty()?;
     ensure!(
         scores.len() == x.len(),
@@ -28,8 +68,7 @@ pub fn standardize_genes(ctx: &Context, x: Matrix, scores: &mut [f64]) -> Result
         x.len()
     );
     prefer_huge_pages(scores);
-    let rows = ctx.collect(0..x.rows(), "the genes")?;
-    Ok(Standardized { constant: standardize_rows(ctx, &x, &rows, scores)? })
+    Ok(())
 }
 
 /// Writes the z-scores of these rows, and returns the rows that are constant.
@@ -47,22 +86,32 @@ pub(crate) fn standardize_rows(
         blocks,
         |_| Ok(Vec::new()),
         |ctx, constant, (rows, scores)| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    x.copy_rows(rows.iter().copied(), 0..samples, scores);
-                    for (&row, values) in rows.iter().zip(scores.chunks_exact_mut(samples)) {
-                        x.ensure_finite(ctx, row, find_infinite(values).into_iter())?;
-                        if !standardize(values) {
-                            constant.push(row);
-                        }
-                    }
-                    Ok(())
-                },
-            )
+            standardize_block(ctx, x, rows.iter().copied(), scores, constant)
         },
     )?;
     let mut constant = found.concat();
     constant.sort_unstable();
     Ok(constant)
+}
+
+fn standardize_block(
+    ctx: &Context,
+    x: &Matrix,
+    rows: impl ExactSizeIterator<Item = usize> + Clone,
+    scores: &mut [f64],
+    constant: &mut Vec<usize>,
+) -> Result<()> {
+    vectorized(
+        #[inline(always)]
+        || {
+            x.copy_rows(rows.clone(), 0..x.columns(), scores);
+            for (row, values) in rows.zip(scores.chunks_exact_mut(x.columns())) {
+                x.ensure_finite(ctx, row, find_infinite(values).into_iter())?;
+                if !standardize(values) {
+                    constant.push(row);
+                }
+            }
+            Ok(())
+        },
+    )
 }

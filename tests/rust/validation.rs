@@ -148,6 +148,11 @@ fn support_and_consensus_find_planted_subtypes_and_none_in_noise() {
 fn resamples_whose_distances_overflow_are_left_out() {
     use markerstat::cluster::{Metric, SupportOptions, cluster_support};
     let x = markerstat::Matrix::row_major(&[0.0, 1e139, -1e139, 1.0, 2.0, 4.0], 2, 3).unwrap();
-    let options = SupportOptions { metric: Metric::Manhattan, scales: vec![1.0, 100.0], replicates: 5, ..Default::default() };
+    let options = SupportOptions {
+        metric: Metric::Manhattan,
+        scales: vec![1.0, 100.0],
+        replicates: 5,
+        ..Default::default()
+    };
     assert_eq!(cluster_support(&ctx(), x, &options).unwrap().valid, [5, 0]);
 }

@@ -920,7 +920,8 @@ inline Standardized standardize_genes(
 
 /// The rows of a log2 matrix that change enough, in ascending order. There may be none.
 ///
-/// Each gene uses the values that it has, and tied variances go by gene order. Reads `x` once.
+/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// the size of `x`.
 inline Result<mstat_indices> filter_genes(
     Context &context,
     const Matrix &x,
@@ -952,6 +953,14 @@ inline Merged merge_species(
     const NameSets &orthologs,
     const MergeOptions &options = {}) {
   return context.call<mstat_merged>(mstat_merge_species, datasets, species, orthologs, &options);
+}
+
+/// The same as `standardize_genes`, but writing sample after sample, as R stores a matrix.
+inline Standardized standardize_genes_by_sample(
+    Context &context,
+    const Matrix &x,
+    const Buffer &scores) {
+  return context.call<mstat_standardized>(mstat_standardize_genes_by_sample, x, scores);
 }
 
 /// Scores and ranks every gene against an outcome.

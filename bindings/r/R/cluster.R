@@ -79,7 +79,8 @@ cut_tree <- function(tree, k = 2, height = NULL) {
   if (!inherits(tree, "hclust")) {
     fail("tree: must be an hclust object, not ", class(tree)[1L])
   }
-  nodes <- ifelse(tree$merge < 0L, -tree$merge, tree$merge + nrow(tree$merge) + 1L)
+  tree <- unclass(tree)
+  nodes <- abs(tree$merge) + (tree$merge > 0L) * (length(tree$merge) %/% 2L + 1L)
   merges <- list(left = nodes[, 1L], right = nodes[, 2L], height = tree$height)
   with_names(call_library("cut_tree", tree = merges, options = list(k = k, height = height)), tree$labels)
 }

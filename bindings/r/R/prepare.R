@@ -9,8 +9,8 @@
 #' @export
 standardize_genes <- function(x) {
   x <- as_expression(x)
-  scores <- buffer(length(x), dim = rev(dim(x)), dimnames = rev(dimnames(x)))
-  t(call_library("standardize_genes", x = x, scores = scores)$buffer)
+  scores <- buffer(length(x), dim = dim(x), dimnames = dimnames(x))
+  call_library("standardize_genes_by_sample", x = x, scores = scores)$buffer
 }
 
 #' Keep the genes that change

@@ -67,14 +67,24 @@ check_fixed <- function(model_genes, genes, settings) {
   }
 }
 
+# "gene1", "gene2", ... Making them takes longer than simulating a few samples, so the last are kept.
+numbered <- local({
+  kept <- list()
+  function(noun, count) {
+    names <- if (length(kept[[noun]]) == count) kept[[noun]] else paste0(noun, seq_len(count))
+    kept[[noun]] <<- if (count <= 1e5) names
+    names
+  }
+})
+
 # A buffer for a simulated matrix. A size that the library will refuse gets an empty one.
-matrix_buffer <- function(genes, samples, nouns = c("gene", "sample"), names = paste0(nouns[1L], seq_len(genes))) {
+matrix_buffer <- function(genes, samples, nouns = c("gene", "sample"), names = numbered(nouns[1L], genes)) {
   shape <- c(genes, samples)
   if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(all(shape >= 1 & shape == round(shape)))) {
     return(buffer(0))
   }
   size <- as.double(genes) * samples
-  buffer(size, dim = shape, dimnames = if (size < 2^33) list(names, paste0(nouns[2L], seq_len(samples))))
+  buffer(size, dim = shape, dimnames = if (size < 2^33) list(names, numbered(nouns[2L], samples)))
 }
 
 #' @export

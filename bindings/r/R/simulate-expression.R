@@ -51,7 +51,7 @@ simulate_expression <- function(genes = NULL, samples = c(40, 22), signatures = 
       excess = excess, samples = samples, seed = seed
     )
     model <- call_library("simulate_profiles", genes = genes, options = options)
-    model <- present_model(model, paste0("gene", seq_len(genes)), c("1", "2"))
+    model <- present_model(model, numbered("gene", genes), c("1", "2"))
   } else {
     model <- as_expression_model(model)
     check_fixed(model$genes, genes, intersect(names(match.call()), c(names(counts), names(ranges), "shared", "excess")))

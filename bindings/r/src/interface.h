@@ -606,6 +606,15 @@ static mstat_status call_merge_species(mstat_context *ctx, void **a) {
   return mstat_merge_species(ctx, *(mstat_matrices *)a[0], *(mstat_names *)a[1], *(mstat_name_sets *)a[2], *(const mstat_merge_options **)a[3], a[4]);
 }
 
+static const field parameters_of_standardize_genes_by_sample[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"scores", &type_mstat_buffer, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_standardize_genes_by_sample(mstat_context *ctx, void **a) {
+  return mstat_standardize_genes_by_sample(ctx, *(mstat_matrix *)a[0], *(mstat_buffer *)a[1], a[2]);
+}
+
 static const field fields_of_mstat_outcome[] = {
   {"classes", &type_mstat_labels, offsetof(mstat_outcome, classes)},
   {"survival", &type_mstat_survival, offsetof(mstat_outcome, survival)},
@@ -1746,6 +1755,7 @@ static const analysis analyses[] = {
   {"filter_genes", parameters_of_filter_genes, &type_mstat_indices, call_filter_genes},
   {"smooth_expression", parameters_of_smooth_expression, NULL, call_smooth_expression},
   {"merge_species", parameters_of_merge_species, &type_mstat_merged, call_merge_species},
+  {"standardize_genes_by_sample", parameters_of_standardize_genes_by_sample, &type_mstat_standardized, call_standardize_genes_by_sample},
   {"rank_genes", parameters_of_rank_genes, &type_mstat_ranking, call_rank_genes},
   {"adjust_p", parameters_of_adjust_p, &type_mstat_doubles, call_adjust_p},
   {"permute_genes", parameters_of_permute_genes, &type_mstat_permutations, call_permute_genes},

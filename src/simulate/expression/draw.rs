@@ -134,12 +134,15 @@ fn express(
                 &mut product,
             );
         }
-        for curves in &mut curves {
+        // The plain model's straight curves can be applied to several genes at once.
+        let is_straight = knots == 2 && model.second_curves.is_empty();
+        let own = &model.curves[block.start * knots..block.end * knots];
+        for curves in curves.iter_mut().filter(|_| !is_straight) {
             curves.clear();
-            curves.extend(model.curves[block.start * knots..block.end * knots].chunks_exact(knots));
+            curves.extend(own.chunks_exact(knots));
         }
         let before = |limit: usize| model.relevant.partition_point(|&gene| gene < limit);
-        for at in before(block.start)..before(block.end) {
+        for at in (before(block.start)..before(block.end)).filter(|_| !is_straight) {
             curves[1][model.relevant[at] - block.start] = model.relevant_curve(at, 1).values;
         }
         for (sample, (class, random)) in samples.iter_mut().enumerate() {
@@ -149,11 +152,19 @@ fn express(
             vectorized(
                 #[inline(always)]
                 || {
-                    for ((value, (shared, noise)), &curve) in
-                        values.iter_mut().zip(parts).zip(&curves[*class])
-                    {
-                        let score = spreads[sample] * (shared + noise * *value);
-                        *value = Curve { values: &curve[..knots], reach: model.reach }.at(score);
+                    for (value, (shared, noise)) in values.iter_mut().zip(parts) {
+                        *value = spreads[sample] * (shared + noise * *value);
+                    }
+                    let (reach, scores) = (model.reach, values.iter_mut());
+                    if is_straight {
+                        let curves = bytemuck::cast_slice::<f64, [f64; 2]>(own);
+                        scores.zip(curves).for_each(|(score, values)| {
+                            *score = Curve { values, reach }.at(*score)
+                        });
+                    } else {
+                        for (score, curve) in scores.zip(&curves[*class]) {
+                            *score = Curve { values: &curve[..knots], reach }.at(*score);
+                        }
                     }
                 },
             );

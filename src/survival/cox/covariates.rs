@@ -26,7 +26,10 @@ pub(crate) fn complete_rows(
         for covariate in 0..count {
             let value = covariates.get(covariate, subject);
             ensure!(
-                value.is_nan() || value.abs() < 1e300, "covariates: {} is {} for {}", ctx.describe("covariate", covariates.row_names(), covariate), if value.is_finite() { "too large" } else { "infinite" },
+                value.is_nan() || value.abs() < 1e300,
+                "covariates: {} is {} for {}",
+                ctx.describe("covariate", covariates.row_names(), covariate),
+                if value.is_finite() { "too large" } else { "infinite" },
                 ctx.describe("subject", covariates.column_names(), subject)
             );
             *complete &= !value.is_nan();
