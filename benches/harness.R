@@ -87,3 +87,41 @@ per_gene <- function(x, genes, score) {
 screen <- function(x, y, method, genes) {
   checking(seconds(function() markerstat::rank_genes(x, y, method)$statistic), function(all) all[seq_len(genes)])
 }
+
+# The least of the runs that fit into a fifth of a second.
+quickest <- function(expression, data) {
+  times <- numeric()
+  while (length(times) < 30L && sum(times) < 0.2) {
+    start <- Sys.time()
+    suppressWarnings(suppressMessages(eval(expression, data)))
+    times <- c(times, as.double(Sys.time() - start, units = "secs"))
+  }
+  min(times)
+}
+
+rival_seconds <- function(job, data) {
+  genes <- nrow(data$x)
+  rows <- min(genes, max(2, job$values %/% ncol(data$x)))
+  data$x <- if (rows < genes) data$x[seq_len(rows), ] else data$x
+  quickest(job$theirs, data) * genes / rows
+}
+
+# One job of the sweep in one shape: our time, and the ratio.
+sweep_cell <- function(job, shape) {
+  if (ncol(shape$x) > job$samples) {
+    return("")
+  }
+  data <- list2env(shape)
+  ours <- tryCatch({
+    eval(job$setup, data)
+    quickest(job$ours, data)
+  }, markerstat_error = function(error) NA)
+  if (is.na(ours)) {
+    return("refused")
+  }
+  ratio <- if (!is.null(job$rival)) tryCatch(rival_seconds(job, data) / ours, error = function(error) NULL)
+  mark <- if (isTRUE(ratio < 2)) "**" else ""
+  paste0(
+    duration(ours), if (!is.null(ratio)) paste0(", ", mark, format(signif(ratio, 2L), scientific = FALSE), "x", mark)
+  )
+}

@@ -2237,7 +2237,7 @@ typedef struct mstat_prediction {
   // Its risk score, or its score for the second of two classes. With more classes, its score by
   // each of the classifier's rules, sample after sample.
   struct mstat_doubles score;
-  // The positions, in the signature, of the genes that the cohort lacks. They count as average.
+  // The positions, in the signature, of the genes that the cohort has no value for. They count as average.
   struct mstat_indices absent;
 } mstat_prediction;
 

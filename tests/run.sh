@@ -49,6 +49,8 @@ for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 4
 done
 tests/installed.sh
 
+c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp
+
 step "R: install, lints and help pages"
 install_r_package
 read -ra r_flags <<<"$(R CMD config --cppflags | sed 's/-I/-isystem /g')"

@@ -45,7 +45,11 @@ impl Pairing {
             ensure!(
                 samples == len,
                 "y: has {len} entries, but x has {samples} samples (columns){}",
-                if x.rows() == len { "; x needs genes in rows, so transpose it" } else { "" }
+                if x.rows() == len {
+                    "; x needs genes in rows, so transpose it"
+                } else {
+                    "; name the samples of both to match them by name"
+                }
             );
             ctx.collect((0..len).map(Some), "the samples")?
         } else {

@@ -1,15 +1,20 @@
 //! Recognising the outcome that genes were chosen by, so that it is not also what tests them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::base::error::ensure;
 use crate::base::hash::Hash;
 use crate::base::pairing::pick;
+use crate::base::simd::dot;
+use crate::base::sort::Ranks;
+use crate::base::standardize::{center, rescale};
 use crate::rank::{Design, Outcome};
 use crate::{Context, Matrix, Result};
 
 /// Fewer subjects than this can agree by chance.
 const LEAST_SHARED: usize = 8;
+/// Independent times reach this z-score about three times in a million.
+const BEYOND_CHANCE: f64 = 4.5;
 
 /// The outcome that genes were chosen by. It is empty if that is not known.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -47,10 +52,15 @@ impl Provenance {
             [self.time.len(), self.name.len()].iter().all(|len| [0, subjects].contains(len)),
             "trained_on: its parts do not fit together"
         );
-        let is_same = match self.time.is_empty() {
-            true => self.has_events_as_classes(tested),
-            false => self.is_in_other_units(tested) || self.shares_subjects(tested),
-        };
+        let places: HashMap<i32, usize> = self.name.iter().copied().zip(0..).collect();
+        let by_name =
+            tested.name.iter().zip(0..).filter_map(|(name, at)| Some((*places.get(name)?, at)));
+        let by_position =
+            (0..subjects).map(|at| (at, at)).filter(|_| subjects == tested.event.len());
+        let is_same = self.agrees(tested, &by_name.collect::<Vec<_>>())
+            || self.agrees(tested, &by_position.collect::<Vec<_>>())
+            || !self.time.is_empty()
+                && (self.is_in_other_units(tested) || self.shares_times(tested));
         ensure!(
             !is_same,
             "genes: were chosen by the survival of these very samples, so a test of it would mostly \
@@ -60,12 +70,25 @@ impl Provenance {
         Ok(())
     }
 
-    fn has_events_as_classes(&self, tested: &Self) -> bool {
-        let distinct = |codes: &[i32]| codes.iter().collect::<HashSet<_>>().len();
-        let pairs: HashSet<_> = self.event.iter().zip(&tested.event).collect();
-        self.event.len() == tested.event.len()
-            && self.event.len() >= LEAST_SHARED
-            && [distinct(&self.event), distinct(&tested.event), pairs.len()] == [2; 3]
+    /// Whether paired subjects' outcomes agree far beyond chance. Names alone prove nothing, since many
+    /// cohorts just number their samples. Classes may well go with survival, but must not be the events.
+    fn agrees(&self, tested: &Self, pairs: &[(usize, usize)]) -> bool {
+        let has_times = !self.time.is_empty();
+        let value =
+            |of: &Self, at: usize| if has_times { of.time[at] } else { f64::from(of.event[at]) };
+        let (mut own, mut other): (Vec<f64>, Vec<f64>) =
+            pairs.iter().map(|&(a, b)| (value(self, a), value(tested, b))).unzip();
+        for values in [&mut own, &mut other] {
+            Ranks::default().midranks(values);
+            center(values);
+            rescale(values, 1.0);
+        }
+        let correlation = dot(&own, &other);
+        let z = correlation * (pairs.len() as f64).sqrt();
+        match has_times {
+            true => z > BEYOND_CHANCE || correlation > 0.99 && pairs.len() >= LEAST_SHARED,
+            false => correlation.abs() > 0.95 && pairs.len() >= LEAST_SHARED,
+        }
     }
 
     /// The same subjects in any order, with times in any unit.
@@ -81,21 +104,14 @@ impl Provenance {
             && own.iter().zip(other).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 1e-4)
     }
 
-    /// Subjects are recognised by name and follow-up, or by follow-up alone if times rarely tie.
-    fn shares_subjects(&self, tested: &Self) -> bool {
-        let keys = |outcome: &Self, by_name: bool| -> HashSet<_> {
-            let key = |at: usize| {
-                (outcome.time[at].to_bits(), outcome.event[at], by_name.then(|| outcome.name[at]))
-            };
-            (0..outcome.event.len()).map(key).collect()
-        };
-        let fewer = self.event.len().min(tested.event.len());
-        let share = |by_name: bool, parts: usize| {
-            keys(self, by_name).intersection(&keys(tested, by_name)).count()
-                >= LEAST_SHARED.max(fewer / parts)
-        };
-        let rarely_tied = 10 * keys(self, false).len() >= 8 * self.event.len();
-        !self.name.is_empty() && !tested.name.is_empty() && share(true, 4)
-            || rarely_tied && share(false, 2)
+    /// Whether half of the smaller cohort has its very times in the other, although times rarely tie.
+    fn shares_times(&self, tested: &Self) -> bool {
+        let [own, other] = [self, tested]
+            .map(|of| of.time.iter().map(|time| time.to_bits()).collect::<HashSet<_>>());
+        let rarely_tied =
+            10 * own.len() >= 8 * self.time.len() && 10 * other.len() >= 8 * tested.time.len();
+        rarely_tied
+            && own.intersection(&other).count()
+                >= (2 * LEAST_SHARED).max(own.len().min(other.len()) / 2)
     }
 }

@@ -20,13 +20,13 @@
 #' @export
 assess_rankers <- function(model, methods = NULL, repeats = 100, samples = NULL, label_noise = 0, seed = NULL, ...) {
   options <- list(
-    methods = methods, ranking = list(...), repeats = repeats, samples = samples, label_noise = label_noise,
+    methods = methods, ranking = ranker_settings(...), repeats = repeats, samples = samples, label_noise = label_noise,
     seed = as_seed(seed)
   )
   study <- call_library("assess_rankers", model = as_expression_model(model), options = options)
   methods <- study$methods
   result <- list(
-    recovery = matrix(study$recovery, repeats, dimnames = list(NULL, methods)),
+    recovery = matrix(study$recovery, ncol = length(methods), dimnames = list(NULL, methods)),
     mean = with_names(study$mean, methods),
     wins = matrix(study$wins, length(methods), byrow = TRUE, dimnames = list(winner = methods, loser = methods))
   )
@@ -76,7 +76,7 @@ plot.markerstat_recovery <- function(x, ...) {
 assess_realism <- function(x, y, methods = NULL, repeats = 5, top = NULL, seed = NULL, ...) {
   x <- as_expression(x)
   y <- as_classes(y)
-  options <- list(methods = methods, ranking = list(...), repeats = repeats, top = top, seed = as_seed(seed))
+  options <- list(methods = methods, ranking = ranker_settings(...), repeats = repeats, top = top, seed = as_seed(seed))
   study <- call_library("assess_realism", x = x, y = y, options = options)
   study$measure <- ifelse(study$top > 0L, paste0("overlap_", study$top), "l1")
   result <- list(

@@ -32,6 +32,9 @@ enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05) {
     "enrich", genes = as_name_sets(genes), sets = as_name_sets(as_gene_lists(sets, "sets")),
     universe = as_names(as_gene_list(universe, "universe:")), options = list(adjust = adjust, level = level)
   )
+  if (2 * sum(result$signature_size) < sum(lengths(lapply(genes, unique)))) {
+    message("Most of the genes are not in the universe, and do not count")
+  }
   per_signature <- function(values) rep(values, each = length(sets))
   per_set <- function(values) rep(values, length(genes))
   signatures <- fill_names(names(genes), seq_along(genes))

@@ -6,7 +6,8 @@
 #' @section Outcomes:
 #' `y` is a class vector or a `Surv` object. If both `x` and `y` name their samples, they are
 #' matched by name: the shared samples are used, and a message counts the others. An empty class
-#' name is missing. A two-class statistic is the second level minus the first.
+#' name is missing. A two-class statistic is the second level minus the first. `Surv()` drops the names
+#' of its arguments, so name its samples with `rownames(y) <- samples`; otherwise they pair by position.
 #'
 #' @section Options:
 #' * `markerstat.threads`: the most threads that a call uses; 2 by default, 0 for one per core.

@@ -39,6 +39,9 @@ merge_species <- function(datasets, species = names(datasets), orthologs = NULL,
     options = list(one_to_one = one_to_one)
   )
   sources <- make.unique(fill_names(names(datasets), species))
+  if (4 * result$genes < min(vapply(datasets, nrow, 0L))) {
+    message("Only ", result$genes, " genes are in all data sets; check the species and the gene names")
+  }
   rows <- matrix(result$rows, result$genes)
   genes <- lapply(seq_along(datasets), function(set) rownames(datasets[[set]])[rows[, set]])
   attributes(result$values) <- list(

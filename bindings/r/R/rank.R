@@ -118,3 +118,12 @@ with_dropped <- function(table, dropped) {
 adjust_p <- function(p, method = "bh") {
   with_names(call_library("adjust_p", p = p, options = list(method = method)), names(p))
 }
+
+# For the functions that take several rankers, and would ignore a `method`.
+ranker_settings <- function(...) {
+  settings <- list(...)
+  if ("method" %in% names(settings)) {
+    fail("method: is no argument here; name the rankers in `rankers`")
+  }
+  settings
+}

@@ -50,7 +50,7 @@ select_signature <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, s
   x <- as_expression(x)
   outcome <- as_outcome(y, x, covariates, strata)
   options <- selector_options(x, filter, smooth, order, seed, list(
-    rankers = rankers, criteria = criteria, ranking = list(...), folds = folds, sizes = sizes, stop = stop,
+    rankers = rankers, criteria = criteria, ranking = ranker_settings(...), folds = folds, sizes = sizes, stop = stop,
     classifier = classifier
   ))
   found <- call_library("select_signature", x = x, y = outcome, options = options)
@@ -78,11 +78,17 @@ compare_selectors <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, 
   x <- as_expression(x)
   y <- as_outcome(y, x, covariates, strata)
   options <- selector_options(x, filter, smooth, order, seed, list(
-    rankers = rankers, criteria = criteria, ranking = list(...), folds = folds, sizes = sizes, classifier = classifier
+    rankers = rankers, criteria = criteria, ranking = ranker_settings(...), folds = folds, sizes = sizes,
+    classifier = classifier
   ))
   found <- call_library("compare_selectors", x = x, y = y, options = options)
   found$smoothed <- found$smoothed == 1L
-  found$sets <- unname(split(split_sets(found$sets, rownames(x)), rep(seq_along(found$size), each = folds)))
+  found$sets <- unname(
+    split(
+      split_sets(found$sets, rownames(x)),
+      rep(seq_along(found$size), each = length(found$sets$sizes) / length(found$size))
+    )
+  )
   table <- as_table(found[names(found) != "dropped"], "markerstat_selectors")
   with_dropped(table, report_dropped(found$dropped, x, outcome_samples(y)))
 }
@@ -119,6 +125,9 @@ selector_options <- function(x, filter, smooth, order, seed, options) {
 #' table(predict(select_signature(training$x, training$subtype, seed = 1), test$x), test$subtype)
 #' @export
 predict.markerstat_signature <- function(object, x = newdata, type = "class", scale = "cohort", newdata = NULL, ...) {
+  if (...length() > 0L) {
+    fail("...: must be empty; the arguments are x, type and scale")
+  }
   if (!isTRUE(type %in% c("class", "score"))) {
     fail("type: must be \"class\" or \"score\"")
   }
@@ -129,11 +138,11 @@ predict.markerstat_signature <- function(object, x = newdata, type = "class", sc
   if (length(result) == ncol(x)) {
     names(result) <- colnames(x)
   } else {
-    result <- matrix(result, ncol(x), byrow = TRUE, dimnames = list(colnames(x), NULL))
+    result <- matrix(result, ncol(x), byrow = TRUE, dimnames = list(colnames(x), rule_names(object)))
   }
   if (length(found$absent) > 0L) {
-    attr(result, "absent") <- names[found$absent]
-    message("Genes of the signature absent from x: ", length(found$absent), " (", some(names[found$absent]), ")")
+    absent <- attr(result, "absent") <- object$genes[found$absent]
+    message("Genes of the signature absent from x: ", length(found$absent), " (", some(absent), ")")
   }
   result
 }
@@ -143,6 +152,14 @@ predicted_classes <- function(signature, codes) {
     return(structure(codes, levels = c("low", "high"), class = "factor"))
   }
   structure(match(codes, signature$model$classifier$classes), levels = signature$levels, class = "factor")
+}
+
+# An SVM has a rule for each two classes, positive for the later one.
+rule_names <- function(signature) {
+  classes <- signature$levels
+  if (signature$model$classifier$method == "svm") c(
+    utils::combn(classes, 2L, function(two) paste(two[2L], "vs", two[1L]))
+  ) else classes
 }
 
 performance_name <- function(signature) {
@@ -180,6 +197,9 @@ print.markerstat_selectors <- function(x, digits = 3L, ...) {
 
 #' @export
 plot.markerstat_selectors <- function(x, ...) {
+  if (!any(is.finite(x$nogueira + x$performance))) {
+    fail("x: has no stability to plot, as when every set holds all the genes; use smaller sizes")
+  }
   ranker <- factor(x$ranker, unique(x$ranker))
   criterion <- factor(x$criterion, unique(x$criterion))
   colours <- group_colours(nlevels(ranker))

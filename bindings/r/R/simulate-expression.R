@@ -98,6 +98,9 @@ model_classes <- function(model, codes) {
 }
 
 draw_expression <- function(model, samples, label_noise, seed) {
+  if (length(samples) == 2L && setequal(names(samples), attr(model, "labels"))) {
+    samples <- samples[attr(model, "labels")]
+  }
   x <- matrix_buffer(model$genes, if (is.numeric(samples)) sum(samples), names = attr(model, "genes"))
   options <- list(samples = samples, label_noise = label_noise, seed = seed)
   drawn <- call_library("simulate_expression", model = model, x = x, options = options)

@@ -38,6 +38,10 @@ simulate_like <- function(x, y, simulations = 19, seed = NULL) {
 assess_fit <- function(model, x, y, simulations = 19, seed = NULL) {
   model <- as_expression_model(model)
   x <- with_genes(as_expression(x), attr(model, "genes"))
+  labels <- attr(model, "labels")
+  if (is.atomic(y) && setequal(y[!is.na(y)], labels)) {
+    y <- factor(y, labels)
+  }
   y <- as_classes(y)
   options <- list(simulations = simulations, seed = as_seed(seed))
   test <- call_library("assess_fit", model = model, x = x, y = y, options = options)

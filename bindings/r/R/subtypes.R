@@ -45,7 +45,7 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
   if (is.null(genes)) {
     found <- call_library("discover_subtypes", x = x, y = y, options = options)
   } else {
-    genes <- as_genes(genes)
+    genes <- as_genes(genes, x)
     found <- call_library("find_subtypes", x = x, y = y, genes = genes, options = options)
   }
   curves <- present_curves(found$curves, list(codes = found$cluster))
@@ -70,10 +70,14 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
   with_class(result, c("markerstat_subtypes", "markerstat_curves"))
 }
 
-as_genes <- function(genes) {
+as_genes <- function(genes, x) {
   if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
+    if (is.numeric(genes$genes) && length(genes$frequency) != nrow(x)) {
+      fail("genes: were chosen among ", length(genes$frequency), " unnamed genes, but x has ", nrow(x))
+    }
     genes <- genes$genes
   }
+  genes <- by_own_names(genes, rownames(x))
   if (is.character(genes) || is.factor(genes)) {
     list(names = as.character(genes))
   } else if (is.numeric(genes)) {
@@ -81,6 +85,12 @@ as_genes <- function(genes) {
   } else {
     fail("genes: must be gene names, row indices or a signature, not ", class(genes)[1L])
   }
+}
+
+# A set from another matrix has that one's row numbers, so its names decide.
+by_own_names <- function(genes, rows) {
+  is_foreign <- is.numeric(genes) && any(names(genes) %in% rows) && !identical(names(genes), rows[abs(genes)])
+  if (is_foreign) names(genes) else genes
 }
 
 #' @export

@@ -19,7 +19,8 @@ holds text, or is called \code{gene} or \code{id}, names the genes. Gene names m
 
 \code{y} is a class vector or a \code{Surv} object. If both \code{x} and \code{y} name their samples, they are
 matched by name: the shared samples are used, and a message counts the others. An empty class
-name is missing. A two-class statistic is the second level minus the first.
+name is missing. A two-class statistic is the second level minus the first. \code{Surv()} drops the names
+of its arguments, so name its samples with \code{rownames(y) <- samples}; otherwise they pair by position.
 }
 
 \section{Options}{

@@ -151,7 +151,7 @@ static void struct_from_r(SEXP value, const type *type, const char *name, char *
     if (!*given) fail("%s: each of them needs a name", name);
     const field *field = type->fields;
     while (field->name && strcmp(field->name, given) != 0) field++;
-    if (!field->name) fail("%.100s: is not one of the %s", given, name);
+    if (!field->name) fail("%.100s: is not one of the options", given);
     // These fields are no arguments of their own, so messages name the whole.
     int is_part = !strcmp(given, "members") || !strcmp(given, "rows");
     from_r(VECTOR_ELT(value, i), field->type, is_part ? name : field->name, out + field->offset);

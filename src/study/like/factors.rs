@@ -45,7 +45,13 @@ impl Factors {
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
         let observed: Vec<f64> = order.iter().map(|&k| eigen.eigenvalues[k]).collect();
         let floor = observed.last().copied().unwrap_or(0.0);
-        let mut variances = deconvolve(ctx, &observed, floor, samples - 2, seed)?;
+        // Independent genes spread the eigenvalues up to the edge of Marchenko and Pastur's law.
+        let df = (samples - 2) as f64;
+        let edge = (1.0 + (df / genes as f64).sqrt()).powi(2) * observed.iter().sum::<f64>() / df;
+        let mut variances = match observed.first().is_some_and(|&largest| largest > 1.1 * edge) {
+            true => deconvolve(ctx, &observed, floor, samples - 2, seed)?,
+            false => Vec::new(),
+        };
         variances.retain(|&variance| variance > LEAST_VARIANCE);
         let weights = Array2::from_shape_fn((samples, variances.len()), |(sample, factor)| {
             eigen.eigenvectors[(sample, order[factor])]

@@ -64,7 +64,7 @@ impl Rankings {
             }
             let kept = if a == b { x.rows() } else { options.largest() };
             rank(ctx, x, &folds.without(a, b), options, kept).map_err(|error| match error.kind() {
-                ErrorKind::InvalidInput => invalid!("{error} (in the training samples of a fold)"),
+                ErrorKind::InvalidInput => invalid!("{error} (in a fold, which trains on part of the samples; the rarest class, or the events, may be too few)"),
                 _ => error,
             })
         })?;

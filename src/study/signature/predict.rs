@@ -36,7 +36,7 @@ pub struct Prediction {
     /// Its risk score, or its score for the second of two classes. With more classes, its score by
     /// each of the classifier's rules, sample after sample.
     pub score: Vec<f64>,
-    /// The positions, in the signature, of the genes that the cohort lacks. They count as average.
+    /// The positions, in the signature, of the genes that the cohort has no value for. They count as average.
     pub absent: Vec<usize>,
 }
 
@@ -77,16 +77,23 @@ pub fn predict_signature(
             ctx.describe("sample", x.column_names(), sample)
         );
     }
+    let is_absent =
+        |gene: &usize| z[gene * samples..][..samples].iter().all(|value| value.is_nan());
+    let absent = (0..genes).filter(is_absent).collect();
     if options.scale == Scale::Cohort {
         ensure!(
             samples > 2,
             "x: {samples} samples are too few to be scaled as a cohort; use the scale of training"
         );
-        z_scores(&mut z, samples);
+        let (_, spreads) = z_scores(&mut z, samples);
+        ensure!(
+            spreads.iter().any(|&spread| spread > 0.0),
+            "x: no gene of the signature varies, so the cohort cannot be scaled"
+        );
     } else {
         model.scale(&mut z, samples);
     }
-    let absent = (0..genes).filter(|&gene| rows[gene].is_none()).collect();
+
     if !model.risk_weights.is_empty() {
         let score = model.risks(&z, samples);
         return Ok(Prediction {

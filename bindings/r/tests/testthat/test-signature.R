@@ -49,3 +49,33 @@ test_that("without genes, the p-value comes from permutations", {
   expect_identical(found$test$p.value, 0.01)
   expect_identical(compare_clusterings(cohort$subtype, found$cluster)[["adjusted_rand"]], 1)
 })
+
+test_that("the same patients are recognised in another table, and other patients are not", {
+  tcga <- read_study("hcc_tcga")
+  named <- function(time, event, samples) `rownames<-`(survival::Surv(time, event), samples)
+  by_time <- select_signature(log2(tcga$x + 1), named(tcga$time, tcga$event, tcga$sample), seed = 1)
+  by_death <- select_signature(log2(tcga$x + 1), tcga$event, seed = 1)
+  rounded <- named(round(tcga$time / 12), tcga$event, tcga$sample)[300:1]
+  for (signature in list(by_time, by_death)) {
+    expect_refused(suppressMessages(find_subtypes(tcga$x[, 350:2], rounded, signature)), "these very samples")
+  }
+  reversed <- suppressMessages(find_subtypes(tcga$x[521:1, ], rounded, by_time$sets[[1L]]))
+  expect_setequal(reversed$genes, names(by_time$sets[[1L]]))
+  lymphoma <- read_study("dlbcl_rosenwald")
+  y <- survival::Surv(lymphoma$time, lymphoma$event)
+  for (first in split(1:240, rep(1:8, 30L))) {
+    selection <- resample_selection(lymphoma$x[1:100, first], y[first], top = 10, seed = 1)
+    expect_s3_class(find_subtypes(lymphoma$x[1:100, -first], y[-first], selection), "markerstat_subtypes")
+  }
+})
+
+test_that("mistaken arguments and genes without values are reported", {
+  cohort <- simulate_cohort(100, 45, subtypes = 3, seed = 1)
+  expect_refused(select_signature(cohort$x, cohort$subtype, method = "sam"), "rankers")
+  signature <- select_signature(cohort$x, cohort$subtype, seed = 1)
+  expect_refused(predict(signature, cohort$x, sacle = "training"), "must be empty")
+  expect_refused(predict(signature, 0 * cohort$x), "no gene of the signature varies")
+  cohort$x[signature$genes[2L], ] <- NA
+  expect_message(scores <- predict(signature, cohort$x, "score"), signature$genes[2L])
+  expect_identical(colnames(scores), c("2 vs 1", "3 vs 1", "3 vs 2"))
+})

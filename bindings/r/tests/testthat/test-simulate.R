@@ -46,3 +46,13 @@ test_that("recovery is a table by data set and method", {
   expect_identical(study$wins["golub", "sam"], sum(study$recovery[, "golub"] > study$recovery[, "sam"]))
   expect_draws(plot(study))
 })
+
+test_that("independent genes get no factors, and classes go by their labels", {
+  set.seed(1)
+  x <- matrix(rnorm(12000), 300L) + outer(1:300 <= 60, rep(0:1, 20L))
+  y <- rep(c("a", "b"), 20L)
+  like <- simulate_like(x, y, seed = 1)
+  expect_length(like$model$loadings, 0L)
+  expect_identical(assess_fit(like, x, factor(y, c("b", "a")), seed = 1), like$fit)
+  expect_identical(c(table(simulate_expression(model = like, samples = c(b = 3, a = 7))$class)), c(a = 7L, b = 3L))
+})
