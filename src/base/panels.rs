@@ -203,6 +203,7 @@ impl<T: Term> WithSimd for Kernel<'_, T> {
                     add_tile::<S, T>(
                         simd,
                         Lines { left, right, next },
+                        PANEL.min(panels.items - column * PANEL),
                         &mut tiles[down * columns.len() + across],
                     );
                 }
@@ -221,8 +222,9 @@ struct Lines<'a> {
 
 /// Adds to a tile in blocks of twelve sums, enough to keep the multipliers busy.
 #[inline(always)]
-fn add_tile<S: Simd, T: Term>(simd: S, lines: Lines, tile: &mut Tile) {
-    let vectors = size_of::<[f64; PANEL]>() / size_of::<S::f64s>();
+fn add_tile<S: Simd, T: Term>(simd: S, lines: Lines, width: usize, tile: &mut Tile) {
+    // The padding of the last panel is left out.
+    let vectors = (width * size_of::<f64>()).div_ceil(size_of::<S::f64s>());
     for first in (0..vectors - 1).step_by(2) {
         add_block::<S, T, 6, 2>(simd, lines, 0, first, tile);
         add_block::<S, T, 6, 2>(simd, lines, 6, first, tile);

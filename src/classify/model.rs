@@ -1,5 +1,6 @@
 //! Training a classifier, and applying it.
 
+use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
 use strum::{Display, EnumString, VariantArray};
 
 use super::svm::Machines;
@@ -9,6 +10,8 @@ use crate::base::pairing::Classes;
 use crate::base::simd::{dot, sum_by};
 use crate::{Context, Labels, Matrix, Result};
 
+/// Samples that are scored by one matrix product.
+const BLOCK: usize = 24;
 const SVM_TOLERANCE: f64 = 1e-9;
 /// A class's variance counts as at least this share of the gene's, so that a gene which happens to
 /// be constant in one class does not decide alone.
@@ -138,16 +141,17 @@ impl Classifier {
         }
     }
 
-    /// Each rule's score of a sample's z-scores.
-    fn scores(&self, z: &[f64]) -> Vec<f64> {
-        let genes = z.len();
-        let score = |(rule, intercept): (usize, &f64)| {
-            let squares = self.square_weights.iter().skip(rule * genes).zip(z);
-            intercept
-                + dot(&self.weights[rule * genes..][..genes], z)
-                + squares.map(|(weight, z)| weight * z * z).sum::<f64>()
+    /// Each rule's score of each sample, from z-scores with a sample in each column.
+    fn scores(&self, z: Array2<f64>) -> Array2<f64> {
+        let apply = |weights: &[f64], z: &Array2<f64>| {
+            let shape = (self.intercepts.len(), z.nrows());
+            z.t().dot(&ArrayView2::from_shape(shape, weights).expect("a checked model").t())
         };
-        self.intercepts.iter().enumerate().map(score).collect()
+        let linear = apply(&self.weights, &z) + ArrayView1::from(&self.intercepts);
+        match self.square_weights.is_empty() {
+            true => linear,
+            false => linear + apply(&self.square_weights, &z.mapv_into(|z| z * z)),
+        }
     }
 
     /// The position of the class that the rules' scores pick; the first, if several are as good.
@@ -187,16 +191,24 @@ pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Resul
         "x: has {} genes, but the classifier was trained on {genes}",
         x.rows()
     );
-    let by_sample = x.transpose();
-    ctx.map(x.len() * (3 + rules / 4), x.columns(), |ctx, sample| {
-        by_sample.ensure_complete(ctx, sample, 0..genes)?;
-        let scaled = |gene: usize| {
-            if model.spread[gene] > 0.0 {
-                (x.get(gene, sample) - model.center[gene]) / model.spread[gene]
-            } else {
-                0.0
+    let (samples, by_sample) = (x.columns(), x.transpose());
+    let scale = |&spread: &f64| if spread > 0.0 { spread.recip() } else { 0.0 };
+    let scales = ctx.collect(model.spread.iter().map(scale), "the classifier")?;
+    let blocks = ctx.map(x.len() * (2 + rules / 16), samples.div_ceil(BLOCK), |ctx, block| {
+        let own = block * BLOCK..samples.min((block + 1) * BLOCK);
+        let mut z = ctx.zeros(own.len() * genes, "a block of samples")?;
+        by_sample.copy_rows(own.clone(), 0..genes, &mut z);
+        for (sample, values) in own.clone().zip(z.chunks_exact_mut(genes.max(1))) {
+            if !sum_by(values, |value| value).is_finite() {
+                by_sample.ensure_complete(ctx, sample, 0..genes)?;
             }
-        };
-        Ok(model.scores(&ctx.collect((0..genes).map(scaled), "a sample")?))
-    })
+            let moments = model.center.iter().zip(&scales);
+            values
+                .iter_mut()
+                .zip(moments)
+                .for_each(|(value, (center, scale))| *value = (*value - center) * scale);
+        }
+        Ok(model.scores(Array2::from_shape_vec((genes, own.len()).f(), z).expect("its own shape")))
+    })?;
+    Ok(blocks.iter().flat_map(|block| block.rows()).map(|scores| scores.to_vec()).collect())
 }
