@@ -9,6 +9,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "callables.h"
 #include "interface.h"
 
 // After the tables, whose header keeps R's short names from being defined.
@@ -189,4 +190,7 @@ void attribute_visible R_init_markerstat(DllInfo *library) {
   memory_option = Rf_install("markerstat.memory_limit");
   R_registerRoutines(library, NULL, entries, NULL, NULL);
   R_useDynamicSymbols(library, FALSE);
+  for (size_t i = 0; i < sizeof callables / sizeof *callables; i++) {
+    R_RegisterCCallable("markerstat", callables[i].name, (DL_FUNC)callables[i].function);
+  }
 }

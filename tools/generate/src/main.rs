@@ -1,9 +1,10 @@
-//! Writes the C header, the C++ functions and the R glue's tables from `src/ffi`.
+//! Writes the C header, the C++ functions and the R package's tables and header from `src/ffi`.
 //!
 //! With `--check` it writes nothing, and fails if a committed file differs.
 
 mod c;
 mod cpp;
+mod linking_to;
 mod model;
 mod r;
 mod source;
@@ -23,6 +24,8 @@ fn main() -> Result<()> {
         ("include/markerstat.h", c::header(&interface)?),
         (cpp_header, cpp::header(&interface, &fs::read_to_string(root.join(cpp_header))?)?),
         ("bindings/r/src/interface.h", r::tables(&interface)),
+        ("bindings/r/src/callables.h", linking_to::callables(&interface)),
+        ("bindings/r/inst/include/markerstat.h", linking_to::header(&interface)),
     ];
     for (name, text) in files {
         let path = root.join(name);

@@ -1,4 +1,4 @@
-//! The C interface, as the three writers need it.
+//! The C interface, as the writers need it.
 
 /// A type, with the names that C uses.
 #[derive(Clone, PartialEq)]

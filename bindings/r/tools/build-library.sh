@@ -1,0 +1,30 @@
+#!/bin/sh
+# Builds libmarkerstat.a in src, from where it is run. The argument, if any, is Rust's target.
+# Cargo works outside the package: in CARGO_TARGET_DIR if that is set, else in a temporary folder.
+set -eu
+
+PATH="$PATH:${HOME:-}/.cargo/bin"
+if ! rustc --version || ! cargo --version; then
+  echo "markerstat needs cargo and rustc 1.85 or later on the PATH." >&2
+  exit 1
+fi
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+output="${CARGO_TARGET_DIR:-$scratch}"
+target="${1:-${CARGO_BUILD_TARGET:-}}"
+set --
+if [ -n "$target" ]; then
+  set -- --target "$target"
+fi
+
+# A release tarball holds the crates, and leaves the user's cargo folder alone.
+if [ -f rust/vendor.tar.xz ]; then
+  tar -xJf rust/vendor.tar.xz -C "$scratch"
+  export CARGO_HOME="$scratch/home"
+  set -- "$@" --offline --config "$scratch/.cargo/config.toml"
+fi
+
+cargo rustc --manifest-path rust/Cargo.toml --target-dir "$output" --locked --release \
+  --jobs "${CARGO_BUILD_JOBS:-2}" --lib --crate-type staticlib "$@"
+cp "$output/$target/release/libmarkerstat.a" .

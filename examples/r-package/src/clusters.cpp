@@ -1,0 +1,30 @@
+#define R_NO_REMAP
+#include <Rinternals.h>
+
+#include <cstdio>
+#include <markerstat.hpp>
+
+namespace ms = markerstat;
+
+extern "C" SEXP sample_clusters(SEXP x) {
+  const ms::Doubles values(REAL(x), XLENGTH(x));
+  const int genes = Rf_nrows(x), samples = Rf_ncols(x);
+  // R's errors skip destructors, so R allocates before the try block and raises after it.
+  SEXP result = Rf_allocVector(INTSXP, samples);
+  int *out = INTEGER(result);
+  char message[512];
+  try {
+    ms::Context context;
+    context.threads(2).count_from_one();
+    ms::TreeOptions options;
+    options.linkage = ms::Linkage::average;
+    const auto matrix = ms::Matrix::column_major(values, genes, samples);
+    for (int cluster : ms::cut_tree(context, ms::cluster_tree(context, matrix, options))) {
+      *out++ = cluster;
+    }
+    return result;
+  } catch (const std::exception &error) {
+    std::snprintf(message, sizeof message, "%s", error.what());
+  }
+  Rf_error("%s", message);
+}
