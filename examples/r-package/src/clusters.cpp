@@ -7,10 +7,13 @@
 namespace ms = markerstat;
 
 extern "C" SEXP sample_clusters(SEXP x) {
-  const ms::Doubles values(REAL(x), XLENGTH(x));
-  const int genes = Rf_nrows(x), samples = Rf_ncols(x);
+  mstat_matrix matrix{};
+  matrix.values = REAL(x);
+  matrix.rows = matrix.column_stride = Rf_nrows(x);
+  matrix.columns = Rf_ncols(x);
+  matrix.row_stride = 1;
   // R's errors skip destructors, so R allocates before the try block and raises after it.
-  SEXP result = Rf_allocVector(INTSXP, samples);
+  SEXP result = Rf_allocVector(INTSXP, Rf_ncols(x));
   int *out = INTEGER(result);
   char message[512];
   try {
@@ -18,7 +21,6 @@ extern "C" SEXP sample_clusters(SEXP x) {
     context.threads(2).count_from_one();
     ms::TreeOptions options;
     options.linkage = ms::Linkage::average;
-    const auto matrix = ms::Matrix::column_major(values, genes, samples);
     for (int cluster : ms::cut_tree(context, ms::cluster_tree(context, matrix, options))) {
       *out++ = cluster;
     }
