@@ -66,12 +66,12 @@ long_calls <- alist(
   find_subtypes(x, follow_up, 1:50, random_sets = 1e6),
   assess_rankers(model, repeats = 1e4)
 )
-# Whether the interrupt arrived while the library ran. If the call ends first, it has no frame left.
+# Whether the interrupt was raised in one of the two functions that enter the library.
 interrupted <- function(call) {
   system(sprintf("sleep 0.4 && kill -INT %d", Sys.getpid()), wait = FALSE)
   callCC(function(leave) {
     withCallingHandlers(eval(call), interrupt = function(condition) {
-      leave(any(vapply(sys.calls(), function(frame) identical(frame[[1L]], quote(call_library)), NA)))
+      leave(deparse1(sys.call(-1L)[[1L]]) %in% c("call_library", "logrank"))
     })
     FALSE
   })

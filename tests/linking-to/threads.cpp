@@ -14,7 +14,7 @@ extern "C" SEXP threads_agree(void) {
     return Rf_ScalarLogical(FALSE);
   }
   const auto heights = [] {
-    const std::vector<double> x{1, 2, 9, 4, 1, 3, 7, 7, 1, 0, 5, 2};
+    const std::vector<double> x{1, 2, 9, 4, 3, 3, 7, 7, 2, 0, 5, 2};
     const auto tree = make_tree(markerstat::Matrix::row_major(x, 3, 4), {});
     return std::vector<double>(tree.height.begin(), tree.height.end());
   };
