@@ -11,6 +11,7 @@
 
 #include "callables.h"
 #include "interface.h"
+#include "types.h"
 
 // After the tables, whose header keeps R's short names from being defined.
 #include <R_ext/Rdynload.h>
