@@ -15,7 +15,8 @@
 #'   tried, named by it) and `scores` (`k`, `pac`, `reference_pac`, `p_value`). `plot()` draws the
 #'   consensus matrix of its argument `k`, by default the chosen one.
 #' @examples
-#' x <- standardize_genes(simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)$x)
+#' cohort <- simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)
+#' x <- standardize_genes(cohort$x)
 #' found <- consensus_clusters(x, resamples = 100, seed = 1)
 #' found
 #' plot(found)

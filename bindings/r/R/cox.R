@@ -23,7 +23,8 @@
 #'   * `covariance`, `risk` (each subject's centred linear predictor), `n`, `events` and `n_dropped`.
 #' @examples
 #' cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
-#' fit <- cox_fit(cohort$time, cohort$event, data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ]))
+#' covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
+#' fit <- cox_fit(cohort$time, cohort$event, covariates)
 #' fit
 #' plot(fit)
 #' @export

@@ -9,7 +9,7 @@
 #' @return The tree, invisibly.
 #' @examples
 #' cohort <- simulate_cohort(genes = 300, samples = 60, subtypes = 3, seed = 1)
-#' plot_heatmap(cohort$x[cohort$relevant, ], groups = list(subtype = cohort$subtype, event = cohort$event))
+#' plot_heatmap(cohort$x[cohort$relevant, ], groups = cohort[c("subtype", "event")])
 #' @export
 plot_heatmap <- function(x, tree = NULL, groups = NULL, ...) {
   z <- standardize_genes(x)

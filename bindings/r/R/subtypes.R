@@ -29,7 +29,8 @@
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
 #' validation <- simulate_cohort(samples = 150, model = discovery$model, seed = 2)
 #' signature <- select_signature(discovery$x, discovery$subtype, seed = 1)
-#' subtypes <- find_subtypes(validation$x, survival::Surv(validation$time, validation$event), signature)
+#' follow_up <- survival::Surv(validation$time, validation$event)
+#' subtypes <- find_subtypes(validation$x, follow_up, signature)
 #' subtypes
 #' plot(subtypes)
 #' @export

@@ -53,7 +53,8 @@ they agree more than in reference data that have no groups but the same covarian
 If they do, the answer is the largest number with the least proportion of ambiguous pairs (PAC).
 }
 \examples{
-x <- standardize_genes(simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)$x)
+cohort <- simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)
+x <- standardize_genes(cohort$x)
 found <- consensus_clusters(x, resamples = 100, seed = 1)
 found
 plot(found)

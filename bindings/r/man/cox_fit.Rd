@@ -54,7 +54,8 @@ events, or adds nothing to earlier ones, gets a status and does not fail the fit
 }
 \examples{
 cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
-fit <- cox_fit(cohort$time, cohort$event, data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ]))
+covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
+fit <- cox_fit(cohort$time, cohort$event, covariates)
 fit
 plot(fit)
 }

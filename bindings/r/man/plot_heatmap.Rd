@@ -23,5 +23,5 @@ Genes are standardised, and ordered by their own tree.
 }
 \examples{
 cohort <- simulate_cohort(genes = 300, samples = 60, subtypes = 3, seed = 1)
-plot_heatmap(cohort$x[cohort$relevant, ], groups = list(subtype = cohort$subtype, event = cohort$event))
+plot_heatmap(cohort$x[cohort$relevant, ], groups = cohort[c("subtype", "event")])
 }

@@ -28,7 +28,7 @@ __attribute__((selectany))
 #else
 __attribute__((weak, visibility("hidden")))
 #endif
-mstat_r_address mstat_r_table[98] = {0};
+mstat_r_address mstat_r_table[103] = {0};
 
 MSTAT_R_INLINE void mstat_r_fill_table(void) {
   const char *const names[] = {
@@ -124,6 +124,11 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_cluster_support",
       "mstat_fit_support",
       "mstat_consensus_clusters",
+      "mstat_counted_init",
+      "mstat_permute_genes_part",
+      "mstat_cluster_support_part",
+      "mstat_consensus_clusters_part",
+      "mstat_merge_parts",
       "mstat_signature_options_init",
       "mstat_signature_model_init",
       "mstat_predict_options_init",
@@ -131,13 +136,13 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_select_signature",
       "mstat_predict_signature",
   };
-  for (size_t place = 0; place < 98; place++) {
+  for (size_t place = 0; place < 103; place++) {
     mstat_r_table[place] = (mstat_r_address)R_GetCCallable("markerstat", names[place]);
   }
 }
 
 MSTAT_R_INLINE mstat_r_address mstat_r_find(size_t place) {
-  if (!mstat_r_table[98 - 1]) mstat_r_fill_table();
+  if (!mstat_r_table[103 - 1]) mstat_r_fill_table();
   return mstat_r_table[place];
 }
 
@@ -603,33 +608,58 @@ MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters(mstat_context *ctx, mstat
 }
 #define mstat_consensus_clusters mstat_r_consensus_clusters
 
+MSTAT_R_INLINE void mstat_r_counted_init(mstat_counted *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_counted_init, 92)(value, size);
+}
+#define mstat_counted_init mstat_r_counted_init
+
+MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat_matrix x, mstat_outcome y, mstat_index part, size_t parts, const mstat_permute_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 93)(ctx, x, y, part, parts, options, out);
+}
+#define mstat_permute_genes_part mstat_r_permute_genes_part
+
+MSTAT_R_INLINE mstat_status mstat_r_cluster_support_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_support_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 94)(ctx, x, part, parts, options, out);
+}
+#define mstat_cluster_support_part mstat_r_cluster_support_part
+
+MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_consensus_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 95)(ctx, x, part, parts, options, out);
+}
+#define mstat_consensus_clusters_part mstat_r_consensus_clusters_part
+
+MSTAT_R_INLINE mstat_status mstat_r_merge_parts(mstat_context *ctx, const mstat_counted *first, const mstat_counted *second, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_merge_parts, 96)(ctx, first, second, out);
+}
+#define mstat_merge_parts mstat_r_merge_parts
+
 MSTAT_R_INLINE void mstat_r_signature_options_init(mstat_signature_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_options_init, 92)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_options_init, 97)(value, size);
 }
 #define mstat_signature_options_init mstat_r_signature_options_init
 
 MSTAT_R_INLINE void mstat_r_signature_model_init(mstat_signature_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_model_init, 93)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_model_init, 98)(value, size);
 }
 #define mstat_signature_model_init mstat_r_signature_model_init
 
 MSTAT_R_INLINE void mstat_r_predict_options_init(mstat_predict_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_predict_options_init, 94)(value, size);
+  MSTAT_R_FUNCTION(mstat_predict_options_init, 99)(value, size);
 }
 #define mstat_predict_options_init mstat_r_predict_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_selectors(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_selector_table **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_selectors, 95)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_compare_selectors, 100)(ctx, x, y, options, out);
 }
 #define mstat_compare_selectors mstat_r_compare_selectors
 
 MSTAT_R_INLINE mstat_status mstat_r_select_signature(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_signature **out) {
-  return MSTAT_R_FUNCTION(mstat_select_signature, 96)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_select_signature, 101)(ctx, x, y, options, out);
 }
 #define mstat_select_signature mstat_r_select_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_names names, mstat_matrix x, const mstat_predict_options *options, const mstat_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_signature, 97)(ctx, model, names, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_predict_signature, 102)(ctx, model, names, x, options, out);
 }
 #define mstat_predict_signature mstat_r_predict_signature
 

@@ -52,6 +52,8 @@ expect_like_survfit <- function(formula, data) {
       unclass(fit)[c("time", "n.risk", "n.event", "n.censor", "surv", "std.err", "lower", "upper")]
     )
     expected$std.err <- fit$surv * fit$std.err
+    # The log-log scale is undefined at 1. Older versions of survival give NA there, and newer ones 1.
+    expected[conf_type == "log-log" & fit$surv == 1, c("lower", "upper")] <- NA
     expect_close(ours$curves[-1L], expected[exits, ], floor = 1e-6)
     table <- rbind(summary(fit)$table)
     expect_close(
