@@ -36,7 +36,8 @@ tests/linking-to.sh "$output/markerstat.Rcheck"
 
 step "remotes::install_git, of the last commit"
 mkdir "$output/from-git"
-CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/target/r}" Rscript - "file://$root" "$output/from-git" <<'R'
+# In a shared folder, cargo would take this build for the working tree's.
+env -u CARGO_TARGET_DIR Rscript - "file://$root" "$output/from-git" <<'R'
 arguments <- commandArgs(trailingOnly = TRUE)
 remotes::install_git(arguments[1L], subdir = "bindings/r", git = "external", lib = arguments[2L], dependencies = FALSE)
 library(markerstat, lib.loc = arguments[2L])
