@@ -61,6 +61,10 @@ step "R: tests"
 Rscript -e 'testthat::test_dir("bindings/r/tests/testthat", package = "markerstat", load_package = "installed",
   reporter = "check", stop_on_warning = TRUE)'
 
+step "R: other packages, and life inside a host"
+tests/linking-to.sh
+timeout 300 Rscript tests/r-host.R
+
 step "The four languages agree"
 tests/agreement.sh
 

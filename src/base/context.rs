@@ -59,6 +59,12 @@ impl<'a> Context<'a> {
         Err(Error::new(ErrorKind::Cancelled, "the call was cancelled".into()))
     }
 
+    /// The same for one in many steps of a tight loop.
+    #[inline]
+    pub(crate) fn poll_sometimes(&self, step: usize, steps: usize) -> Result<()> {
+        if step % 16_384 == 16_383 { self.poll(step as f64 / steps as f64) } else { Ok(()) }
+    }
+
     /// An index as the caller counts.
     pub(crate) fn position(&self, index: usize) -> usize {
         index.saturating_add(self.index_base)

@@ -5,8 +5,11 @@ use super::items::ItemView;
 use crate::base::panels::{AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile};
 use crate::base::simd::{max_by, vectorized};
 use crate::base::standardize::{center, rescale};
+use crate::base::threads::ranges;
 use crate::{Context, ErrorKind, Matrix, Result};
 
+/// Rows of panels between two looks for a cancellation.
+const STRIP: usize = 8;
 /// An item that keeps less than this share of its squares after centring is judged directly.
 const LITTLE_LEFT: f64 = 1e-4;
 
@@ -70,13 +73,14 @@ impl<'a> Reweighter<'a> {
         times: &[u32],
         out: &mut [f64],
     ) -> Result<bool> {
-        if self.panels.as_ref().is_some_and(|source| {
-            vectorized(
+        if let Some(source) = &self.panels {
+            let is_done = vectorized(
                 #[inline(always)]
-                || self.by_weights(source, workspace, times, out),
-            )
-        }) {
-            return Ok(true);
+                || self.by_weights(ctx, source, workspace, times, out),
+            )?;
+            if is_done {
+                return Ok(true);
+            }
         }
         let (count, repeated) = (
             self.items.count(),
@@ -100,11 +104,12 @@ impl<'a> Reweighter<'a> {
     #[inline(always)]
     fn by_weights(
         &self,
+        ctx: &Context,
         source: &Panels,
         Workspace { panels, tiles, drawn }: &mut Workspace,
         times: &[u32],
         out: &mut [f64],
-    ) -> bool {
+    ) -> Result<bool> {
         let (count, mut distinct) = (self.items.count(), 0);
         drawn.resize(times.len() + 1, (0, 0.0));
         for (feature, &times) in times.iter().enumerate() {
@@ -126,14 +131,17 @@ impl<'a> Reweighter<'a> {
             }
         }
         let across = (count + 1).div_ceil(PANEL);
-        match self.metric {
-            Metric::Manhattan => {
-                panels.upper_sums::<AbsoluteDifference<false>>(0..across, 0..across, tiles)
+        for (rows, tiles) in ranges(across, STRIP).zip(tiles.chunks_mut(STRIP * across)) {
+            ctx.poll(0.0)?;
+            match self.metric {
+                Metric::Manhattan => {
+                    panels.upper_sums::<AbsoluteDifference<false>>(rows, 0..across, tiles)
+                }
+                Metric::Euclidean => {
+                    panels.upper_sums::<SquaredDifference<false>>(rows, 0..across, tiles)
+                }
+                _ => panels.upper_sums::<Product>(rows, 0..across, tiles),
             }
-            Metric::Euclidean => {
-                panels.upper_sums::<SquaredDifference<false>>(0..across, 0..across, tiles)
-            }
-            _ => panels.upper_sums::<Product>(0..across, 0..across, tiles),
         }
         let sum = |a: usize, b: usize| tiles[a / PANEL * across + b / PANEL][a % PANEL][b % PANEL];
         let centering =
@@ -143,7 +151,7 @@ impl<'a> Reweighter<'a> {
             let total = sum(item, count) * centering;
             let squares = sum(item, item) - total * total;
             if squares <= LITTLE_LEFT * sum(item, item) {
-                return false;
+                return Ok(false);
             }
             scales.push((total, squares.sqrt().recip()));
         }
@@ -160,6 +168,6 @@ impl<'a> Reweighter<'a> {
             }
         }
         // The direct way knows what to do about distances that overflow.
-        max_by(out, |distance| distance) <= MAX_DISTANCE
+        Ok(max_by(out, |distance| distance) <= MAX_DISTANCE)
     }
 }

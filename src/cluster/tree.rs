@@ -25,20 +25,23 @@ pub(super) struct Merge {
     pub height: f64,
 }
 
+/// A node's root in a union-find forest. Halves the path on its way.
+pub(super) fn root(parent: &mut [u32], mut node: u32) -> u32 {
+    while parent[node as usize] != node {
+        parent[node as usize] = parent[parent[node as usize] as usize];
+        node = parent[node as usize];
+    }
+    node
+}
+
 impl Tree {
     pub(super) fn from_merges(merges: &[Merge]) -> Self {
         let items = merges.len() + 1;
         let mut tree = Self::default();
-        let mut parent: Vec<usize> = (0..2 * items - 1).collect();
+        let mut parent: Vec<u32> = (0..2 * items as u32 - 1).collect();
         for (step, merge) in merges.iter().enumerate() {
-            let [a, b] = merge.items.map(|mut node| {
-                while parent[node] != node {
-                    parent[node] = parent[parent[node]];
-                    node = parent[node];
-                }
-                node
-            });
-            (parent[a], parent[b]) = (items + step, items + step);
+            let [a, b] = merge.items.map(|item| root(&mut parent, item as u32) as usize);
+            [parent[a], parent[b]] = [(items + step) as u32; 2];
             tree.left.push(a.min(b));
             tree.right.push(a.max(b));
             tree.height.push(merge.height);

@@ -55,6 +55,7 @@ pub(super) fn count_pairs(
     for ties in sorted(ctx, risk)?.chunk_by(|a, b| a.key == b.key) {
         ties.iter().for_each(|record| rank[record.item as usize] = ranks);
         ranks += 1;
+        ctx.poll_sometimes(ranks, len)?;
     }
     let mut sweep = Sweep {
         at_risk: Counts::new(ctx, ranks)?,
@@ -66,21 +67,19 @@ pub(super) fn count_pairs(
     let (mut concordant, mut discordant, mut pairs) = (0.0, 0.0, 0.0);
     for stratum in schedule.strata() {
         for step in stratum {
-            if step.events.start % 4096 == 0 {
-                ctx.poll(step.events.start as f64 / len as f64)?;
-            }
-            sweep.join(step.censored.clone());
-            schedule.leavers(step).iter().for_each(|&subject| sweep.leave(subject));
+            sweep.join(ctx, step.censored.clone())?;
+            sweep.leave(ctx, schedule.leavers(step).iter().copied())?;
             for subject in step.events.clone() {
+                ctx.poll_sometimes(subject, len)?;
                 let [below, above, all] = sweep.at_risk.around(sweep.rank[subject]);
                 (concordant, discordant, pairs) =
                     (concordant + below, discordant + above, pairs + all);
                 sweep.own[subject] = [below - above, all];
                 sweep.failed.add(sweep.rank[subject], 1);
             }
-            sweep.join(step.events.clone());
+            sweep.join(ctx, step.events.clone())?;
         }
-        positions(stratum).for_each(|subject| sweep.leave(subject));
+        sweep.leave(ctx, positions(stratum))?;
     }
     let somers_d = (concordant - discordant) / pairs;
     let squares: f64 = sweep.own.iter().map(|[net, all]| (net - somers_d * all).powi(2)).sum();
@@ -104,14 +103,22 @@ struct Sweep {
 }
 
 impl Sweep {
-    fn join(&mut self, subjects: Range<usize>) {
-        subjects.for_each(|subject| self.change(subject, 1));
+    fn join(&mut self, ctx: &Context, subjects: Range<usize>) -> Result<()> {
+        for subject in subjects {
+            ctx.poll_sometimes(subject, self.rank.len())?;
+            self.change(subject, 1);
+        }
+        Ok(())
     }
 
-    fn leave(&mut self, subject: usize) {
-        if self.is_at_risk[subject] {
-            self.change(subject, -1);
+    fn leave(&mut self, ctx: &Context, subjects: impl Iterator<Item = usize>) -> Result<()> {
+        for subject in subjects {
+            ctx.poll_sometimes(subject, self.rank.len())?;
+            if self.is_at_risk[subject] {
+                self.change(subject, -1);
+            }
         }
+        Ok(())
     }
 
     /// A subject outlives the events that were counted between its joining and its leaving.

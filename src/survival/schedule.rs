@@ -52,6 +52,7 @@ impl Schedule {
             let (mut joined, mut left) = (rows.len(), leavers.len());
             let sets = ctx.collect(stratum.risk_sets().take(stratum.records.len()), what)?;
             for (index, set) in sets.iter().enumerate().rev() {
+                ctx.poll_sometimes(sets.len() - 1 - index, sets.len())?;
                 let mut join = |is_event: bool| {
                     let start = rows.len();
                     for record in

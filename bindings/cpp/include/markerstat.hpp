@@ -151,7 +151,8 @@ class Names : public mstat_names {
   std::shared_ptr<std::vector<const char *>> pointers_;
 };
 
-/// A matrix of double or int32_t with genes in rows and samples in columns.
+/// A matrix of double or int32_t with genes in rows and samples in columns, from a container or a
+/// view such as `Doubles(pointer, count)`.
 class Matrix : public mstat_matrix {
  public:
   Matrix() : mstat_matrix{} {}
@@ -178,22 +179,22 @@ class Matrix : public mstat_matrix {
   }
 
  private:
-  template <class Container>
-  static Matrix dense(const Container &data, size_t genes, size_t samples, size_t down,
-                      size_t across) {
-    const size_t size = std::size(data);
+  static Matrix dense(Doubles values, size_t genes, size_t samples, size_t down, size_t across) {
+    check_size(values.len, genes, samples);
+    return mstat_matrix{values.data, nullptr, genes, samples, down, across, {}, {}};
+  }
+
+  static Matrix dense(Ints values, size_t genes, size_t samples, size_t down, size_t across) {
+    check_size(values.len, genes, samples);
+    return mstat_matrix{nullptr, values.data, genes, samples, down, across, {}, {}};
+  }
+
+  static void check_size(size_t size, size_t genes, size_t samples) {
     if (size != genes * samples || (samples != 0 && size / samples != genes)) {
       throw Error(MSTAT_STATUS_INVALID_INPUT, "x: " + std::to_string(size) +
                                                   " values do not make " + std::to_string(genes) +
                                                   " rows of " + std::to_string(samples));
     }
-    mstat_matrix matrix{nullptr, nullptr, genes, samples, down, across, {}, {}};
-    if constexpr (std::is_same_v<decltype(std::data(data)), const int32_t *>) {
-      matrix.integers = std::data(data);
-    } else {
-      matrix.values = std::data(data);
-    }
-    return matrix;
   }
 
   Names genes_, samples_;

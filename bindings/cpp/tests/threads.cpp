@@ -19,7 +19,7 @@ int main() {
   ms::Context context;
   std::vector<double> values(500 * 30);
   const auto cohort = ms::simulate_cohort(context, ms::simulate_truth(context, 500), 30, values);
-  const auto x = ms::Matrix::column_major(values, 500, 30);
+  const auto x = ms::Matrix::column_major(ms::Doubles(values.data(), values.size()), 500, 30);
   const ms::Labels y(cohort.subtype);
   std::vector<std::future<std::vector<double>>> runs;
   for (int thread = 0; thread < 4; thread++)

@@ -53,6 +53,7 @@ static const struct {
   {"mstat_filter_genes", (void (*)(void))mstat_filter_genes},
   {"mstat_smooth_expression", (void (*)(void))mstat_smooth_expression},
   {"mstat_merge_species", (void (*)(void))mstat_merge_species},
+  {"mstat_standardize_genes_by_sample", (void (*)(void))mstat_standardize_genes_by_sample},
   {"mstat_rank_options_init", (void (*)(void))mstat_rank_options_init},
   {"mstat_adjust_options_init", (void (*)(void))mstat_adjust_options_init},
   {"mstat_rank_genes", (void (*)(void))mstat_rank_genes},

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::adjacency::{Graph, NONE};
+use crate::cluster::tree::root;
 use crate::{Context, Result};
 
 /// A multigraph whose vertices are groups of the original ones.
@@ -160,14 +161,6 @@ impl Contracted {
         }
         next
     }
-}
-
-fn root(parent: &mut [u32], mut vertex: u32) -> u32 {
-    while parent[vertex as usize] != vertex {
-        parent[vertex as usize] = parent[parent[vertex as usize] as usize];
-        vertex = parent[vertex as usize];
-    }
-    vertex
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@
 #include "../check.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define MAX_BLOCKS 4096
+#define MAX_BLOCKS 65536
 
 // A value in a call that a fault can be put into.
 typedef struct {

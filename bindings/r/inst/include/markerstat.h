@@ -28,7 +28,7 @@ __attribute__((selectany))
 #else
 __attribute__((weak, visibility("hidden")))
 #endif
-mstat_r_address mstat_r_table[103] = {0};
+mstat_r_address mstat_r_table[104] = {0};
 
 MSTAT_R_INLINE void mstat_r_fill_table(void) {
   const char *const names[] = {
@@ -79,6 +79,7 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_filter_genes",
       "mstat_smooth_expression",
       "mstat_merge_species",
+      "mstat_standardize_genes_by_sample",
       "mstat_rank_options_init",
       "mstat_adjust_options_init",
       "mstat_rank_genes",
@@ -136,13 +137,13 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_select_signature",
       "mstat_predict_signature",
   };
-  for (size_t place = 0; place < 103; place++) {
+  for (size_t place = 0; place < 104; place++) {
     mstat_r_table[place] = (mstat_r_address)R_GetCCallable("markerstat", names[place]);
   }
 }
 
 MSTAT_R_INLINE mstat_r_address mstat_r_find(size_t place) {
-  if (!mstat_r_table[103 - 1]) mstat_r_fill_table();
+  if (!mstat_r_table[104 - 1]) mstat_r_fill_table();
   return mstat_r_table[place];
 }
 
@@ -383,283 +384,288 @@ MSTAT_R_INLINE mstat_status mstat_r_merge_species(mstat_context *ctx, mstat_matr
 }
 #define mstat_merge_species mstat_r_merge_species
 
+MSTAT_R_INLINE mstat_status mstat_r_standardize_genes_by_sample(mstat_context *ctx, mstat_matrix x, mstat_buffer scores, const mstat_standardized **out) {
+  return MSTAT_R_FUNCTION(mstat_standardize_genes_by_sample, 47)(ctx, x, scores, out);
+}
+#define mstat_standardize_genes_by_sample mstat_r_standardize_genes_by_sample
+
 MSTAT_R_INLINE void mstat_r_rank_options_init(mstat_rank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_rank_options_init, 47)(value, size);
+  MSTAT_R_FUNCTION(mstat_rank_options_init, 48)(value, size);
 }
 #define mstat_rank_options_init mstat_r_rank_options_init
 
 MSTAT_R_INLINE void mstat_r_adjust_options_init(mstat_adjust_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_adjust_options_init, 48)(value, size);
+  MSTAT_R_FUNCTION(mstat_adjust_options_init, 49)(value, size);
 }
 #define mstat_adjust_options_init mstat_r_adjust_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_rank_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_rank_options *options, const mstat_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_rank_genes, 49)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_rank_genes, 50)(ctx, x, y, options, out);
 }
 #define mstat_rank_genes mstat_r_rank_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_adjust_p(mstat_context *ctx, mstat_doubles p, const mstat_adjust_options *options, const mstat_doubles **out) {
-  return MSTAT_R_FUNCTION(mstat_adjust_p, 50)(ctx, p, options, out);
+  return MSTAT_R_FUNCTION(mstat_adjust_p, 51)(ctx, p, options, out);
 }
 #define mstat_adjust_p mstat_r_adjust_p
 
 MSTAT_R_INLINE void mstat_r_permute_options_init(mstat_permute_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_permute_options_init, 51)(value, size);
+  MSTAT_R_FUNCTION(mstat_permute_options_init, 52)(value, size);
 }
 #define mstat_permute_options_init mstat_r_permute_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_permute_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_permute_options *options, const mstat_permutations **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes, 52)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_permute_genes, 53)(ctx, x, y, options, out);
 }
 #define mstat_permute_genes mstat_r_permute_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_rankings(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_rankings, 53)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_compare_rankings, 54)(ctx, relevance, top, out);
 }
 #define mstat_compare_rankings mstat_r_compare_rankings
 
 MSTAT_R_INLINE mstat_status mstat_r_ranking_stability(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_ranking_stability, 54)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_ranking_stability, 55)(ctx, relevance, top, out);
 }
 #define mstat_ranking_stability mstat_r_ranking_stability
 
 MSTAT_R_INLINE mstat_status mstat_r_aggregate_rankings(mstat_context *ctx, mstat_matrix relevance, const mstat_aggregate_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 55)(ctx, relevance, out);
+  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 56)(ctx, relevance, out);
 }
 #define mstat_aggregate_rankings mstat_r_aggregate_rankings
 
 MSTAT_R_INLINE void mstat_r_like_options_init(mstat_like_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_like_options_init, 56)(value, size);
+  MSTAT_R_FUNCTION(mstat_like_options_init, 57)(value, size);
 }
 #define mstat_like_options_init mstat_r_like_options_init
 
 MSTAT_R_INLINE void mstat_r_fit_options_init(mstat_fit_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fit_options_init, 57)(value, size);
+  MSTAT_R_FUNCTION(mstat_fit_options_init, 58)(value, size);
 }
 #define mstat_fit_options_init mstat_r_fit_options_init
 
 MSTAT_R_INLINE void mstat_r_recovery_options_init(mstat_recovery_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_recovery_options_init, 58)(value, size);
+  MSTAT_R_FUNCTION(mstat_recovery_options_init, 59)(value, size);
 }
 #define mstat_recovery_options_init mstat_r_recovery_options_init
 
 MSTAT_R_INLINE void mstat_r_realism_options_init(mstat_realism_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_realism_options_init, 59)(value, size);
+  MSTAT_R_FUNCTION(mstat_realism_options_init, 60)(value, size);
 }
 #define mstat_realism_options_init mstat_r_realism_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_like(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_like_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_like, 60)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_like, 61)(ctx, x, y, options, out);
 }
 #define mstat_simulate_like mstat_r_simulate_like
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_fit(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, mstat_labels y, const mstat_fit_options *options, const mstat_fit_test **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_fit, 61)(ctx, model, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_fit, 62)(ctx, model, x, y, options, out);
 }
 #define mstat_assess_fit mstat_r_assess_fit
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_rankers(mstat_context *ctx, const mstat_expression_model *model, const mstat_recovery_options *options, const mstat_recovery **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_rankers, 62)(ctx, model, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_rankers, 63)(ctx, model, options, out);
 }
 #define mstat_assess_rankers mstat_r_assess_rankers
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_realism(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_realism_options *options, const mstat_realism **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_realism, 63)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_realism, 64)(ctx, x, y, options, out);
 }
 #define mstat_assess_realism mstat_r_assess_realism
 
 MSTAT_R_INLINE void mstat_r_truth_options_init(mstat_truth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_truth_options_init, 64)(value, size);
+  MSTAT_R_FUNCTION(mstat_truth_options_init, 65)(value, size);
 }
 #define mstat_truth_options_init mstat_r_truth_options_init
 
 MSTAT_R_INLINE void mstat_r_cohort_model_init(mstat_cohort_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_model_init, 65)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_model_init, 66)(value, size);
 }
 #define mstat_cohort_model_init mstat_r_cohort_model_init
 
 MSTAT_R_INLINE void mstat_r_cohort_options_init(mstat_cohort_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_options_init, 66)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_options_init, 67)(value, size);
 }
 #define mstat_cohort_options_init mstat_r_cohort_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_truth(mstat_context *ctx, size_t genes, const mstat_truth_options *options, const mstat_cohort_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_truth, 67)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_truth, 68)(ctx, genes, options, out);
 }
 #define mstat_simulate_truth mstat_r_simulate_truth
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_cohort(mstat_context *ctx, const mstat_cohort_model *model, size_t samples, mstat_buffer x, const mstat_cohort_options *options, const mstat_cohort **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 68)(ctx, model, samples, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 69)(ctx, model, samples, x, options, out);
 }
 #define mstat_simulate_cohort mstat_r_simulate_cohort
 
 MSTAT_R_INLINE void mstat_r_fingerprint_options_init(mstat_fingerprint_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 69)(value, size);
+  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 70)(value, size);
 }
 #define mstat_fingerprint_options_init mstat_r_fingerprint_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_fingerprints(mstat_context *ctx, mstat_sizes sizes, size_t probes, mstat_buffer x, const mstat_fingerprint_options *options, const mstat_fingerprints **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 70)(ctx, sizes, probes, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 71)(ctx, sizes, probes, x, options, out);
 }
 #define mstat_simulate_fingerprints mstat_r_simulate_fingerprints
 
 MSTAT_R_INLINE void mstat_r_stability_options_init(mstat_stability_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_stability_options_init, 71)(value, size);
+  MSTAT_R_FUNCTION(mstat_stability_options_init, 72)(value, size);
 }
 #define mstat_stability_options_init mstat_r_stability_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_stability(mstat_context *ctx, mstat_sets sets, size_t n_genes, const mstat_stability_options *options, const mstat_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_stability, 72)(ctx, sets, n_genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_stability, 73)(ctx, sets, n_genes, options, out);
 }
 #define mstat_stability mstat_r_stability
 
 MSTAT_R_INLINE void mstat_r_provenance_init(mstat_provenance *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_provenance_init, 73)(value, size);
+  MSTAT_R_FUNCTION(mstat_provenance_init, 74)(value, size);
 }
 #define mstat_provenance_init mstat_r_provenance_init
 
 MSTAT_R_INLINE void mstat_r_selection_options_init(mstat_selection_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_selection_options_init, 74)(value, size);
+  MSTAT_R_FUNCTION(mstat_selection_options_init, 75)(value, size);
 }
 #define mstat_selection_options_init mstat_r_selection_options_init
 
 MSTAT_R_INLINE void mstat_r_subtype_options_init(mstat_subtype_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_subtype_options_init, 75)(value, size);
+  MSTAT_R_FUNCTION(mstat_subtype_options_init, 76)(value, size);
 }
 #define mstat_subtype_options_init mstat_r_subtype_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_resample_selection(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_selection_options *options, const mstat_selection **out) {
-  return MSTAT_R_FUNCTION(mstat_resample_selection, 76)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_resample_selection, 77)(ctx, x, y, options, out);
 }
 #define mstat_resample_selection mstat_r_resample_selection
 
 MSTAT_R_INLINE mstat_status mstat_r_find_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, mstat_genes genes, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_find_subtypes, 77)(ctx, x, y, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_find_subtypes, 78)(ctx, x, y, genes, options, out);
 }
 #define mstat_find_subtypes mstat_r_find_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_discover_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 78)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 79)(ctx, x, y, options, out);
 }
 #define mstat_discover_subtypes mstat_r_discover_subtypes
 
 MSTAT_R_INLINE void mstat_r_kaplan_meier_options_init(mstat_kaplan_meier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 79)(value, size);
+  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 80)(value, size);
 }
 #define mstat_kaplan_meier_options_init mstat_r_kaplan_meier_options_init
 
 MSTAT_R_INLINE void mstat_r_logrank_options_init(mstat_logrank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_logrank_options_init, 80)(value, size);
+  MSTAT_R_FUNCTION(mstat_logrank_options_init, 81)(value, size);
 }
 #define mstat_logrank_options_init mstat_r_logrank_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_kaplan_meier(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_kaplan_meier_options *options, const mstat_kaplan_meier_result **out) {
-  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 81)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 82)(ctx, survival, group, options, out);
 }
 #define mstat_kaplan_meier mstat_r_kaplan_meier
 
 MSTAT_R_INLINE mstat_status mstat_r_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_logrank_options *options, const mstat_logrank_result **out) {
-  return MSTAT_R_FUNCTION(mstat_logrank, 82)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_logrank, 83)(ctx, survival, group, options, out);
 }
 #define mstat_logrank mstat_r_logrank
 
 MSTAT_R_INLINE void mstat_r_pairwise_options_init(mstat_pairwise_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 83)(value, size);
+  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 84)(value, size);
 }
 #define mstat_pairwise_options_init mstat_r_pairwise_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_pairwise_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_pairwise_options *options, const mstat_pairwise_result **out) {
-  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 84)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 85)(ctx, survival, group, options, out);
 }
 #define mstat_pairwise_logrank mstat_r_pairwise_logrank
 
 MSTAT_R_INLINE void mstat_r_support_options_init(mstat_support_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_support_options_init, 85)(value, size);
+  MSTAT_R_FUNCTION(mstat_support_options_init, 86)(value, size);
 }
 #define mstat_support_options_init mstat_r_support_options_init
 
 MSTAT_R_INLINE void mstat_r_consensus_options_init(mstat_consensus_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_consensus_options_init, 86)(value, size);
+  MSTAT_R_FUNCTION(mstat_consensus_options_init, 87)(value, size);
 }
 #define mstat_consensus_options_init mstat_r_consensus_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_clusterings(mstat_context *ctx, mstat_ints truth, mstat_ints found, const mstat_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 87)(ctx, truth, found, out);
+  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 88)(ctx, truth, found, out);
 }
 #define mstat_compare_clusterings mstat_r_compare_clusterings
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_quality(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, const mstat_distance_options *options, const mstat_quality **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_quality, 88)(ctx, x, cluster, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_quality, 89)(ctx, x, cluster, options, out);
 }
 #define mstat_cluster_quality mstat_r_cluster_quality
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_support(mstat_context *ctx, mstat_matrix x, const mstat_support_options *options, const mstat_support **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support, 89)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_support, 90)(ctx, x, options, out);
 }
 #define mstat_cluster_support mstat_r_cluster_support
 
 MSTAT_R_INLINE mstat_status mstat_r_fit_support(mstat_context *ctx, mstat_sizes counts, mstat_sizes valid, mstat_doubles scales, const mstat_edges **out) {
-  return MSTAT_R_FUNCTION(mstat_fit_support, 90)(ctx, counts, valid, scales, out);
+  return MSTAT_R_FUNCTION(mstat_fit_support, 91)(ctx, counts, valid, scales, out);
 }
 #define mstat_fit_support mstat_r_fit_support
 
 MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters(mstat_context *ctx, mstat_matrix x, const mstat_consensus_options *options, const mstat_consensus **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 91)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 92)(ctx, x, options, out);
 }
 #define mstat_consensus_clusters mstat_r_consensus_clusters
 
 MSTAT_R_INLINE void mstat_r_counted_init(mstat_counted *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_counted_init, 92)(value, size);
+  MSTAT_R_FUNCTION(mstat_counted_init, 93)(value, size);
 }
 #define mstat_counted_init mstat_r_counted_init
 
 MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat_matrix x, mstat_outcome y, mstat_index part, size_t parts, const mstat_permute_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 93)(ctx, x, y, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 94)(ctx, x, y, part, parts, options, out);
 }
 #define mstat_permute_genes_part mstat_r_permute_genes_part
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_support_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_support_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 94)(ctx, x, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 95)(ctx, x, part, parts, options, out);
 }
 #define mstat_cluster_support_part mstat_r_cluster_support_part
 
 MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_consensus_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 95)(ctx, x, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 96)(ctx, x, part, parts, options, out);
 }
 #define mstat_consensus_clusters_part mstat_r_consensus_clusters_part
 
 MSTAT_R_INLINE mstat_status mstat_r_merge_parts(mstat_context *ctx, const mstat_counted *first, const mstat_counted *second, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_merge_parts, 96)(ctx, first, second, out);
+  return MSTAT_R_FUNCTION(mstat_merge_parts, 97)(ctx, first, second, out);
 }
 #define mstat_merge_parts mstat_r_merge_parts
 
 MSTAT_R_INLINE void mstat_r_signature_options_init(mstat_signature_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_options_init, 97)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_options_init, 98)(value, size);
 }
 #define mstat_signature_options_init mstat_r_signature_options_init
 
 MSTAT_R_INLINE void mstat_r_signature_model_init(mstat_signature_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_model_init, 98)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_model_init, 99)(value, size);
 }
 #define mstat_signature_model_init mstat_r_signature_model_init
 
 MSTAT_R_INLINE void mstat_r_predict_options_init(mstat_predict_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_predict_options_init, 99)(value, size);
+  MSTAT_R_FUNCTION(mstat_predict_options_init, 100)(value, size);
 }
 #define mstat_predict_options_init mstat_r_predict_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_selectors(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_selector_table **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_selectors, 100)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_compare_selectors, 101)(ctx, x, y, options, out);
 }
 #define mstat_compare_selectors mstat_r_compare_selectors
 
 MSTAT_R_INLINE mstat_status mstat_r_select_signature(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_signature **out) {
-  return MSTAT_R_FUNCTION(mstat_select_signature, 101)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_select_signature, 102)(ctx, x, y, options, out);
 }
 #define mstat_select_signature mstat_r_select_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_names names, mstat_matrix x, const mstat_predict_options *options, const mstat_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_signature, 102)(ctx, model, names, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_predict_signature, 103)(ctx, model, names, x, options, out);
 }
 #define mstat_predict_signature mstat_r_predict_signature
 
