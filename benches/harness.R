@@ -88,10 +88,10 @@ screen <- function(x, y, method, genes) {
   checking(seconds(function() markerstat::rank_genes(x, y, method)$statistic), function(all) all[seq_len(genes)])
 }
 
-# The least of the runs that fit into a fifth of a second.
+# The least of the runs that fit into a fifth of a second; of two, unless the first takes a second.
 quickest <- function(expression, data) {
   times <- numeric()
-  while (length(times) < 30L && sum(times) < 0.2) {
+  while (length(times) < 30L && sum(times) < if (length(times) < 2L) 1 else 0.2) {
     start <- Sys.time()
     suppressWarnings(suppressMessages(eval(expression, data)))
     times <- c(times, as.double(Sys.time() - start, units = "secs"))

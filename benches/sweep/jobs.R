@@ -107,3 +107,18 @@ job(
 job("simulate_cohort", simulate_cohort(nrow(x), ncol(x)), "rnorm", rnorm(length(x)))
 job("simulate_expression", simulate_expression(nrow(x), table(pair)), "rnorm", rnorm(length(x)))
 job("simulate_like", simulate_like(x, pair, simulations = 0))
+job("simulate_fingerprints", simulate_fingerprints(rep(ncol(x) / 2, 2L), nrow(x)), samples = 500)
+job("evaluate_profiles", evaluate_profiles(model, x), setup = model <- simulate_expression(nrow(x)))
+job("assess_fit", assess_fit(model, x, pair), samples = 100, setup = model <- simulate_expression(nrow(x)))
+job(
+  "assess_rankers, 2 x 5", assess_rankers(model, c("golub", "sam"), 5), samples = 500,
+  setup = model <- simulate_expression(nrow(x), table(pair))
+)
+job("assess_realism, 2 x 5", assess_realism(x, pair, c("golub", "sam")), samples = 100)
+job("predict, signature", predict(model, x), samples = 500, setup = model <- select_signature(x, pair))
+job("similarity_graph", similarity_graph(x), samples = 500)
+job("ranking_stability", ranking_stability(lists), setup = lists <- replicate(5L, runif(nrow(x)), FALSE))
+job(
+  "aggregate_rankings", aggregate_rankings(lists), "rank", rank(rowMeans(sapply(lists, rank))), Inf,
+  setup = lists <- replicate(5L, runif(nrow(x)), FALSE)
+)

@@ -36,7 +36,7 @@ impl Default for FilterOptions {
 /// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
-    let reference = validate(ctx, &x, options)?;
+    let reference = checked_reference(ctx, &x, options)?;
     let mut rows = ctx.collect(0..x.rows(), "the genes")?;
     if options.fold > 1.0 {
         let changes = count_changes(ctx, &x, &reference, options.fold.log2())?;
@@ -93,8 +93,12 @@ pub(super) fn variances(ctx: &Context, x: &Matrix) -> Result<Vec<f64>> {
     })
 }
 
-/// Returns the reference samples, each once.
-fn validate(ctx: &Context, x: &Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
+/// Checks the settings, and returns the reference samples, each once.
+pub(crate) fn checked_reference(
+    ctx: &Context,
+    x: &Matrix,
+    options: &FilterOptions,
+) -> Result<Vec<usize>> {
     x.ensure_not_empty()?;
     let (fold, least, samples) = (options.fold, options.min_samples, x.columns());
     ensure!(

@@ -11,3 +11,4 @@ pub use merge::{MergeOptions, Merged, merge_species};
 pub use smooth::{SmoothOptions, smooth_expression};
 pub(crate) use standardize::standardize_rows;
 pub use standardize::{Standardized, standardize_genes, standardize_genes_by_sample};
+pub(crate) use {filter::checked_reference, smooth::smoothing_places};

@@ -46,7 +46,7 @@ pub fn smooth_expression(
         smoothed.len(),
         x.len()
     );
-    let places = places(ctx, &options.order, samples)?;
+    let places = smoothing_places(ctx, &options.order, samples)?;
     let column_at = |place: usize| options.order.get(place).copied().unwrap_or(place);
     let reach = width / 2;
     prefer_huge_pages(smoothed);
@@ -89,7 +89,11 @@ pub fn smooth_expression(
 }
 
 /// Where each column stands in the order.
-fn places(ctx: &Context, order: &[usize], samples: usize) -> Result<Vec<usize>> {
+pub(crate) fn smoothing_places(
+    ctx: &Context,
+    order: &[usize],
+    samples: usize,
+) -> Result<Vec<usize>> {
     if order.is_empty() {
         return ctx.collect(0..samples, "the order");
     }

@@ -63,8 +63,8 @@ impl Binned {
         }
         let weight = |count: usize| count as f64 * (count.max(1) as f64).ln();
         let unit = (1_u64 << 60) as f64 / weight(samples + 1);
-        let weights = (0..(samples + 1).next_power_of_two())
-            .map(|count| (weight(count) * unit) as i64)
+        let weights = (0..(samples + 1).next_power_of_two().max(256))
+            .map(|count| (weight(count.min(samples)) * unit) as i64)
             .collect();
         let mut binned = Self { codes, samples, bins, weights, unit, own: Vec::new() };
         let everyone = [(0..samples).collect()];
@@ -124,8 +124,20 @@ impl Binned {
             || {
                 let (mut sums, mask) = ([0; LANES], self.weights.len() - 1);
                 let weights = &self.weights[..=mask];
-                for part in parts {
+                let small: &[i64; 256] = weights.first_chunk().expect("at least 256 weights");
+                // A part of one sample has only counts of 0 and 1, which weigh nothing.
+                for part in parts.iter().filter(|part| part.len() > 1) {
                     for first in (0..self.bins).step_by(BINS_AT_ONCE) {
+                        if part.len() <= u8::MAX.into() {
+                            let counts = count_bins(codes, part, first as u64);
+                            for (lane, sum) in sums.iter_mut().enumerate() {
+                                *sum += counts
+                                    .iter()
+                                    .map(|counts| small[usize::from(counts[lane])])
+                                    .sum::<i64>();
+                            }
+                            continue;
+                        }
                         let mut counts = [[0_u32; LANES]; BINS_AT_ONCE];
                         for samples in part.chunks(u8::MAX.into()) {
                             let few = count_bins(codes, samples, first as u64);

@@ -186,10 +186,7 @@ fn bad_settings_name_their_cause() {
         run(SignatureOptions { criteria: vec![Criterion::Concordance], ..usual() }),
         "needs survival",
     );
-    assert_refused(
-        run(SignatureOptions { order: vec![1, 1], ..usual() }),
-        "each of the 20 samples once",
-    );
+    assert_refused(run(SignatureOptions { order: vec![1, 1], ..usual() }), "order: has 2 entries");
     let filter = Some(FilterOptions { fold: 1e9, ..Default::default() });
     assert_refused(run(SignatureOptions { filter, ..usual() }), "keeps no gene");
 }

@@ -7,11 +7,7 @@
 namespace ms = markerstat;
 
 extern "C" SEXP sample_clusters(SEXP x) {
-  mstat_matrix matrix{};
-  matrix.values = REAL(x);
-  matrix.rows = matrix.column_stride = Rf_nrows(x);
-  matrix.columns = Rf_ncols(x);
-  matrix.row_stride = 1;
+  const ms::Doubles values(REAL(x), Rf_xlength(x));
   // R's errors skip destructors, so R allocates before the try block and raises after it.
   SEXP result = Rf_allocVector(INTSXP, Rf_ncols(x));
   int *out = INTEGER(result);
@@ -19,6 +15,7 @@ extern "C" SEXP sample_clusters(SEXP x) {
   try {
     ms::Context context;
     context.threads(2).count_from_one();
+    const auto matrix = ms::Matrix::column_major(values, Rf_nrows(x), Rf_ncols(x));
     ms::TreeOptions options;
     options.linkage = ms::Linkage::average;
     for (int cluster : ms::cut_tree(context, ms::cluster_tree(context, matrix, options))) {

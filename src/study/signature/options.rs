@@ -4,7 +4,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use crate::base::error::ensure;
 use crate::classify::ClassifierMethod;
-use crate::prepare::FilterOptions;
+use crate::prepare::{FilterOptions, checked_reference, smoothing_places};
 use crate::rank::{Outcome, RankOptions, Ranker};
 use crate::{Context, Matrix, Result};
 
@@ -141,21 +141,8 @@ impl SignatureOptions {
         if own.order.is_empty() {
             own.order = ctx.collect(0..x.columns(), "the samples")?;
         }
-        let mut sorted = own.order.clone();
-        sorted.sort_unstable();
-        ensure!(
-            sorted.into_iter().eq(0..x.columns()),
-            "order: must list each of the {} samples once",
-            x.columns()
-        );
-        for &sample in self.filter.iter().flat_map(|filter| &filter.reference) {
-            ensure!(
-                sample < x.columns(),
-                "reference: holds {}, but x has {} samples",
-                ctx.position(sample),
-                x.columns()
-            );
-        }
+        smoothing_places(ctx, &own.order, x.columns())?;
+        self.filter.iter().try_for_each(|filter| checked_reference(ctx, x, filter).map(drop))?;
         Ok(own)
     }
 
