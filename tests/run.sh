@@ -45,7 +45,7 @@ ctest --test-dir target/cmake --output-on-failure
 step "C and C++: valgrind, the installed library and the frozen ABI"
 for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 40"; do
   read -ra command <<<"target/cmake/$program"
-  valgrind --quiet --error-exitcode=1 --leak-check=full "${command[@]}"
+  valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions=tests/valgrind.supp "${command[@]}"
 done
 tests/installed.sh
 

@@ -71,14 +71,12 @@ int main() {
   ROW("rank, moderated", rank_genes, mstat_ranking, data.transposed, ms::Outcome(labels));
   ROW("resample_selection", resample_selection, mstat_selection, data.transposed,
       ms::Outcome(labels));
-      ms::Outcome(survival));
-      ROW("select_signature", select_signature, mstat_signature, data.transposed,
-          ms::Outcome(labels));
-      ROW("train_classifier", train_classifier, mstat_classifier, data.transposed, labels);
-      ROW("filter_genes", filter_genes, mstat_indices, data.transposed);
-      ROW("cluster_tree", cluster_tree, mstat_tree, data.transposed);
-      ROW("cluster_graph", cluster_graph, mstat_graph_clusters, data.transposed);
-      ROW("cluster_quality", cluster_quality, mstat_quality, data.transposed, labels);
-      ROW("find_subtypes, 10 genes", find_subtypes, mstat_subtypes, data.transposed, survival,
-          ms::Genes(genes));
+  ROW("select_signature", select_signature, mstat_signature, data.transposed, ms::Outcome(labels));
+  ROW("train_classifier", train_classifier, mstat_classifier, data.transposed, labels);
+  ROW("filter_genes", filter_genes, mstat_indices, data.transposed);
+  ROW("cluster_tree", cluster_tree, mstat_tree, data.transposed);
+  ROW("cluster_graph", cluster_graph, mstat_graph_clusters, data.transposed);
+  ROW("cluster_quality", cluster_quality, mstat_quality, data.transposed, labels);
+  ROW("find_subtypes, 10 genes", find_subtypes, mstat_subtypes, data.transposed, survival,
+      ms::Genes(genes));
 }
