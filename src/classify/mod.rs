@@ -1,5 +1,6 @@
 //! Classifiers: a linear support vector machine, Gaussian naive Bayes and the nearest centroid.
 
+mod margin;
 mod model;
 mod svm;
 mod training;

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::margin::{Free, settle};
 use super::training::Training;
 use crate::base::error::{ensure, invalid};
 use crate::base::panels::Panels;
@@ -12,6 +13,8 @@ use crate::base::simd::{dot, max_by, vectorized};
 use crate::{Context, Result};
 
 const MAX_STEPS: usize = 20_000_000;
+/// Newton steps for more samples than this could not be cancelled promptly.
+const MAX_FREE: usize = 1000;
 /// Stands in for the curvature between two equal samples.
 const LEAST_CURVATURE: f64 = 1e-12;
 
@@ -121,11 +124,16 @@ impl Machine {
         dot(first, &gene[self.classes[0].clone()]) + dot(second, &gene[self.classes[1].clone()])
     }
 
+    #[inline(always)]
+    fn bounds(&self, sample: usize) -> [f64; 2] {
+        if sample < self.classes[0].len() { [-self.cost, 0.0] } else { [0.0, self.cost] }
+    }
+
     /// How far a coefficient may rise, and how far fall.
     #[inline(always)]
     fn room(&self, sample: usize) -> (f64, f64) {
-        let ceiling = if sample < self.classes[0].len() { 0.0 } else { self.cost };
-        (ceiling - self.coefficients[sample], self.coefficients[sample] - (ceiling - self.cost))
+        let [floor, ceiling] = self.bounds(sample);
+        (ceiling - self.coefficients[sample], self.coefficients[sample] - floor)
     }
 
     /// At the optimum, the residuals that may rise lie below those that may fall, about the intercept.
@@ -139,8 +147,46 @@ impl Machine {
         low.midpoint(high)
     }
 
+    /// Takes steps of two samples and, whenever those have cost about as much, Newton steps.
     #[inline(always)]
     fn solve(&mut self, ctx: &Context, tolerance: f64) -> Result<()> {
+        let n = self.coefficients.len();
+        let (round, mut since_newton) = (4 * n, 0);
+        for _ in 0..MAX_STEPS.div_ceil(round) {
+            if self.step_pairs(ctx, round, tolerance)? {
+                return Ok(());
+            }
+            since_newton += round;
+            let free = self.free();
+            if free.len() <= MAX_FREE && free.len().pow(3) <= 8 * n * since_newton {
+                for (sample, moved) in settle(ctx, free, |a, b| self.gram[a * n + b])? {
+                    let change = moved - std::mem::replace(&mut self.coefficients[sample], moved);
+                    let products = self.residuals.iter_mut().zip(&self.gram[sample * n..]);
+                    products.for_each(|(residual, product)| *residual -= change * product);
+                }
+                since_newton = 0;
+            }
+        }
+        Err(invalid!(
+            "cost: the support vector machine did not converge; lower the cost, or standardise the genes"
+        ))
+    }
+
+    fn free(&self) -> Vec<Free> {
+        let all = self.coefficients.iter().zip(&self.residuals).enumerate();
+        all.map(|(sample, (&coefficient, &residual))| Free {
+            sample,
+            coefficient,
+            bounds: self.bounds(sample),
+            residual,
+        })
+        .filter(|own| own.bounds[0] < own.coefficient && own.coefficient < own.bounds[1])
+        .collect()
+    }
+
+    /// Returns whether the optimum was reached within so many steps.
+    #[inline(always)]
+    fn step_pairs(&mut self, ctx: &Context, steps: usize, tolerance: f64) -> Result<bool> {
         let n = self.coefficients.len();
         let diagonal: Vec<f64> = self.gram.iter().step_by(n + 1).copied().collect();
         // Infinity where a coefficient cannot move that way, so that searches need no branches.
@@ -150,7 +196,7 @@ impl Machine {
             .map(|(up, down)| (barrier(up), barrier(down)))
             .unzip();
         let mut merit = vec![0.0; n];
-        for step in 1..MAX_STEPS {
+        for step in 1..=steps {
             if step % 1024 == 0 {
                 ctx.poll(0.0)?;
             }
@@ -172,7 +218,7 @@ impl Machine {
                     / if curvature > LEAST_CURVATURE { curvature } else { LEAST_CURVATURE };
             }
             if is_optimal {
-                return Ok(());
+                return Ok(true);
             }
             let (j, gain) = largest(&merit);
             let (up, down) = (self.room(i).0, self.room(j).1);
@@ -195,9 +241,7 @@ impl Machine {
                 (no_rise[sample], no_fall[sample]) = (barrier(up), barrier(down));
             }
         }
-        Err(invalid!(
-            "cost: the support vector machine did not converge; lower the cost, or standardise the genes"
-        ))
+        Ok(false)
     }
 }
 

@@ -229,3 +229,32 @@ fn canberra_is_zero_for_equal_rankings_and_one_for_random_ones() {
         assert_eq!(ranking_stability(&ctx(), twice.view().into(), &[20]).unwrap().canberra, [0.0]);
     });
 }
+
+#[test]
+fn an_svm_on_overlapping_classes_cannot_be_improved() {
+    for_cases(6, |random| {
+        let (genes, samples) = (random.random_range(2..60), 600);
+        let x = normals(random, genes, samples);
+        let y: Vec<i32> = (0..samples).map(|_| i32::from(random.random_bool(0.45))).collect();
+        let model = train_classifier(&ctx(), x.view().into(), Labels::new(&y), &Default::default())
+            .unwrap();
+        let objective = |rule: &[f64]| {
+            let hinge = |sample: usize| {
+                let term = |gene: usize| {
+                    rule[gene] * (x[(gene, sample)] - model.center[gene]) / model.spread[gene]
+                };
+                let score = rule[genes] + (0..genes).map(term).sum::<f64>();
+                (1.0 - f64::from(2 * y[sample] - 1) * score).max(0.0)
+            };
+            rule[..genes].iter().map(|weight| weight * weight / 2.0).sum::<f64>()
+                + (0..samples).map(hinge).sum::<f64>()
+        };
+        let best = [&model.weights[..], &model.intercepts].concat();
+        let least = objective(&best);
+        for _ in 0..50 {
+            let near: Vec<f64> =
+                best.iter().map(|value| value + random.random_range(-1e-5..1e-5)).collect();
+            assert!(objective(&near) >= least - 1e-8);
+        }
+    });
+}
