@@ -41,11 +41,18 @@ pub(crate) fn sum_by(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 /// The sum of products.
 #[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| a * b)
+}
+
+/// The sum of `term` over the values at each position.
+#[inline(always)]
+pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let (chunks_a, chunks_b) = (a.chunks_exact(8), b[..a.len()].chunks_exact(8));
-    let rest: f64 = chunks_a.remainder().iter().zip(chunks_b.remainder()).map(|(a, b)| a * b).sum();
+    let rest: f64 =
+        chunks_a.remainder().iter().zip(chunks_b.remainder()).map(|(&a, &b)| term(a, b)).sum();
     let mut lanes = [0.0; 8];
     for (a, b) in chunks_a.zip(chunks_b) {
-        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+        (0..8).for_each(|lane| lanes[lane] += term(a[lane], b[lane]));
     }
     rest + (0..4).map(|lane| lanes[lane] + lanes[lane + 4]).sum::<f64>()
 }

@@ -6,6 +6,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::condensed::{pair_at, pair_count, row_span, row_start};
 use super::correlation::Correlation;
+use super::few_items::few_long_items;
 use super::items::{Gaps, ItemView};
 use super::jaccard::Jaccard;
 use crate::base::error::ensure;
@@ -96,6 +97,8 @@ enum Form<'a> {
         squared: bool,
     },
     Jaccard(Jaccard),
+    /// The distances of a single panel.
+    Known(Box<Tile>),
     /// Minus the inner product, so that nearer is still lower.
     NegatedProduct(Panels),
 }
@@ -107,8 +110,12 @@ impl<'a> Distances<'a> {
                 Form::Correlation(Correlation::new(ctx, items, metric)?)
             }
             Metric::Euclidean | Metric::Manhattan => {
+                let squared = metric == Metric::Euclidean;
+                if let Some(tile) = few_long_items(ctx, &items, squared)? {
+                    return Ok(Self { items, form: Form::Known(tile) });
+                }
                 let (panels, gaps) = items.pack(ctx, |_, _, _| Ok(()))?;
-                Form::Difference { panels, gaps, squared: metric == Metric::Euclidean }
+                Form::Difference { panels, gaps, squared }
             }
             Metric::Jaccard => Form::Jaccard(Jaccard::new(ctx, &items)?),
         };
@@ -219,7 +226,7 @@ impl<'a> Distances<'a> {
                 }
             },
             Form::NegatedProduct(panels) => panels.upper_sums::<Product>(rows, columns, tiles),
-            Form::Jaccard(_) => {}
+            Form::Jaccard(_) | Form::Known(_) => {}
         }
     }
 
@@ -240,6 +247,7 @@ impl<'a> Distances<'a> {
                     tile.as_flattened_mut().iter_mut().for_each(|sum| *sum = sum.sqrt());
                 }
             }
+            Form::Known(distances) => *tile = **distances,
             Form::NegatedProduct(_) => {
                 tile.as_flattened_mut().iter_mut().for_each(|sum| *sum = -*sum)
             }

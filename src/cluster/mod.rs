@@ -7,6 +7,7 @@ mod consensus;
 mod correlation;
 mod distance;
 mod evidence;
+mod few_items;
 mod graph;
 mod items;
 mod jaccard;

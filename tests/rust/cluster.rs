@@ -52,10 +52,10 @@ fn naive_distance(x: &Array2<f64>, a: usize, b: usize, metric: Metric) -> f64 {
 
 #[test]
 fn distances_match_their_definitions() {
-    for_cases(240, |random| {
+    for_cases(300, |random| {
         let metric = Metric::VARIANTS[random.random_range(0..Metric::VARIANTS.len())];
         let (most_items, most_features) =
-            [(30, 8), (30, 70), (8, 600), (230, 30)][random.random_range(0..4)];
+            [(30, 8), (30, 70), (8, 600), (230, 30), (14, 2500)][random.random_range(0..5)];
         let (items, features) =
             (random.random_range(2..most_items), random.random_range(1..most_features));
         let x = awkward(random, items, features);
