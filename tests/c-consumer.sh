@@ -14,4 +14,6 @@ warnings="-Wall -Wextra -Wpedantic -Werror"
 cmake -S "$work" -B "$work/build" -DCMAKE_C_FLAGS="$warnings" -DCMAKE_CXX_FLAGS="$warnings" "$@" >/dev/null
 cmake --build "$work/build" --parallel 2 >/dev/null
 "$work/build/tool_c" | grep -x 'best gene: 1'
-"$work/build/tool_cpp" | grep -x '25 genes, accuracy 1'
+"$work/build/tool_cpp" >"$work/output"
+grep -x '25 genes, accuracy 1' "$work/output"
+grep -E '^log-rank p = [0-9.]+e-' "$work/output"

@@ -55,8 +55,7 @@ int main(int argc, char **argv) try {
   const auto cluster = ms::cut_tree(context, ms::cluster_tree(context, scores.matrix()));
 
   const auto selection = ms::select_signature(context, scores.matrix(), ms::Labels(cluster));
-  std::vector<std::string> signature;
-  for (size_t gene : selection.genes) signature.push_back(discovery.rows[gene]);
+  const auto signature = discovery.matrix().names_of(selection.genes);
 
   std::vector<double> time;
   std::vector<int32_t> event;

@@ -178,6 +178,19 @@ class Matrix : public mstat_matrix {
     return matrix;
   }
 
+ /// The names of these rows. A result's genes are rows of its own matrix, and only their names
+  /// carry over to another.
+  std::vector<std::string> names_of(Indices chosen) const {
+    std::vector<std::string> names;
+    for (size_t at = 0; at < chosen.len; at++) {
+      if (chosen.data[at] >= gene_names.len) {
+        throw Error(MSTAT_STATUS_INVALID_INPUT, "x: has no name for row " + std::to_string(chosen.data[at]));
+      }
+      names.emplace_back(gene_names.data[chosen.data[at]]);
+    }
+    return names;
+  }
+
  private:
   static Matrix dense(Doubles values, size_t genes, size_t samples, size_t down, size_t across) {
     check_size(values.len, genes, samples);
