@@ -29,6 +29,14 @@ impl Error {
         Self { kind, message }
     }
 
+    /// Rewrites the message of an invalid input, to say where in a larger analysis it was met.
+    pub(crate) fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        match self.kind {
+            ErrorKind::InvalidInput => Self { message: reword(self.message), ..self },
+            _ => self,
+        }
+    }
+
     /// Why the call failed.
     pub fn kind(&self) -> ErrorKind {
         self.kind

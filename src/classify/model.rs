@@ -7,7 +7,7 @@ use super::svm::Machines;
 use super::training::Training;
 use crate::base::error::ensure;
 use crate::base::pairing::Classes;
-use crate::base::simd::{dot, sum_by};
+use crate::base::simd::{dot, or_zero, sum_by};
 use crate::{Context, Labels, Matrix, Result};
 
 /// Samples that are scored by one matrix product.
@@ -113,6 +113,11 @@ fn rules(method: ClassifierMethod, classes: usize) -> usize {
     }
 }
 
+/// Up to a constant.
+fn log_density_at_zero(mean: f64, variance: f64) -> f64 {
+    -(mean * mean / variance + variance.ln()) / 2.0
+}
+
 impl Classifier {
     /// Each class's log density. The nearest centroid is the case of unit variances and equal priors.
     fn fit_gaussians(&mut self, data: &Training) {
@@ -135,10 +140,31 @@ impl Classifier {
                     self.square_weights.push(-0.5 / variance);
                 }
                 self.weights.push(mean / variance);
-                intercept -= (mean * mean / variance + variance.ln()) / 2.0;
+                intercept += log_density_at_zero(mean, variance);
             }
             self.intercepts.push(intercept);
         }
+    }
+
+    /// The classifier for samples whose z is 0 in these genes because they were not measured. Without
+    /// them the scores shrink, and an intercept that stayed would pull all samples into one class.
+    pub(crate) fn lacking(&self, absent: &[usize]) -> Self {
+        let (mut model, genes) = (self.clone(), self.center.len());
+        let rules = self.weights.chunks_exact(genes).zip(&mut model.intercepts).enumerate();
+        for (rule, (weights, intercept)) in rules {
+            if self.method == ClassifierMethod::Svm {
+                let lost: f64 = absent.iter().map(|&gene| weights[gene].powi(2)).sum();
+                *intercept *= 1.0 - or_zero(lost / dot(weights, weights));
+                continue;
+            }
+            // A density loses a gene exactly, by losing its factor.
+            for &gene in absent {
+                let square = self.square_weights.get(rule * genes + gene);
+                let variance = square.map_or(1.0, |weight| -0.5 / weight);
+                *intercept -= log_density_at_zero(weights[gene] * variance, variance);
+            }
+        }
+        model
     }
 
     /// Each rule's score of each sample, from z-scores with a sample in each column.

@@ -4,7 +4,7 @@ use super::orthologs::{Table, rows_by_name};
 use super::standardize::standardize_rows;
 use crate::base::error::{ensure, invalid};
 use crate::base::threads::ranges;
-use crate::{Context, Error, ErrorKind, Matrix, NameSets, Names, Result};
+use crate::{Context, Error, Matrix, NameSets, Names, Result};
 
 /// Samples per task.
 const BLOCK: usize = 8;
@@ -110,12 +110,10 @@ fn validate(ctx: &Context, datasets: &[Matrix], species: Names) -> Result<()> {
 
 /// Makes a message about `x` name its data set.
 fn within(ctx: &Context, set: usize, error: Error) -> Error {
-    match (error.kind(), error.to_string().strip_prefix("x: ")) {
-        (ErrorKind::InvalidInput, Some(cause)) => {
-            invalid!("datasets: in data set {}, {cause}", ctx.position(set))
-        }
-        _ => error,
-    }
+    error.reworded(|message| match message.strip_prefix("x: ") {
+        Some(cause) => format!("datasets: in data set {}, {cause}", ctx.position(set)),
+        None => message,
+    })
 }
 
 fn transpose(ctx: &Context, by_gene: &[f64], genes: usize, by_sample: &mut [f64]) -> Result<()> {

@@ -106,6 +106,13 @@ impl Default for RankOptions {
     }
 }
 
+impl RankOptions {
+    /// These settings for a study that keeps so many genes, all of which mRMR then has to choose.
+    pub(crate) fn keeping(&self, genes: usize) -> Self {
+        Self { select: self.select.max(genes), ..self.clone() }
+    }
+}
+
 type Scorer<'a> = dyn Fn(&[Vec<usize>]) -> Result<Vec<Score>> + 'a;
 
 /// Scores every gene on the samples of a design.

@@ -60,7 +60,9 @@ impl Provenance {
         let is_same = self.agrees(tested, &by_name.collect::<Vec<_>>())
             || self.agrees(tested, &by_position.collect::<Vec<_>>())
             || !self.time.is_empty()
-                && (self.is_in_other_units(tested) || self.shares_times(tested));
+                && (self.is_in_other_units(tested)
+                    || self.shares_times(tested)
+                    || self.is_nested(tested));
         ensure!(
             !is_same,
             "genes: were chosen by the survival of these very samples, so a test of it would mostly \
@@ -78,6 +80,11 @@ impl Provenance {
             |of: &Self, at: usize| if has_times { of.time[at] } else { f64::from(of.event[at]) };
         let (mut own, mut other): (Vec<f64>, Vec<f64>) =
             pairs.iter().map(|&(a, b)| (value(self, a), value(tested, b))).unzip();
+        // Any two cohorts that are sorted by their outcomes agree.
+        let is_sorted = |values: &[f64]| values.is_sorted() || values.iter().rev().is_sorted();
+        if has_times && is_sorted(&own) && is_sorted(&other) && own != other {
+            return false;
+        }
         for values in [&mut own, &mut other] {
             Ranks::default().midranks(values);
             center(values);
@@ -102,6 +109,22 @@ impl Provenance {
         });
         own.len() == other.len()
             && own.iter().zip(other).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 1e-4)
+    }
+
+    /// Whether one cohort is the other without at most a quarter of its subjects. Among coarse times
+    /// that could be chance, so there must be many distinct ones.
+    fn is_nested(&self, tested: &Self) -> bool {
+        let [small, large] =
+            if self.time.len() < tested.time.len() { [self, tested] } else { [tested, self] };
+        let mut surplus: HashMap<(u64, i32), isize> = HashMap::new();
+        for (cohort, sign) in [(large, 1), (small, -1)] {
+            for (time, &event) in cohort.time.iter().zip(&cohort.event) {
+                *surplus.entry((time.to_bits(), event)).or_default() += sign;
+            }
+        }
+        4 * small.time.len() >= 3 * large.time.len()
+            && surplus.len() >= (4 * LEAST_SHARED).max(large.time.len() / 8)
+            && surplus.values().all(|&count| count >= 0)
     }
 
     /// Whether half of the smaller cohort has its very times in the other, although times rarely tie.

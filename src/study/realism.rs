@@ -120,6 +120,7 @@ fn agreement(
     top: &[usize],
 ) -> Result<RankingAgreement> {
     let (design, _) = Design::new(ctx, &x, y.into())?;
+    let ranking = ranking.keeping(top.iter().copied().max().unwrap_or(0));
     let mut relevance = ctx.reserve(x.rows().saturating_mul(methods.len()), "the rankings")?;
     for &method in methods {
         let (scores, _) =

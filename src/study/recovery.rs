@@ -68,7 +68,7 @@ pub fn assess_rankers(
         let x = drawn.x()?;
         let (design, _) = Design::new(ctx, &x, drawn.labels().into())?;
         let hits = |&method: &Ranker| {
-            let ranking = RankOptions { method, ..options.ranking.clone() };
+            let ranking = RankOptions { method, ..options.ranking.keeping(relevant) };
             let (order, _) = order_genes(ctx, &score_genes(ctx, &x, &design, &ranking)?.0)?;
             Ok(order[..relevant]
                 .iter()

@@ -1,11 +1,11 @@
 //! Selecting the top genes on many resamples.
 
 use super::provenance::Provenance;
-use crate::base::error::{ensure, invalid};
+use crate::base::error::ensure;
 use crate::base::splits::Splits;
 use crate::rank::{Design, Outcome, RankOptions, order_genes, score_genes};
 use crate::stability::{Stability, StabilityOptions, stability};
-use crate::{Context, Dropped, ErrorKind, Matrix, Result, Scheme, Sets};
+use crate::{Context, Dropped, Matrix, Result, Scheme, Sets};
 
 /// Settings of [`resample_selection`].
 #[derive(Debug, Clone)]
@@ -66,9 +66,7 @@ pub fn resample_selection(
         (1..=genes).contains(&top),
         "top: is {top}, but must be 1 to {genes}, the number of genes"
     );
-    // mRMR has to choose at least as many genes as are kept.
-    let ranking =
-        RankOptions { select: options.ranking.select.max(top), ..options.ranking.clone() };
+    let ranking = options.ranking.keeping(top);
     let splits = Splits::new(design.strata(ctx)?, scheme, times, fraction, seed)?;
 
     let mut members: Vec<usize> = ctx.zeros(times.saturating_mul(top), "the selected sets")?;
@@ -80,11 +78,9 @@ pub fn resample_selection(
         |ctx, rank_sums, (resample, (set, size))| {
             let number = ctx.position(resample);
             let training = design.subset(&splits.training(resample));
-            let (scores, _) =
-                score_genes(ctx, &x, &training, &ranking).map_err(|error| match error.kind() {
-                    ErrorKind::InvalidInput => invalid!("{error} (in resample {number})"),
-                    _ => error,
-                })?;
+            let (scores, _) = score_genes(ctx, &x, &training, &ranking).map_err(|error| {
+                error.reworded(|cause| format!("{cause} (in resample {number})"))
+            })?;
             let (order, scored) = order_genes(ctx, &scores)?;
             ensure!(
                 scored > 0,

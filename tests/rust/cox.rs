@@ -109,7 +109,9 @@ fn separation_is_flagged_and_tested_by_the_likelihood_ratio() {
     assert_close(found.p_value[0], 0.014375, 5e-7);
     for count in [5, 30, 400] {
         let in_order = Array2::from_shape_fn((1, count), |(_, row)| row as f64);
-        let found = fit(&Data::deaths(count as i32, 0), &in_order, Ties::Efron).coefficients;
+        let CoxFit { coefficients: found, proportional_hazards, .. } =
+            fit(&Data::deaths(count as i32, 0), &in_order, Ties::Efron);
+        assert!(proportional_hazards.p_value.is_nan());
         assert_eq!((found.status[0], found.hazard_ratio[0]), (TermStatus::InfiniteRatio, 0.0));
     }
 }

@@ -1,5 +1,6 @@
 //! Signatures and discovered subtypes: honest on noise, and right on planted genes.
 
+use markerstat::classify::ClassifierMethod;
 use markerstat::ndarray::{Array2, Axis, ShapeBuilder};
 use markerstat::prepare::FilterOptions;
 use markerstat::rank::{Outcome, Ranker};
@@ -8,6 +9,7 @@ use markerstat::study::*;
 use markerstat::survival::Survival;
 use markerstat::{Genes, Labels, Matrix, Names};
 use rand::Rng;
+use strum::VariantArray;
 
 use crate::support::*;
 
@@ -189,4 +191,65 @@ fn bad_settings_name_their_cause() {
     assert_refused(run(SignatureOptions { order: vec![1, 1], ..usual() }), "order: has 2 entries");
     let filter = Some(FilterOptions { fold: 1e9, ..Default::default() });
     assert_refused(run(SignatureOptions { filter, ..usual() }), "keeps no gene");
+}
+
+#[test]
+fn absent_genes_do_not_pull_samples_into_the_larger_class() {
+    let y: Vec<i32> = (0..120).map(|sample| i32::from(sample < 24)).collect();
+    for_cases(2, |random| {
+        let shift = Array2::from_shape_fn((50, 120), |(_, sample)| 2.0 * f64::from(y[sample]));
+        let (x, mut other) = (normals(random, 50, 120) + &shift, normals(random, 50, 120) + &shift);
+        other.slice_axis_mut(Axis(0), (8..).into()).fill(f64::NAN);
+        for &classifier in ClassifierMethod::VARIANTS {
+            let options = SignatureOptions { sizes: vec![50], classifier, ..Default::default() };
+            let model = select(&x, Labels::new(&y).into(), &options).model;
+            let found = predict_signature(
+                &ctx(),
+                &model,
+                Names::default(),
+                other.view().into(),
+                &Default::default(),
+            );
+            let wrong = found.unwrap().label.iter().zip(&y).filter(|(a, b)| a != b).count();
+            assert!(wrong <= 4, "{classifier}: {wrong} of 120 are wrong");
+        }
+    });
+}
+
+#[test]
+fn patients_are_recognised_by_coarse_times_but_not_by_being_sorted() {
+    let ((x, first, _), (other, second, _)) = (cohort(60, 100, 2.0, 1), cohort(60, 100, 2.0, 2));
+    let test = |trained: Survival, x_tested: &Array2<f64>, tested: Survival| {
+        let Signature { genes, trained_on, .. } = select(&x, trained.into(), &Default::default());
+        let options = SubtypeOptions { trained_on, ..Default::default() };
+        find_subtypes(&ctx(), x_tested.view().into(), tested, Genes::Rows(&genes), &options)
+    };
+    let months: Vec<f64> = first.time.iter().map(|time| time.ceil()).collect();
+    let (rest, fewer) = (
+        x.select(Axis(1), &(1..100).collect::<Vec<_>>()),
+        Survival::new(&months[1..], &first.event[1..]),
+    );
+    assert_refused(test(Survival::new(&months, &first.event), &rest, fewer), "these very samples");
+
+    let [own, theirs] = [first.time, second.time].map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times
+    });
+    test(Survival::new(&own, &first.event), &other, Survival::new(&theirs, &second.event)).unwrap();
+}
+
+#[test]
+fn a_sample_with_few_values_fails_no_replicate() {
+    let (mut x, cohort, planted) = cohort(600, 60, 2.0, 1);
+    (0..600).filter(|gene| !planted[..4].contains(gene)).for_each(|gene| x[(gene, 36)] = f64::NAN);
+    let y = Survival::new(&cohort.time, &cohort.event);
+    let options = SubtypeOptions { random_sets: 19, ..Default::default() };
+    let found = find_subtypes(&ctx(), x.view().into(), y, Genes::Rows(&planted), &options);
+    assert!(found.unwrap().p_random > 0.8);
+
+    x.column_mut(36).fill(f64::NAN);
+    let options = SignatureOptions { criteria: vec![Criterion::Dunn], ..Default::default() };
+    let signature =
+        select_signature(&ctx(), x.view().into(), Labels::new(&cohort.subtype).into(), &options);
+    assert_refused(signature, "sample 37 has no value");
 }

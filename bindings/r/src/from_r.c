@@ -59,7 +59,8 @@ static void convert_texts(SEXP value, const type *type, const char *name, void *
     if (type->kind == KIND_CHOICE) {
       ((int32_t *)out)[i] = choice(texts[i], type, name);
     } else {
-      ((const char **)out)[i] = Rf_translateCharUTF8(texts[i]);
+      // For the library, a missing name is an empty one.
+      ((const char **)out)[i] = texts[i] == NA_STRING ? "" : Rf_translateCharUTF8(texts[i]);
     }
   }
 }

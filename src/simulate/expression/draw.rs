@@ -92,6 +92,7 @@ pub fn simulate_expression(
                 sum_by(column, |value| 0.0 * value) == 0.0,
                 "model: its numbers must be finite"
             );
+            ctx.poll(0.0)?;
             profiles.impose(*class, column, random);
             *label = model.classes[*class ^ usize::from(random.random_bool(label_noise))];
         }

@@ -139,8 +139,17 @@ impl<'a> Profiles<'a> {
             let mut spare: Vec<usize> = signatures.clone().filter(|&own| !needed[own]).collect();
             spare.shuffle(random);
             spare.sort_by_key(|&own| self.role(other, own));
-            while let Some(own) = spare.pop().filter(|_| self.holds(other, |own| active[own])) {
+            let counts =
+                |own: usize, active: &[bool]| active[own] && self.role(other, own) != Role::Absent;
+            let mut count = signatures.clone().filter(|&own| counts(own, &active)).count();
+            for own in spare.into_iter().rev() {
+                count -= usize::from(counts(own, &active));
                 active[own] = false;
+                if self.role(other, own) == Role::Mandatory
+                    || count < self.model.least_active[other]
+                {
+                    break;
+                }
             }
         }
         for own in signatures.filter(|&own| active[own] != was[own]) {

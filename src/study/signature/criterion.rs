@@ -3,6 +3,7 @@
 use super::folds::{Folds, Rankings};
 use super::model::{Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
+use crate::base::error::invalid;
 use crate::cluster::{DistanceOptions, Metric, cluster_quality};
 use crate::{Context, Labels, Matrix, Result};
 
@@ -93,6 +94,10 @@ fn choose_sizes(
     let mut qualities = Vec::new();
     if !criteria.iter().all(|criterion| criterion.is_cross_validated()) {
         let panel = panel(fold)?;
+        if let Some(column) = panel.blank_column(x, &folds.without(fold, fold).columns, sizes[0]) {
+            let (sample, size) = (ctx.describe("sample", x.column_names(), column), sizes[0]);
+            return Err(invalid!("x: {sample} has no value for any of the {size} best genes"));
+        }
         for &size in sizes {
             let (z, codes) = (panel.matrix(size)?, panel.codes());
             // On two genes every correlation is 1 or -1.

@@ -4,11 +4,11 @@
 //! training set that serves both, and k folds need k(k + 1)/2 rankings instead of k(k + 1).
 
 use super::options::SignatureOptions;
-use crate::base::error::{ensure, invalid};
+use crate::base::error::ensure;
 use crate::base::splits::Splits;
 use crate::prepare::{FilterOptions, SmoothOptions, filter_genes, smooth_expression};
 use crate::rank::{Design, RankOptions, order_genes, score_genes};
-use crate::{Context, ErrorKind, Matrix, Result, Scheme};
+use crate::{Context, Matrix, Result, Scheme};
 
 /// A design's samples, dealt into stratified parts.
 pub(super) struct Folds<'a> {
@@ -63,9 +63,8 @@ impl Rankings {
                 return Ok(Vec::new());
             }
             let kept = if a == b { x.rows() } else { options.largest() };
-            rank(ctx, x, &folds.without(a, b), options, kept).map_err(|error| match error.kind() {
-                ErrorKind::InvalidInput => invalid!("{error} (in a fold, which trains on part of the samples; the rarest class, or the events, may be too few)"),
-                _ => error,
+            rank(ctx, x, &folds.without(a, b), options, kept).map_err(|error| {
+                error.reworded(|cause| format!("{cause} (in a fold's training samples)"))
             })
         })?;
         Ok(Self { orders })

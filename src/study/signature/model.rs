@@ -86,6 +86,13 @@ impl<'a> Panel<'a> {
         Matrix::row_major(&self.scores[..size * samples], size, samples)
     }
 
+    /// The column of a sample that has no value among the first `size` genes.
+    pub fn blank_column(&self, x: &Matrix, columns: &[usize], size: usize) -> Option<usize> {
+        let is_blank =
+            |column| self.genes.iter().take(size).all(|&gene| x.get(gene, column).is_nan());
+        columns.iter().copied().find(|&column| is_blank(column))
+    }
+
     /// The samples' class codes; empty for survival.
     pub fn codes(&self) -> Vec<i32> {
         codes(&self.design)

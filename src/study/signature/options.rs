@@ -135,8 +135,7 @@ impl SignatureOptions {
         own.sizes.iter_mut().for_each(|size| *size = x.rows().min(*size));
         own.sizes.sort_unstable();
         own.sizes.dedup();
-        // mRMR has to choose as many genes as can be kept.
-        own.ranking.select = own.ranking.select.max(own.largest());
+        own.ranking = own.ranking.keeping(own.largest());
 
         if own.order.is_empty() {
             own.order = ctx.collect(0..x.columns(), "the samples")?;

@@ -36,7 +36,7 @@ pub struct Prediction {
     /// Its risk score, or its score for the second of two classes. With more classes, its score by
     /// each of the classifier's rules, sample after sample.
     pub score: Vec<f64>,
-    /// The positions, in the signature, of the genes that the cohort has no value for. They count as average.
+    /// The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
     pub absent: Vec<usize>,
 }
 
@@ -79,7 +79,7 @@ pub fn predict_signature(
     }
     let is_absent =
         |gene: &usize| z[gene * samples..][..samples].iter().all(|value| value.is_nan());
-    let absent = (0..genes).filter(is_absent).collect();
+    let absent: Vec<usize> = (0..genes).filter(is_absent).collect();
     if options.scale == Scale::Cohort {
         ensure!(
             samples > 2,
@@ -103,8 +103,8 @@ pub fn predict_signature(
         });
     }
     let z = Matrix::row_major(&z, genes, samples)?;
-    let (label, rules) =
-        (classify(ctx, &model.classifier, z)?, rule_scores(ctx, &model.classifier, z)?);
+    let classifier = model.classifier.lacking(&absent);
+    let (label, rules) = (classify(ctx, &classifier, z)?, rule_scores(ctx, &classifier, z)?);
     let score = match rules[0].len() {
         2 => rules.iter().map(|own| own[1] - own[0]).collect(),
         _ => rules.concat(),
@@ -132,7 +132,7 @@ fn find_rows(model: &SignatureModel, names: Names, x: &Matrix) -> Result<Vec<Opt
         model.n_genes
     );
     let mut rows: HashMap<&[u8], Option<usize>> = names.iter().map(|name| (name, None)).collect();
-    for (row, name) in theirs.iter().enumerate() {
+    for (row, name) in theirs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         ensure!(
             rows.get_mut(name).is_none_or(|found| found.replace(row).is_none()),
             "x: has several rows for the signature's gene {}; keep one, or average them",

@@ -10,7 +10,7 @@ use crate::rank::Design;
 use crate::survival::{
     KaplanMeierOptions, LogrankOptions, PMethod, Subjects, Survival, kaplan_meier, logrank,
 };
-use crate::{Context, Dropped, Matrix, Names, Result};
+use crate::{Context, Dropped, ErrorKind, Matrix, Names, Result};
 
 /// The z-scores of the genes that vary.
 pub(super) struct Scores {
@@ -98,7 +98,11 @@ impl<'a> Cohort<'a> {
         columns: &[usize],
         observed: &Subtypes,
     ) -> Result<bool> {
-        let group = pick(&self.cluster(ctx, scores)?.1, columns);
+        let group = match self.cluster(ctx, scores) {
+            // Other genes may leave a sample without values. Counting that errs on the safe side.
+            Err(error) if error.kind() == ErrorKind::InvalidInput => return Ok(true),
+            clustered => pick(&clustered?.1, columns),
+        };
         if group.iter().all(|&subtype| subtype == group[0]) {
             return Ok(observed.test.statistic == 0.0);
         }

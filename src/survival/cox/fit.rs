@@ -91,7 +91,7 @@ pub struct CoxFit {
     pub wald: ChiSquare,
     /// The score test of them.
     pub score: ChiSquare,
-    /// The joint test against proportional hazards.
+    /// The joint test against proportional hazards; NaN if no term can be tested.
     pub proportional_hazards: ChiSquare,
     /// The concordance of the fitted risks.
     pub concordance: Concordance,
@@ -197,7 +197,10 @@ pub fn cox_fit(
         likelihood_ratio: ChiSquare::new(2.0 * (best.loglik - best.initial_loglik), df),
         wald: ChiSquare::new(wald, df),
         score: ChiSquare::new(best.score_test, df),
-        proportional_hazards: ChiSquare::new(ph_joint, ph_df),
+        proportional_hazards: match ph_df {
+            0 => ChiSquare { statistic: f64::NAN, df: 0, p_value: f64::NAN, log_p: f64::NAN },
+            _ => ChiSquare::new(ph_joint, ph_df),
+        },
         concordance: count_pairs(ctx, &schedule, predictors)?,
         risk,
         n,
