@@ -918,7 +918,7 @@ typedef struct mstat_cox_result {
   const struct mstat_chi_square *wald;
   // The score test of them.
   const struct mstat_chi_square *score;
-  // The joint test against proportional hazards.
+  // The joint test against proportional hazards; NaN if no term can be tested.
   const struct mstat_chi_square *proportional_hazards;
   // The concordance of the fitted risks.
   const struct mstat_concordance_result *concordance;
@@ -1993,7 +1993,8 @@ typedef struct mstat_support_options {
   size_t replicates;
   // The resamples' sizes, relative to the data. Default: none, which means 0.5, 0.6, …, 1.4.
   struct mstat_doubles scales;
-  // The least AU of a supported cluster, or BP if there is one scale. Default: 0.95.
+  // The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.
+  // Default: 0.95.
   double level;
   // The seed. Default: 1.
   uint64_t seed;
@@ -2237,7 +2238,7 @@ typedef struct mstat_prediction {
   // Its risk score, or its score for the second of two classes. With more classes, its score by
   // each of the classifier's rules, sample after sample.
   struct mstat_doubles score;
-  // The positions, in the signature, of the genes that the cohort has no value for. They count as average.
+  // The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
   struct mstat_indices absent;
 } mstat_prediction;
 

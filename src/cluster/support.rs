@@ -17,6 +17,8 @@ use crate::base::resample::tally;
 use crate::{Context, MISSING, Matrix, Result};
 
 const MAX_SCALE: f64 = 100.0;
+/// Below this BP, AU is extrapolated from a few sightings and can come out near 1 by chance.
+const LEAST_BP: f64 = 0.05;
 
 /// Settings of [`cluster_support`].
 #[derive(Debug, Clone)]
@@ -31,7 +33,8 @@ pub struct SupportOptions {
     pub replicates: usize,
     /// The resamples' sizes, relative to the data. Default: none, which means 0.5, 0.6, …, 1.4.
     pub scales: Vec<f64>,
-    /// The least AU of a supported cluster, or BP if there is one scale. Default: 0.95.
+    /// The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.
+    /// Default: 0.95.
     pub level: f64,
     /// The seed. Default: 1.
     pub seed: u64,
@@ -182,7 +185,8 @@ fn run(
     let (mut supported, mut cluster) = (Vec::new(), vec![MISSING; count]);
     for (merge, &[first, last, _]) in own[..count - 2].iter().enumerate().rev() {
         let support = if edges.au[merge].is_nan() { edges.bp[merge] } else { edges.au[merge] };
-        if support >= level && cluster[tree.order[first]] == MISSING {
+        let is_supported = support >= level && edges.bp[merge] >= LEAST_BP.min(level);
+        if is_supported && cluster[tree.order[first]] == MISSING {
             supported.push(merge);
             tree.order[first..=last]
                 .iter()

@@ -156,3 +156,17 @@ fn resamples_whose_distances_overflow_are_left_out() {
     };
     assert_eq!(cluster_support(&ctx(), x, &options).unwrap().valid, [5, 0]);
 }
+
+#[test]
+fn a_cluster_that_is_rarely_seen_is_not_supported() {
+    let mut extrapolated = 0;
+    for_cases(8, |random| {
+        let options = SupportOptions { replicates: 100, ..Default::default() };
+        let found =
+            cluster_support(&ctx(), normals(random, 100, 40).view().into(), &options).unwrap();
+        let Edges { au, bp, .. } = found.edges;
+        extrapolated += au.iter().zip(&bp).filter(|&(&au, &bp)| au >= 0.95 && bp < 0.05).count();
+        assert!(found.supported.iter().all(|&merge| bp[merge] >= 0.05));
+    });
+    assert!(extrapolated > 0);
+}
