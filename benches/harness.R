@@ -88,15 +88,22 @@ screen <- function(x, y, method, genes) {
   checking(seconds(function() markerstat::rank_genes(x, y, method)$statistic), function(all) all[seq_len(genes)])
 }
 
-# The least of the runs that fit into a fifth of a second; of two, unless the first takes a second.
+# The least of the runs that fit into a fifth of a second; of two, unless the first takes a second. A run repeats a
+# short job, since reading the clock takes microseconds.
 quickest <- function(expression, data) {
-  times <- numeric()
-  while (length(times) < 30L && sum(times) < if (length(times) < 2L) 1 else 0.2) {
+  job <- compiler::cmpfun(as.function(list(expression), data))
+  least <- Inf
+  total <- 0
+  suppressWarnings(suppressMessages(for (run in 1:30) {
+    calls <- max(1, 5e-4 %/% least)
     start <- Sys.time()
-    suppressWarnings(suppressMessages(eval(expression, data)))
-    times <- c(times, as.double(Sys.time() - start, units = "secs"))
-  }
-  min(times)
+    for (call in seq_len(calls)) job()
+    time <- as.double(Sys.time()) - as.double(start)
+    least <- min(least, time / calls)
+    total <- total + time
+    if (total >= if (run < 2L) 1 else 0.2) break
+  }))
+  least
 }
 
 rival_seconds <- function(job, data) {

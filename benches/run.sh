@@ -12,13 +12,13 @@ need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
   r-cran-e1071 r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
 
 if [ "${1:-}" = sweep ]; then
-  need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster
+  need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster r-cran-coin
   install_r_package
   c++ -std=c++17 -O2 -Wall -Wextra -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp \
     target/r/release/libmarkerstat.a -lpthread -ldl -lm -o target/sweep
   R_LIBS="$PWD/target/r-library" Rscript benches/sweep/run.R "${@:2}"
   echo
-  exec target/sweep
+  R_LIBS="$PWD/target/r-library" exec Rscript benches/sweep/interfaces.R "${@:2}"
 fi
 
 # Debian lacks these, so they run in conda-forge's R.

@@ -83,6 +83,10 @@ job("compare_clusterings", compare_clusterings(class, pair), "mclust", mclust::a
 job("kaplan_meier", kaplan_meier(y, group = class), "survfit", survival::survfit(y ~ class), Inf)
 job("logrank", logrank(y, group = class), "survdiff", survival::survdiff(y ~ class), Inf)
 job(
+  "logrank, 9,999 permutations", logrank(y, group = class, p_method = "permutation"), "coin",
+  coin::logrank_test(y ~ class, distribution = coin::approximate(9999)), Inf, 500
+)
+job(
   "logrank, asymptotic", logrank(y, group = class, p_method = "asymptotic"), "survdiff", survival::survdiff(y ~ class),
   Inf
 )

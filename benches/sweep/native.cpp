@@ -1,4 +1,5 @@
-// Times analyses with default options through C and C++, and on row-major input.
+// Prints an analysis's seconds through C, through C++, and through C++ on row-major input.
+// Usage: sweep ANALYSIS GENES SAMPLES    interfaces.R has the same calls through R
 
 #include <algorithm>
 #include <chrono>
@@ -7,76 +8,145 @@
 
 namespace ms = markerstat;
 
-// Milliseconds: the least of the runs that fit into a fifth of a second, and of at least two.
+// Times as `quickest` in harness.R does.
 template <class Job>
 static double quickest(Job job) {
   double least = 1e300, total = 0;
-  for (int run = 0; run < 2 || (run < 30 && total < 200); run++) {
+  for (int run = 0, calls = 1; run < 30 && total < (run < 2 ? 1 : 0.2); run++) {
     const auto start = std::chrono::steady_clock::now();
-    job();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    least = std::min(least, time.count());
+    for (int call = 0; call < calls; call++) job();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    least = std::min(least, time.count() / calls);
     total += time.count();
+    calls = std::max(1, static_cast<int>(5e-4 / least));
   }
   return least;
 }
 
-// Prints the times through C, through C++, and through C++ on the row-major copy.
-template <class Export, class Wrapper, class... Arguments>
-static void cells(Export in_c, Wrapper in_cpp, const ms::Matrix &x, const ms::Matrix &by_row,
-                  const Arguments &...arguments) {
-  ms::Context context;
-  const double c = quickest([&] { in_c(x, arguments...); });
-  const double cpp = quickest([&] { in_cpp(context, x, arguments...); });
-  std::printf(" %.3g, %.3g, %.3g |", c, cpp,
-              quickest([&] { in_cpp(context, by_row, arguments...); }));
+// C takes a model by pointer where C++ takes it by reference.
+template <class Value>
+static const Value &for_c(const Value &value) {
+  return value;
+}
+template <class C>
+static const C *for_c(const ms::Result<C> &model) {
+  return &model;
 }
 
-struct Data {
-  std::vector<double> by_column, by_row;
-  ms::Cohort cohort;
-  ms::Matrix x, transposed;
-
-  Data(ms::Context context, size_t genes, size_t samples)
-      : by_column(genes * samples),
-        by_row(genes * samples),
-        cohort(
-            ms::simulate_cohort(context, ms::simulate_truth(context, genes), samples, by_column)),
-        x(ms::Matrix::column_major(by_column, genes, samples)),
-        transposed(ms::Matrix::row_major(by_row, genes, samples)) {
-    for (size_t at = 0; at < by_row.size(); at++)
-      by_row[at] = by_column[at % samples * genes + at / samples];
+// Calls an export as a C program does.
+template <class Out, class Export, class... Arguments>
+static void in_c(Export analysis, const Arguments &...arguments) {
+  const Out *out = nullptr;
+  if constexpr (std::is_void_v<Out>) {
+    if (analysis(nullptr, for_c(arguments)...)) std::abort();
+  } else {
+    if (analysis(nullptr, for_c(arguments)..., &out)) std::abort();
   }
-};
+  mstat_free(out);
+}
 
-#define ROW(label, name, result, ...)                                       \
-  std::printf("| " label " |");                                             \
-  for (const Data &data : shapes) {                                         \
-    const ms::Labels labels(data.cohort.subtype);                           \
-    const ms::Survival survival(data.cohort.time, data.cohort.event);       \
-    const auto in_c = [](const auto &...arguments) {                        \
-      const result *out;                                                    \
-      if (mstat_##name(nullptr, arguments..., nullptr, &out)) std::abort(); \
-      mstat_free(out);                                                      \
-    };                                                                      \
-    const auto in_cpp = [](auto &...arguments) { ms::name(arguments...); }; \
-    cells(in_c, in_cpp, data.x, __VA_ARGS__);                               \
-  }                                                                         \
-  std::puts("")
+#define TIME(name, c_call, cpp_call)                                                    \
+  if (wanted == #name) {                                                                \
+    const auto in_cpp = [&]([[maybe_unused]] const ms::Matrix &x) { cpp_call; };        \
+    const double c = quickest([&] { c_call; }), cpp = quickest([&] { in_cpp(x); });     \
+    return std::printf("%g %g %g\n", c, cpp, quickest([&] { in_cpp(row_major); })) < 0; \
+  }
+#define PLAIN(name, out, ...) \
+  TIME(name, in_c<out>(mstat_##name, __VA_ARGS__), ms::name(context, __VA_ARGS__))
+#define DEFAULTS(name, out, ...) \
+  TIME(name, in_c<out>(mstat_##name, __VA_ARGS__, nullptr), ms::name(context, __VA_ARGS__))
+#define WITH(options, name, out, ...)                          \
+  TIME(name, in_c<out>(mstat_##name, __VA_ARGS__, &(options)), \
+       ms::name(context, __VA_ARGS__, options))
 
-int main() {
-  const Data shapes[] = {{{}, 100, 20}, {{}, 10000, 100}, {{}, 20000, 500}};
-  const std::vector<size_t> genes{1, 2, 3, 5, 8, 13, 21, 34, 55, 89};
-  std::puts("| Job | 100 x 20 | 10,000 x 100 | 20,000 x 500 |\n|---|---|---|---|");
-  ROW("rank, moderated", rank_genes, mstat_ranking, data.transposed, ms::Outcome(labels));
-  ROW("resample_selection", resample_selection, mstat_selection, data.transposed,
-      ms::Outcome(labels));
-  ROW("select_signature", select_signature, mstat_signature, data.transposed, ms::Outcome(labels));
-  ROW("train_classifier", train_classifier, mstat_classifier, data.transposed, labels);
-  ROW("filter_genes", filter_genes, mstat_indices, data.transposed);
-  ROW("cluster_tree", cluster_tree, mstat_tree, data.transposed);
-  ROW("cluster_graph", cluster_graph, mstat_graph_clusters, data.transposed);
-  ROW("cluster_quality", cluster_quality, mstat_quality, data.transposed, labels);
-  ROW("find_subtypes, 10 genes", find_subtypes, mstat_subtypes, data.transposed, survival,
-      ms::Genes(genes));
+int main(int argc, char **argv) {
+  if (argc != 4) return 2;
+  const std::string wanted = argv[1];
+  const size_t genes = std::stoul(argv[2]), samples = std::stoul(argv[3]);
+  ms::Context context;
+
+  std::vector<double> values(genes * samples), spare(values.size());
+  const ms::CohortModel truth = ms::simulate_truth(context, genes);
+  const ms::Cohort cohort = ms::simulate_cohort(context, truth, samples, values);
+  std::vector<double> by_row(values.size());
+  for (size_t at = 0; at < by_row.size(); at++) {
+    by_row[at] = values[at % samples * genes + at / samples];
+  }
+  const auto x = ms::Matrix::column_major(values, genes, samples);
+  const auto row_major = ms::Matrix::row_major(by_row, genes, samples);
+  const ms::Labels labels(cohort.subtype);
+  const ms::Outcome y(labels);
+  const ms::Survival survival(cohort.time, cohort.event);
+  const ms::Buffer buffer(spare), pairs(spare.data(), samples * (samples - 1) / 2);
+  const ms::Doubles first_gene(by_row.data(), samples);
+  const auto two_genes = ms::Matrix::row_major(ms::Doubles(by_row.data(), 2 * samples), 2, samples);
+  const auto five_lists = ms::Matrix::column_major(ms::Doubles(values.data(), 5 * genes), genes, 5);
+  const std::vector<size_t> top{50}, ten_rows{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+  const std::vector<mstat_ranker> two_rankers{ms::Ranker::golub, ms::Ranker::sam};
+
+  ms::PermuteOptions permute;
+  permute.permutations = 200;
+  ms::SupportOptions support;
+  support.replicates = 2;
+  ms::ConsensusOptions consensus;
+  consensus.resamples = 100;
+  consensus.references = 0;
+  ms::FilterOptions filter;
+  filter.most_variable = 50;
+  ms::SubtypeOptions subtypes;
+  subtypes.permutations = 99;
+  ms::SignatureOptions selectors;
+  selectors.rankers = ms::Rankers(two_rankers);
+  ms::RecoveryOptions recovery;
+  recovery.methods = ms::Rankers(two_rankers);
+  recovery.repeats = 5;
+
+  DEFAULTS(rank_genes, mstat_ranking, x, y)
+  WITH(permute, permute_genes, mstat_permutations, x, y)
+  DEFAULTS(resample_selection, mstat_selection, x, y)
+  DEFAULTS(select_signature, mstat_signature, x, y)
+  WITH(selectors, compare_selectors, mstat_selector_table, x, y)
+  DEFAULTS(train_classifier, mstat_classifier, x, labels)
+  PLAIN(standardize_genes_by_sample, mstat_standardized, x, buffer)
+  WITH(filter, filter_genes, mstat_indices, x)
+  DEFAULTS(smooth_expression, void, x, buffer)
+  DEFAULTS(distance_matrix, void, x, pairs)
+  DEFAULTS(cluster_tree, mstat_tree, x)
+  WITH(support, cluster_support, mstat_support, x)
+  WITH(consensus, consensus_clusters, mstat_consensus, x)
+  DEFAULTS(similarity_graph, mstat_similarity_graph_result, x)
+  DEFAULTS(cluster_graph, mstat_graph_clusters, x)
+  DEFAULTS(cluster_quality, mstat_quality, x, labels)
+  PLAIN(compare_clusterings, mstat_agreement, cohort.subtype, cohort.event)
+  DEFAULTS(kaplan_meier, mstat_kaplan_meier_result, survival, cohort.subtype)
+  DEFAULTS(logrank, mstat_logrank_result, survival, cohort.subtype)
+  DEFAULTS(pairwise_logrank, mstat_pairwise_result, survival, cohort.subtype)
+  DEFAULTS(cox_fit, mstat_cox_result, survival, two_genes)
+  PLAIN(concordance_index, mstat_concordance_result, survival, first_gene)
+  DEFAULTS(find_subtypes, mstat_subtypes, x, survival, ms::Genes(ten_rows))
+  WITH(subtypes, discover_subtypes, mstat_subtypes, x, survival)
+  PLAIN(compare_rankings, mstat_ranking_agreement, five_lists, ms::Sizes(top))
+  PLAIN(ranking_stability, mstat_ranking_stability_result, five_lists, ms::Sizes(top))
+  PLAIN(aggregate_rankings, mstat_aggregate_ranking, five_lists)
+  DEFAULTS(simulate_cohort, mstat_cohort, truth, samples, buffer)
+
+  const ms::Ranking ranking = ms::rank_genes(context, x, y);
+  DEFAULTS(adjust_p, mstat_doubles, ranking.p_value)
+  const ms::Selection selection = ms::resample_selection(context, x, y);
+  DEFAULTS(stability, mstat_stability_result, selection.sets, genes)
+  const ms::Tree tree = ms::cluster_tree(context, x);
+  DEFAULTS(cut_tree, mstat_ints, tree)
+  const ms::Classifier classifier = ms::train_classifier(context, x, labels);
+  PLAIN(classify, mstat_ints, classifier, x)
+
+  ms::DesignOptions design;
+  const std::vector<size_t> halves{samples / 2, samples / 2};
+  design.samples = ms::Sizes(halves);
+  const ms::ExpressionModel model = ms::simulate_profiles(context, genes, design);
+  DEFAULTS(simulate_expression, mstat_expression_samples, model, buffer)
+  PLAIN(evaluate_profiles, mstat_evaluation, model, x)
+  WITH(recovery, assess_rankers, mstat_recovery, model)
+  DEFAULTS(simulate_like, mstat_expression_model, x, labels)
+  DEFAULTS(simulate_fingerprints, mstat_fingerprints, ms::Sizes(halves), genes, buffer)
+  return 2;
 }

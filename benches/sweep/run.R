@@ -5,9 +5,8 @@ source("benches/sweep/shapes.R")
 source("benches/sweep/jobs.R")
 
 # Loading a rival must not count as its time.
-for (package in c("limma", "multtest", "genefilter", "matrixStats", "e1071", "fastcluster", "cluster", "mclust")) {
-  suppressMessages(loadNamespace(package))
-}
+packages <- c("limma", "multtest", "genefilter", "matrixStats", "e1071", "fastcluster", "cluster", "mclust", "coin")
+invisible(suppressMessages(lapply(packages, loadNamespace)))
 jobs <- jobs[grepl(c(commandArgs(TRUE), "")[1L], names(jobs))]
 cells <- lapply(shapes, function(make) {
   set.seed(1)

@@ -59,6 +59,8 @@ static void convert_texts(SEXP value, const type *type, const char *name, void *
     if (type->kind == KIND_CHOICE) {
       ((int32_t *)out)[i] = choice(texts[i], type, name);
     } else {
+      // R's strings lie scattered in memory.
+      if (i + 16 < len) __builtin_prefetch(texts[i + 16]);
       // For the library, a missing name is an empty one.
       ((const char **)out)[i] = texts[i] == NA_STRING ? "" : Rf_translateCharUTF8(texts[i]);
     }
