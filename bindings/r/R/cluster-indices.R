@@ -50,7 +50,7 @@ shared_items <- function(truth, found) {
 #' cluster_quality(standardize_genes(cohort$x), cohort$subtype)
 #' @export
 cluster_quality <- function(x, cluster, metric = "pearson", items = "columns") {
-  labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(cluster))
+  labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(as_vector(cluster)))
   quality <- call_library(
     "cluster_quality", x = as_expression(x), cluster = labels, options = list(metric = metric, items = items)
   )

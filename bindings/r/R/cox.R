@@ -10,7 +10,7 @@
 #' @param event 1 or `TRUE` for an event, 0 or `FALSE` for censoring. After a `Surv` object, the
 #'   second argument is the covariates; after a formula, it is the data.
 #' @param covariates A vector, a matrix or a data frame, with a subject in each row. A category
-#'   gets a term for each level against the first.
+#'   gets a term for each level against the first. Levels that no complete subject has are left out.
 #' @param ties `"efron"` or `"breslow"`.
 #' @return A list of
 #'   * `coefficients`: `term`, `estimate`, `std_error`, `hazard_ratio`, `lower`, `upper`, `p_value`
@@ -20,6 +20,7 @@
 #'   * `tests`: the likelihood ratio, Wald and score tests;
 #'   * `proportional_hazards`: a test for each term and a global one, on the Kaplan-Meier time scale;
 #'   * `concordance` and `concordance_se`: Harrell's;
+#'   * `references`: the level that each category is compared with;
 #'   * `covariance`, `risk` (each subject's centred linear predictor), `n`, `events` and `n_dropped`.
 #' @examples
 #' cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
@@ -30,8 +31,9 @@
 #' @export
 cox_fit <- function(time, event = NULL, covariates = NULL, strata = NULL, entry = NULL, ties = "efron",
                     conf_level = 0.95, data = NULL) {
-  input <- read_follow_up(time, event, covariates, strata, entry, data, "covariates", formula_covariates)
-  covariates <- by_sample(as_covariates(input$group), input$survival$samples, "covariates")
+  input <- read_follow_up(time, event, covariates, strata, entry, data, "covariates", identity)
+  design <- (if (inherits(time, "formula")) formula_covariates else as_covariates)(input$group, input$survival)
+  covariates <- by_sample(design, input$survival$samples, "covariates")
   options <- list(ties = ties, conf_level = conf_level)
   fit <- call_library("cox_fit", survival = input$survival, covariates = covariates, options = options)
   terms <- rownames(covariates)
@@ -49,7 +51,8 @@ cox_fit <- function(time, event = NULL, covariates = NULL, strata = NULL, entry 
     concordance = fit$concordance$estimate,
     concordance_se = fit$concordance$std_error,
     covariance = matrix(fit$covariance, length(terms), dimnames = list(terms, terms)),
-    risk = with_names(fit$risk, colnames(covariates))
+    risk = with_names(fit$risk, colnames(covariates)),
+    references = attr(design, "references")
   )
   with_class(c(result, fit[c("n", "events", "n_dropped")]), "markerstat_cox")
 }
@@ -60,9 +63,13 @@ print.markerstat_cox <- function(x, ...) {
   cat("Cox model of ", x$n, " subjects", dropped, " with ", x$events, " events\n", sep = "")
   hidden <- c("log_p", if (all(x$coefficients$status == "ok")) "status")
   print(x$coefficients[setdiff(names(x$coefficients), hidden)], digits = 3L, row.names = FALSE)
+  if (length(x$references) > 0L) {
+    cat("Reference levels: ", toString(paste(names(x$references), "=", x$references)), "\n", sep = "")
+  }
+  hazards <- utils::tail(x$proportional_hazards$p_value, 1L)
   cat(sprintf(
-    "Likelihood ratio p = %.3g; proportional hazards p = %.3g; concordance %.3f\n",
-    x$tests$p_value[1L], utils::tail(x$proportional_hazards$p_value, 1L), x$concordance
+    "Likelihood ratio p = %.3g; proportional hazards %s; concordance %.3f\n",
+    x$tests$p_value[1L], if (is.na(hazards)) "not tested" else sprintf("p = %.3g", hazards), x$concordance
   ))
   invisible(x)
 }

@@ -4,7 +4,8 @@
 #' would. Only genes of the universe count, each once.
 #'
 #' @param genes A signature: gene names, row indices named by gene, or a result that has `$genes`,
-#'   as from [resample_selection()]. Or a list of signatures, such as that result's `$sets`.
+#'   from [resample_selection()], [select_signature()] or [find_subtypes()]. Or a list of signatures,
+#'   such as a selection's `$sets`.
 #' @param sets A named list of gene sets, as from [read_gmt()].
 #' @param universe The genes that could have been selected: usually the row names of the matrix.
 #' @param adjust A method of [adjust_p()], applied over the sets within each signature.
@@ -60,7 +61,7 @@ as_gene_lists <- function(lists, argument) {
 
 # Numbers without names are identifiers, such as Entrez's.
 as_gene_list <- function(genes, place) {
-  if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
+  if (inherits(genes, c("markerstat_selection", "markerstat_signature", "markerstat_subtypes"))) {
     genes <- genes$genes
     if (!is.character(genes)) {
       fail(place, " was selected from a matrix without gene names")
@@ -72,7 +73,14 @@ as_gene_list <- function(genes, place) {
   if (!is.character(genes) && !is.factor(genes) && !is.numeric(genes)) {
     fail(place, " must hold gene names, not ", class(genes)[1L])
   }
-  if (is.numeric(genes) && !is.null(names(genes))) names(genes) else genes
+  if (is.numeric(genes) && !is.null(names(genes))) index_names(genes, place) else genes
+}
+
+index_names <- function(genes, place) {
+  if (!all_named(genes)) {
+    message(place, " ", sum(!nzchar(as_names(names(genes)))), " row indices have no gene name, and do not count")
+  }
+  names(genes)
 }
 
 #' Plot pathway by signature

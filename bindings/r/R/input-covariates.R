@@ -1,5 +1,5 @@
 # Covariates as users have them, a subject in each row, to the library's: a term in each row.
-as_covariates <- function(covariates) {
+as_covariates <- function(covariates, survival = NULL) {
   if (is.null(covariates)) {
     fail("covariates: at least one is needed")
   }
@@ -18,8 +18,36 @@ as_covariates <- function(covariates) {
   if (length(variables) == 0L || is.null(names(variables))) {
     fail("covariates: must be a vector, a matrix, or a data frame with columns")
   }
-  terms <- do.call(rbind, unname(Map(expand_variable, same_length(variables), names(variables))))
-  colnames(terms) <- if (is.character(subjects)) subjects
+  subjects <- if (is.character(subjects)) subjects
+  variables <- with_categories(same_length(variables), survival, subjects)
+  terms <- do.call(rbind, unname(Map(expand_variable, variables, names(variables))))
+  colnames(terms) <- subjects
+  with_references(terms, variables)
+}
+
+# Makes factors of the categories, with only the levels that complete subjects have.
+with_categories <- function(variables, survival, subjects = NULL) {
+  categories <- vapply(variables, is_categorical, NA)
+  if (!any(categories)) {
+    return(variables)
+  }
+  variables[categories] <- Map(as_category, variables[categories], names(variables)[categories])
+  count <- NROW(variables[[1L]])
+  rows <- by_sample(with_names(seq_len(count), subjects), survival$samples, "covariates")
+  followed <- rows[is_complete(survival[names(survival) != "samples"], length(rows))]
+  complete <- is_complete(variables, count) & seq_len(count) %in% followed
+  variables[categories] <- lapply(variables[categories], function(values) factor(replace(values, !complete, NA)))
+  variables
+}
+
+# Columns of a wrong type or length are left for the library to refuse.
+is_complete <- function(columns, count) {
+  columns <- Filter(function(column) is.atomic(column) && NROW(column) == count, columns)
+  Reduce(`&`, lapply(columns, function(column) rowSums(cbind(is.na(column))) == 0), rep(TRUE, count))
+}
+
+with_references <- function(terms, variables) {
+  attr(terms, "references") <- unlist(lapply(variables, function(values) if (nlevels(values) > 1L) levels(values)[1L]))
   terms
 }
 
@@ -36,7 +64,7 @@ is_categorical <- function(values) {
 
 # The levels that occur, without the empty one. Numbers read as text would each become a level.
 as_category <- function(values, name) {
-  if (is.character(values) && mean(is.na(suppressWarnings(as.numeric(values[!is.na(values)])))) < 0.5) {
+  if (is.character(values) && isTRUE(mean(is.na(suppressWarnings(as.numeric(values[!is.na(values)])))) < 0.5)) {
     fail("covariates: \"", name, "\" holds numbers as text; convert it with as.numeric() or factor()")
   }
   if (is.factor(values) && anyNA(levels(values))) {
@@ -55,7 +83,6 @@ expand_variable <- function(values, name) {
     rownames(terms) <- paste0(name, if (nrow(terms) > 1L) name_or_index(rownames(terms), seq_len(nrow(terms))))
     return(terms)
   }
-  values <- as_category(values, name)
   if (nlevels(values) > 1000L) {
     fail("covariates: \"", name, "\" has ", nlevels(values), " levels; is it an identifier?")
   }
@@ -66,8 +93,8 @@ expand_variable <- function(values, name) {
   terms
 }
 
-# The terms of a formula, interactions included, a subject in each row.
-formula_covariates <- function(parts) {
+# The terms of a formula, interactions included.
+formula_covariates <- function(parts, survival) {
   is_strata <- is_strata_term(parts$terms)
   if (any(is_strata & grepl("[^:]:[^:]", parts$terms))) {
     fail("time: the formula's interaction with strata() is not supported")
@@ -75,10 +102,11 @@ formula_covariates <- function(parts) {
   labels <- parts$terms[!is_strata]
   variables <- same_length(parts$variables)
   if (all(labels %in% names(variables))) {
-    return(if (length(labels) > 0L) with_names(variables[labels], gsub("^`|`$", "", labels)))
+    variables <- if (length(labels) > 0L) with_names(variables[labels], gsub("^`|`$", "", labels))
+    return(as_covariates(variables, survival))
   }
-  categories <- vapply(variables, is_categorical, NA)
-  variables[categories] <- Map(as_category, variables[categories], names(variables)[categories])
+  variables <- with_categories(variables, survival)
+  categories <- vapply(variables, is.factor, NA)
   lone <- names(variables)[categories][vapply(variables[categories], nlevels, 0L) < 2L]
   if (length(lone) > 0L) {
     fail("covariates: \"", lone[1L], "\" has a single level, so it cannot be part of an interaction")
@@ -89,5 +117,6 @@ formula_covariates <- function(parts) {
     class = "data.frame", row.names = .set_row_names(NROW(variables[[1L]])), terms = terms
   )
   contrasts <- lapply(frame[categories], function(category) "contr.treatment")
-  stats::model.matrix(terms, frame, contrasts.arg = if (any(categories)) contrasts)[, -1L, drop = FALSE]
+  design <- stats::model.matrix(terms, frame, contrasts.arg = if (any(categories)) contrasts)
+  with_references(t(design[, -1L, drop = FALSE]), frame)
 }

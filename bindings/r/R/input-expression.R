@@ -34,9 +34,9 @@ expression_from_table <- function(x) {
   genes <- if (.row_names_info(x) > 0L) row.names(x)
   columns <- as.list(x)
   first <- if (length(columns) > 0L) columns[[1L]]
-  if (is.character(first) || is.factor(first) || is_gene_column(names(x)[1L])) {
+  if (is.character(first) || is.factor(first) || is_gene_column(names(x)[1L]) || starts_with_row_names(columns)) {
     genes <- gene_names(first)
-    columns <- columns[-1L]
+    columns <- without_entrez(columns[-1L])
   }
   if (length(columns) == 0L) {
     fail("x: has no column of values; if it was read from a file, check the separator")
@@ -51,7 +51,30 @@ expression_from_table <- function(x) {
 }
 
 is_gene_column <- function(name) {
-  length(name) == 1L && tolower(name) %in% c("gene", "id")
+  length(name) == 1L && tolower(name) %in% c("gene", "id", "entrez_gene_id")
+}
+
+# write.csv() leaves the row names without a heading, and read.csv() calls them X.
+starts_with_row_names <- function(columns) {
+  is_whole <- function(column) is.numeric(column) && all(column == round(column), na.rm = TRUE)
+  first <- if (isTRUE(names(columns)[1L] %in% c("X", ""))) columns[[1L]]
+  if (!is_whole(first) || anyNA(first) || anyDuplicated(first) > 0L) {
+    return(FALSE)
+  }
+  is_ambiguous <- all(vapply(columns[-1L], is_whole, NA))
+  if (is_ambiguous) {
+    message("The first column of x is taken as a sample; if it names the genes, call it \"gene\"")
+  }
+  !is_ambiguous
+}
+
+# cBioPortal's files have a second identifier after the symbol.
+without_entrez <- function(columns) {
+  is_entrez <- tolower(names(columns)) %in% "entrez_gene_id"
+  if (any(is_entrez)) {
+    message("The column ", names(columns)[is_entrez][1L], " of x is no sample, and is left out")
+  }
+  columns[!is_entrez]
 }
 
 # Numeric identifiers are written out: gene 100000 is not "1e+05".

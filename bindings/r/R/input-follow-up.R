@@ -25,10 +25,10 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
     # With a Surv object, the second argument is the group.
     group <- if (is.null(group)) event else group
     survival <- from_surv(time, "time")
-    survival <- with_entry(survival, by_sample(entry, survival$samples, "entry"))
-    strata <- by_sample(strata, survival$samples, "strata")
-    if (is.null(dim(group)) && !is.list(group)) {
-      group <- by_sample(group, survival$samples, argument)
+    survival <- with_entry(survival, vector_by_sample(entry, survival$samples, "entry"))
+    strata <- vector_by_sample(strata, survival$samples, "strata")
+    if (argument != "covariates" && !is.list(group)) {
+      group <- vector_by_sample(group, survival$samples, argument)
     }
   } else {
     survival <- list(time = time, event = as_event(event), entry = entry)
@@ -57,7 +57,10 @@ read_formula <- function(formula, data) {
   value <- function(expression) {
     tryCatch(
       eval(expression, data, environment(formula)),
-      error = function(error) fail("time: in the formula, ", conditionMessage(error))
+      error = function(error) {
+        text <- conditionMessage(error)
+        fail("time: in the formula, ", text, if (grepl("^Invalid status", text)) paste("; the event", event_advice))
+      }
     )
   }
   response <- if (length(formula) == 3L) value(formula[[2L]])
@@ -100,5 +103,10 @@ combine <- function(variables) {
   if (length(unique(lengths(variables))) > 1L) {
     fail("time: the formula's variables differ in length")
   }
-  interaction(variables, drop = TRUE, sep = ", ", lex.order = TRUE)
+  interaction(lapply(variables, blank_to_na), drop = TRUE, sep = ", ", lex.order = TRUE)
+}
+
+# factor() would make a level of an empty label, and of NaN.
+blank_to_na <- function(values) {
+  replace(values, if (is.numeric(values)) is.na(values) else values %in% "", NA)
 }

@@ -13,3 +13,7 @@ as_names <- function(values) {
 fill_names <- function(names, others) {
   if (is.null(names)) others else ifelse(is.na(names) | !nzchar(names), others, names)
 }
+
+all_named <- function(values) {
+  !is.null(names(values)) && !anyNA(names(values)) && all(nzchar(names(values)))
+}

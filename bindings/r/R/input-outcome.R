@@ -63,14 +63,29 @@ as_classes <- function(y) {
     fail("y: must be classes, not survival")
   }
   labels <- as_labels(y, "y")
-  list(codes = labels$codes, names = as.character(labels$levels), samples = if (is.matrix(y)) rownames(y) else names(y))
+  if (is.numeric(y)) {
+    check_discrete(y[!is.na(y)])
+  }
+  list(codes = labels$codes, names = as.character(labels$levels), samples = names(as_vector(y)))
+}
+
+# A time or an age would make a class of each value.
+check_discrete <- function(y) {
+  count <- length(unique(y))
+  advice <- "for survival use Surv(time, event), and for classes factor(y)"
+  if (count > 6L && (2L * count > length(y) || any(y != round(y)))) {
+    fail("y: looks continuous, with ", count, " distinct values in ", length(y), " samples; ", advice)
+  }
+  if (count > 25L) {
+    message("The ", count, " distinct values of y are taken as classes; ", advice)
+  }
 }
 
 survival_outcome <- function(y, x, covariates, strata) {
   survival <- from_surv(y)
   samples <- if (is.null(survival$samples)) colnames(x) else survival$samples
   if (!is.null(strata)) {
-    survival$strata <- as_labels(by_sample(strata, samples, "strata"), "strata")$codes
+    survival$strata <- as_labels(vector_by_sample(strata, samples, "strata"), "strata")$codes
   }
   if (!is.null(covariates)) {
     covariates <- by_sample(as_covariates(covariates), samples, "covariates")
@@ -78,32 +93,13 @@ survival_outcome <- function(y, x, covariates, strata) {
   list(survival = survival, covariates = covariates)
 }
 
-# A vector, or a matrix's columns, put in the samples' order if both sides have names.
-by_sample <- function(values, samples, argument) {
-  names <- if (is.matrix(values)) colnames(values) else names(values)
-  if (is.null(samples) || is.null(names) || identical(names, samples)) {
-    return(values)
-  }
-  if (!any(samples %in% names)) {
-    # Row numbers, as model.matrix() leaves them, are no names.
-    if (all(grepl("^[0-9]+$", names))) {
-      return(values)
-    }
-    fail(argument, ": has no sample name in common: it has names like \"", names[1L], "\", not \"", samples[1L], "\"")
-  }
-  if (anyDuplicated(names) > 0L) {
-    fail(argument, ": the sample name \"", names[anyDuplicated(names)], "\" is repeated")
-  }
-  if (is.matrix(values)) values[, match(samples, names), drop = FALSE] else values[match(samples, names)]
-}
+event_advice <- paste(
+  "must be 1 for an event and 0 for censoring;", "recode it as event == \"...\", with the value that means an event"
+)
 
 as_event <- function(event) {
   if (is.character(event) || is.factor(event)) {
-    values <- sort(unique(as.character(event)))
-    fail(
-      "event: is text (", some(values), "), but must be 1 for an event and 0 for censoring; ",
-      "recode it as event == \"...\", with the value that means an event"
-    )
+    fail("event: is text (", some(sort(unique(as.character(event)))), "), but ", event_advice)
   }
   event
 }
@@ -114,27 +110,15 @@ from_surv <- function(y, argument = "y") {
   }
   type <- attr(y, "type")
   if (!type %in% c("right", "counting")) {
-    fail(argument, ": is a Surv object of type \"", type, "\", but only right censoring is supported")
+    fail(
+      argument, ": is a Surv object of type \"", type, "\", but only right censoring is supported",
+      if (type %in% c("mright", "mcounting")) paste("; its event is a factor, but", event_advice)
+    )
   }
   rows <- seq_len(nrow(y))
   column <- function(number) .subset(y, rows, number)
   last <- ncol(y)
   list(time = column(last - 1L), event = column(last), entry = if (last == 3L) column(1L), samples = rownames(y))
-}
-
-# Names what a result left out when samples were matched, and says so.
-report_dropped <- function(dropped, x, outcome_names) {
-  dropped <- list(
-    samples = name_or_index(colnames(x), dropped$samples),
-    outcomes = name_or_index(outcome_names, dropped$outcomes)
-  )
-  if (length(dropped$samples) > 0L) {
-    message("Samples of x without a complete outcome: ", length(dropped$samples), " (", some(dropped$samples), ")")
-  }
-  if (length(dropped$outcomes) > 0L) {
-    message("Outcomes without a sample in x: ", length(dropped$outcomes), " (", some(dropped$outcomes), ")")
-  }
-  dropped
 }
 
 outcome_samples <- function(outcome) {

@@ -11,7 +11,20 @@ buffer <- function(length, ...) {
 }
 
 fail <- function(...) {
-  stop(errorCondition(paste0(...), class = "markerstat_error"))
+  text <- paste0(...)
+  if (startsWith(text, "x and y have no sample name in common")) {
+    # Only the library says this, so the frame below is call_library()'s, and calls that succeed pay nothing.
+    caller <- sys.frame(-1L)
+    text <- paste0(text, pairing_hint(eval(quote(list(...)), caller)))
+  }
+  stop(errorCondition(text, class = "markerstat_error"))
+}
+
+# Adds advice to an error of the library that matches the pattern.
+with_hint <- function(value, pattern, hint) {
+  withCallingHandlers(value, markerstat_error = function(error) {
+    if (grepl(pattern, conditionMessage(error)) && !is.null(hint)) fail(conditionMessage(error), "; ", hint)
+  })
 }
 
 # The glue calls this about once a second in a long call, and with NULL at its end.

@@ -39,6 +39,7 @@ assess_fit <- function(model, x, y, simulations = 19, seed = NULL) {
   model <- as_expression_model(model)
   x <- with_genes(as_expression(x), attr(model, "genes"))
   labels <- attr(model, "labels")
+  y <- as_vector(y)
   if (is.atomic(y) && setequal(y[!is.na(y)], labels)) {
     y <- factor(y, labels)
   }

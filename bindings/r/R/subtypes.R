@@ -82,15 +82,23 @@ as_genes <- function(genes, x) {
   if (is.character(genes) || is.factor(genes)) {
     list(names = as.character(genes))
   } else if (is.numeric(genes)) {
+    beyond <- gene_names(genes[which(genes > nrow(x))])
+    if (any(beyond %in% rownames(x))) {
+      fail(
+        "genes: numbers are row indices, but x has ", nrow(x), " rows and a gene called ",
+        intersect(beyond, rownames(x))[1L], "; pass identifiers with as.character()"
+      )
+    }
     list(rows = genes)
   } else {
     fail("genes: must be gene names, row indices or a signature, not ", class(genes)[1L])
   }
 }
 
-# A set from another matrix has that one's row numbers, so its names decide.
+# A set from another matrix has that one's row numbers, so its names decide, if each has one.
 by_own_names <- function(genes, rows) {
-  is_foreign <- is.numeric(genes) && any(names(genes) %in% rows) && !identical(names(genes), rows[abs(genes)])
+  is_foreign <- is.numeric(genes) && all_named(genes) && any(names(genes) %in% rows) &&
+    !identical(names(genes), rows[abs(genes)])
   if (is_foreign) names(genes) else genes
 }
 

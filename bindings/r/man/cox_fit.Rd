@@ -23,7 +23,7 @@ cox_fit(
 second argument is the covariates; after a formula, it is the data.}
 
 \item{covariates}{A vector, a matrix or a data frame, with a subject in each row. A category
-gets a term for each level against the first.}
+gets a term for each level against the first. Levels that no complete subject has are left out.}
 
 \item{strata}{Labels within which subjects are compared. A formula may use \code{strata()}.}
 
@@ -45,6 +45,7 @@ A list of
 \item \code{tests}: the likelihood ratio, Wald and score tests;
 \item \code{proportional_hazards}: a test for each term and a global one, on the Kaplan-Meier time scale;
 \item \code{concordance} and \code{concordance_se}: Harrell's;
+\item \code{references}: the level that each category is compared with;
 \item \code{covariance}, \code{risk} (each subject's centred linear predictor), \code{n}, \code{events} and \code{n_dropped}.
 }
 }

@@ -8,7 +8,8 @@ enrich(genes, sets, universe, adjust = "bh", level = 0.05)
 }
 \arguments{
 \item{genes}{A signature: gene names, row indices named by gene, or a result that has \verb{$genes},
-as from \code{\link[=resample_selection]{resample_selection()}}. Or a list of signatures, such as that result's \verb{$sets}.}
+from \code{\link[=resample_selection]{resample_selection()}}, \code{\link[=select_signature]{select_signature()}} or \code{\link[=find_subtypes]{find_subtypes()}}. Or a list of signatures,
+such as a selection's \verb{$sets}.}
 
 \item{sets}{A named list of gene sets, as from \code{\link[=read_gmt]{read_gmt()}}.}
 

@@ -12,7 +12,9 @@ Takes a gene expression matrix to a stable gene signature, patient subtypes and 
 
 \code{x} has genes in rows and samples in columns. It may be a double or integer matrix, a numeric
 data frame, an \code{ExpressionSet} or a \code{SummarizedExperiment} (its first assay). A first column that
-holds text, or is called \code{gene} or \code{id}, names the genes. Gene names may repeat.
+holds text, or is called \code{gene}, \code{id} or \code{Entrez_Gene_Id}, names the genes. So does a data frame's
+first column of distinct whole numbers that is called \code{X} or nothing, unless all values are whole.
+A later \code{Entrez_Gene_Id} column is left out. Gene names may repeat.
 }
 
 \section{Outcomes}{
@@ -21,6 +23,8 @@ holds text, or is called \code{gene} or \code{id}, names the genes. Gene names m
 matched by name: the shared samples are used, and a message counts the others. An empty class
 name is missing. A two-class statistic is the second level minus the first. \code{Surv()} drops the names
 of its arguments, so name its samples with \code{rownames(y) <- samples}; otherwise they pair by position.
+A numeric \code{y} with over 6 distinct values is refused as continuous if some are not whole, or if
+they outnumber half the samples; \code{factor(y)} is always taken as classes.
 }
 
 \section{Options}{

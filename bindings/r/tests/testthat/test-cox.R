@@ -83,3 +83,32 @@ test_that("covariates follow the samples' names", {
   expect_refused(rank_genes(cohort$x, y, "cutpoint", covariates = age), "only \"cox\" adjusts")
   expect_refused(rank_genes(cohort$x, y, tie = "efron"), "tie: is not one of the options")
 })
+
+test_that("subjects that named covariates lack are dropped and counted", {
+  y <- Surv(1:6, rep(1, 6L))
+  rownames(y) <- letters[1:6]
+  values <- c(a = 1, b = 3, c = 2, d = 1)
+  for (covariates in list(values, rev(values), cbind(x = rev(values)), data.frame(x = values))) {
+    fit <- cox_fit(y, covariates)
+    expect_identical(fit$coefficients, cox_fit(y[1:4], unname(values))$coefficients)
+    expect_identical(list(fit$n_dropped, names(fit$risk)), list(2L, letters[1:6]))
+  }
+})
+
+test_that("a level that only incomplete subjects have is no level", {
+  data <- transform(veteran, cell = replace(as.character(celltype), 1:2, c("a", "z")))
+  for (column in c("time", "status", "karno", "prior")) {
+    holed <- data
+    holed[1:2, column] <- NA
+    for (formula in c(Surv(time, status) ~ cell + karno + strata(prior), Surv(time, status) ~ cell * karno + prior)) {
+      fit <- cox_fit(formula, holed)
+      expect_equal(fit$coefficients, cox_fit(formula, data[-(1:2), ])$coefficients)
+      expect_output(print(fit), "Reference levels: cell = adeno\n")
+    }
+  }
+  y <- Surv(data$time, data$status)
+  rownames(y) <- paste0("s", seq_along(data$cell))
+  expect_identical(cox_fit(y[-(1:2)], rev(setNames(data$cell, rownames(y))))$references, c(x = "adeno"))
+  fit$proportional_hazards$p_value <- NA_real_
+  expect_output(print(fit), "proportional hazards not tested")
+})

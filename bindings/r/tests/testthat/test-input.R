@@ -56,3 +56,58 @@ test_that("bad input names the argument and the cause, and text stays text", {
   expect_refused(resample_selection(counts, classes, top = 1.5), "top: is 1.5, but must be a whole number")
   expect_refused(resample_selection(counts, classes, top = 1:2), "top: must be a single value")
 })
+
+test_that("a column of identifiers is no sample", {
+  x <- matrix(c(counts) + 0.5, 2L, dimnames = list(c(7157, 4609), letters[1:6]))
+  expected <- rank_genes(x, classes)
+  text <- capture.output(write.csv(x))
+  for (table in list(read.csv(text = text), read.csv(text = text, check.names = FALSE))) {
+    expect_identical(expect_silent(rank_genes(table, classes)), expected)
+  }
+  expect_identical(rank_genes(data.frame(Entrez_Gene_Id = c(7157, 4609), x), classes), expected)
+  portal <- data.frame(Hugo_Symbol = rownames(x), Entrez_Gene_Id = 1:2, x)
+  expect_message(expect_identical(rank_genes(portal, classes), expected), "Entrez_Gene_Id of x is no sample")
+  expect_message(expect_length(standardize_genes(data.frame(X = 1:2, round(x))), 14L), "taken as a sample")
+  expect_length(expect_silent(standardize_genes(data.frame(X = c(1, 2.5), x))), 14L)
+})
+
+test_that("a continuous outcome is not taken as classes", {
+  x <- simulate_cohort(5, 60, seed = 1)$x
+  for (y in list(rep(1:10 / 4, 6L), c(1:31, 1:29), cbind(1:60))) {
+    expect_refused(rank_genes(x, y), "use Surv(time, event), and for classes factor(y)")
+  }
+  expect_message(rank_genes(x, rep(1:30, 2L)), "30 distinct values of y are taken as classes")
+  for (y in list(rep(1:6 / 4, 10L), rep(1:20, 3L), factor(rep(1:30 / 4, 2L)))) {
+    expect_silent(rank_genes(x, y))
+  }
+})
+
+test_that("a matrix of one column is matched by its row names", {
+  cohort <- simulate_cohort(100, 30, seed = 1)
+  x <- cohort$x
+  named <- setNames(c("a", "b")[cohort$subtype], colnames(x))
+  column <- cbind(rev(named))
+  expect_identical(simulate_like(x, column, seed = 1)$fit, simulate_like(x, rev(named), seed = 1)$fit)
+  expect_identical(cluster_quality(x, column), cluster_quality(x, rev(named)))
+  skip_if_not_installed("survival")
+  y <- survival::Surv(cohort$time, cohort$event)
+  rownames(y) <- colnames(x)
+  expect_identical(kaplan_meier(y, column), kaplan_meier(y, named))
+  expect_identical(rank_genes(x, y, strata = column), rank_genes(x, y, strata = named))
+})
+
+test_that("names that reading a table changed get a hint", {
+  y <- setNames(classes, paste0("TCGA-", 1:6))
+  expect_error(rank_genes(counts, y), "y like \"TCGA-1\"$")
+  colnames(counts) <- rev(make.names(names(y)))
+  counts[is.na(counts)] <- 1L
+  for (analysis in list(rank_genes, permute_genes, train_classifier, cluster_quality)) {
+    expect_refused(analysis(counts, y), "check.names = FALSE")
+  }
+  skip_if_not_installed("survival")
+  follow_up <- survival::Surv(1:6, rep(1, 6L))
+  rownames(follow_up) <- names(y)
+  expect_refused(rank_genes(counts, follow_up), "check.names = FALSE")
+  expect_refused(find_subtypes(counts, follow_up, 1:2), "check.names = FALSE")
+  expect_refused(logrank(follow_up, counts[1L, ]), "check.names = FALSE")
+})

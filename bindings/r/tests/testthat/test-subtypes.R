@@ -39,3 +39,17 @@ test_that("two cohorts share a truth, which survives saveRDS()", {
   expect_draws(plot(found))
   expect_refused(simulate_cohort(samples = 9, effect = 1, model = discovery$model), "effect: is fixed by the model")
 })
+
+test_that("indices go by their names only if all have one", {
+  cohort <- simulate_cohort(50, 30, seed = 1)
+  x <- cohort$x
+  y <- survival::Surv(cohort$time, cohort$event)
+  genes <- rownames(x) <- as.character(101:150)
+  found <- find_subtypes(x, y, c(setNames(41:45, genes[41:45]), 1:10))
+  expect_setequal(found$genes, genes[c(41:45, 1:10)])
+  expect_setequal(find_subtypes(x, y, setNames(1:5, genes[41:45]))$genes, genes[41:45])
+  expect_refused(find_subtypes(x, y, 101:110), "as.character()")
+  expect_identical(enrich(found, list(genes[1:9]), genes), enrich(found$genes, list(genes[1:9]), genes))
+  expect_message(enrich(c(`101` = 1, 2, 3), list(genes), genes), "2 row indices have no gene name") |>
+    suppressMessages()
+})

@@ -137,3 +137,18 @@ test_that("named groups and covariates follow a named Surv object", {
   expect_identical(cox_fit(y, data.frame(sex = rev(sex))), cox_fit(y, data.frame(sex)))
   expect_refused(cox_fit(y, setNames(sex, toupper(names(sex)))), "no sample name in common")
 })
+
+test_that("blank labels are missing in a combination too", {
+  data <- data.frame(time = 1:8, event = 1, g = c("", rep("a", 7L)), h = c(1, NaN, 1, 2, 1, 2, 1, 2))
+  for (formula in c(survival::Surv(time, event) ~ g + h, survival::Surv(time, event) ~ factor(g) + h)) {
+    fit <- kaplan_meier(formula, data)
+    expect_identical(list(levels(fit$medians$group), fit$n_dropped), list(c("a, 1", "a, 2"), 2L))
+  }
+})
+
+test_that("a status as text gets advice in every form", {
+  data <- data.frame(time = 1:4, status = c("dead", "alive"))
+  for (formula in c(survival::Surv(time, status) ~ 1, survival::Surv(time, factor(status)) ~ 1)) {
+    expect_refused(kaplan_meier(formula, data), "recode it as event ==")
+  }
+})
