@@ -9,6 +9,8 @@
 #' compare_clusterings(c("a", "a", "b", "b", "b"), c(1, 1, 2, 2, NA))
 #' @export
 compare_clusterings <- function(truth, found) {
+  truth <- as_vector(truth)
+  found <- as_vector(found)
   if (!is.null(names(truth)) && !is.null(names(found)) && !identical(names(truth), names(found))) {
     shared <- shared_items(names(truth), names(found))
     truth <- truth[shared]

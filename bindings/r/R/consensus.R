@@ -29,7 +29,10 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
     linkage = linkage,
     items = items, seed = as_seed(seed)
   )
-  found <- call_shared("consensus_clusters", cl, x = x, options = options)
+  found <- with_hint(
+    call_shared("consensus_clusters", cl, x = x, options = options), "is missing, which",
+    "references = 0 allows missing values, but assumes that there are clusters"
+  )
   labels <- dimnames(x)[[item_side(items)]]
   names(found$cluster) <- labels
   below <- lower.tri(diag(length(found$cluster)))

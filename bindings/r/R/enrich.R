@@ -13,7 +13,8 @@
 #' @return A data frame with a row per signature and set, in the order of `sets` within each
 #'   signature: `signature` (its name or number), `set`, `size` (of the set in the universe),
 #'   `overlap`, `p_value`, `p_adjusted`, `log_p`, `signature_size` (in the universe) and
-#'   `n_enriched` (the signatures in which the set is enriched).
+#'   `n_enriched` (the signatures in which the set is enriched). A long one prints the rows with the
+#'   least p, unless it was sorted.
 #' @examples
 #' universe <- paste0("g", 1:500)
 #' sets <- list(growth = universe[1:30], repair = universe[31:60], transport = universe[61:150])
@@ -81,6 +82,19 @@ index_names <- function(genes, place) {
     message(place, " ", sum(!nzchar(as_names(names(genes)))), " row indices have no gene name, and do not count")
   }
   names(genes)
+}
+
+#' @export
+print.markerstat_enrichment <- function(x, n = 10L, digits = 3L, ...) {
+  table <- with_class(x, "data.frame")
+  several <- length(unique(x[["signature"]])) > 1L
+  if (nrow(x) > 2L * n && all(c("set", "p_value") %in% names(x))) {
+    table <- table[!names(x) %in% c("log_p", "signature_size", if (!several) c("signature", "n_enriched"))]
+    table$set <- shorten(table$set, 41L)
+  }
+  keys <- list(if (is.null(x[["log_p"]])) x[["p_value"]] else x[["log_p"]])
+  print_best(table, keys, n, if (several) "pairs of signature and set" else "sets", digits = digits, ...)
+  invisible(x)
 }
 
 #' Plot pathway by signature

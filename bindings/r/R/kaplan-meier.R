@@ -24,7 +24,7 @@
 #'   * `at_times`: `group`, `time`, `n_risk`, `survival`, `std_error`, `lower` and `upper`;
 #'   * `restricted_means`: `group`, `horizon`, `mean`, `std_error`, `lower` and `upper`;
 #'   * `entries`: the entry times, if any; `n_dropped`: the number of incomplete subjects;
-#'   * `conf_type`, `conf_level` and, if one was given, the `formula`.
+#'   * `conf_type`, `conf_level` and, if they were given, the `horizon` and the `formula`.
 #' @seealso [plot.markerstat_curves()], [as_survfit()], [logrank()]
 #' @examples
 #' cohort <- simulate_cohort(genes = 1, samples = 120, seed = 1)
@@ -40,6 +40,7 @@ kaplan_meier <- function(time, event = NULL, group = NULL, entry = NULL, conf_ty
   options <- c(interval, list(quantiles = quantiles, times = times, horizon = horizon))
   fit <- call_library("kaplan_meier", survival = input$survival, group = labels$codes, options = options)
   fit <- c(present_curves(fit, labels), interval)
+  fit$horizon <- horizon
   if (inherits(time, "formula")) {
     # Without its environment, which would be saved along with the fit.
     fit$formula <- as.call(as.list(time))
@@ -62,7 +63,7 @@ present_curves <- function(fit, labels) {
 
 #' @export
 print.markerstat_curves <- function(x, ...) {
-  for (table in x[c("medians", "quantiles", "at_times")]) {
+  for (table in x[c("medians", "quantiles", "at_times", if (!is.null(x$horizon)) "restricted_means")]) {
     if (NROW(table) > 0L) print(table, digits = 4L, row.names = FALSE)
   }
   if (isTRUE(x$n_dropped > 0L)) {

@@ -20,7 +20,8 @@
 #' @return An `htest` with `statistic`, `parameter` (degrees of freedom), `p.value`,
 #'   `p_asymptotic`, `log_p`, the `p_method` used, `status` (`"ok"` or `"no_information"`) and
 #'   `n_dropped`; and for each group `n`, `observed`, `expected` (both unweighted), `score` (weighted
-#'   observed minus expected) and its `variance`.
+#'   observed minus expected) and its `variance`. If the labels were permuted, it also has the number
+#'   of `arrangements`, and its print names any small groups.
 #' @examples
 #' cohort <- simulate_cohort(genes = 1, samples = 120, seed = 1)
 #' logrank(cohort$time, cohort$event, cohort$subtype)
@@ -81,7 +82,8 @@ with_trend_scores <- function(labels, survival, options) {
 
 # A small test takes microseconds, so its path avoids every call and copy that it can.
 as_htest <- function(test, levels = NULL, trend = FALSE) {
-  is_usual <- test$weights == "logrank" && test$arrangements == 0L && test$df > 0L && !trend
+  is_asymptotic <- test$arrangements == 0L
+  is_usual <- test$weights == "logrank" && is_asymptotic && test$df > 0L && !trend
   dropped <- test$n_dropped
   observed <- test$observed
   expected <- test$expected
@@ -94,8 +96,37 @@ as_htest <- function(test, levels = NULL, trend = FALSE) {
     ),
     test[test_details]
   )
-  class(result) <- "htest"
+  if (is_asymptotic) {
+    class(result) <- "htest"
+  } else {
+    result$arrangements <- test$arrangements
+    class(result) <- c("markerstat_permuted", "htest")
+  }
   result
+}
+
+#' @export
+print.markerstat_permuted <- function(x, digits = 4L, ...) {
+  cat("", strwrap(x$method, prefix = "\t"), "", paste("data: ", x$data.name), sep = "\n")
+  cat(
+    "Chisq = ", format(x$statistic, digits = digits + 1L), ", df = ", x$parameter, ", p-value ", test_p_text(x, digits),
+    "\n\n", sep = ""
+  )
+  small <- names(x$observed)[small_groups(x)]
+  if (length(small) > 0L) {
+    groups <- list(group = names(x$observed), n = x$n, observed = x$observed, expected = round(x$expected, 2L))
+    print(as_table(groups), row.names = FALSE)
+    writeLines(strwrap(paste0(
+      "Too small for the chi-square law: ", some(paste0("\"", small, "\""), 10L), ".",
+      if (length(x$n) > 2L) " A small group costs power, so consider merging or dropping it."
+    )))
+  }
+  invisible(x)
+}
+
+# The groups for which the library's default is to permute.
+small_groups <- function(test) {
+  test$variance > 0 & (test$expected < 5 - 1e-9 | as.double(test$n) * sum(test$observed) < 20 * sum(test$n))
 }
 
 # Fields by position, which the ABI fixes, because by name they take a tenth of a small test's time.

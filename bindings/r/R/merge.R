@@ -28,16 +28,19 @@ merge_species <- function(datasets, species = names(datasets), orthologs = NULL,
   if (!is.list(datasets) || is.data.frame(datasets)) {
     fail("datasets: must be a list of matrices, not ", class(datasets)[1L])
   }
+  hint <- if (missing(species) && !is.null(species)) {
+    "the list's names were taken as species; if they are not, set `species`"
+  }
   species <- as.character(species)
   datasets[] <- lapply(seq_along(datasets), function(set) {
     tryCatch(as_expression(datasets[[set]]), markerstat_error = function(error) {
       fail("datasets: data set ", set, sub("^x", "", conditionMessage(error)))
     })
   })
-  result <- call_library(
+  result <- with_hint(call_library(
     "merge_species", datasets = datasets, species = species, orthologs = as_orthologs(orthologs),
     options = list(one_to_one = one_to_one)
-  )
+  ), "^(orthologs: is empty|species:)", hint)
   sources <- make.unique(fill_names(names(datasets), species))
   if (4 * result$genes < min(vapply(datasets, nrow, 0L))) {
     message("Only ", result$genes, " genes are in all data sets; check the species and the gene names")

@@ -24,7 +24,8 @@
 #'   methods without a test), `rank`, `relevance` (what the ranks go by), `status`, the effect size
 #'   (`difference`, `eta_squared`, `auc`, `hazard_ratio`, `separation`, `association` or `weight`),
 #'   `log_p` and, for a split, the `cutpoint` that the upper group exceeds. If samples or outcomes had
-#'   no partner, its attribute `dropped` names them. `plot()` draws a volcano.
+#'   no partner, its attribute `dropped` names them. A long one prints its best genes, unless it
+#'   was sorted. `plot()` draws a volcano.
 #' @examples
 #' cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
 #' ranking <- rank_genes(cohort$x, cohort$subtype)
@@ -51,11 +52,8 @@ gene_column <- function(x) {
 
 #' @export
 print.markerstat_ranking <- function(x, n = 20L, ...) {
-  table <- with_class(x, "data.frame")
-  print(if (nrow(table) > 2L * n) utils::head(table, n) else table, ...)
-  if (nrow(table) > 2L * n) {
-    cat("... and", nrow(table) - n, "more genes\n")
-  }
+  keys <- if (is.null(x[["rank"]])) list(x[["p_value"]], -abs(as.numeric(x[["statistic"]]))) else list(x[["rank"]])
+  print_best(x, keys, n, "genes", ...)
   invisible(x)
 }
 

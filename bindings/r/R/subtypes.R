@@ -23,7 +23,7 @@
 #'   * `test`: as from [logrank()];
 #'   * `genes`, `absent`, `constant`: the genes used, those that `x` lacks, and those left out
 #'     because they do not vary;
-#'   * `p_random`: the share of random sets that separate survival as well, or `NA`;
+#'   * `p_random`: the share of the `random_sets` that separate survival as well, or `NA`;
 #'   * `dropped`: the samples and outcomes that had no partner.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
@@ -63,6 +63,7 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
     absent = as.character(genes$names[found$absent]),
     constant = name_or_index(rownames(x), found$constant),
     p_random = found$p_random,
+    random_sets = random_sets,
     dropped = report_dropped(found$dropped, x, y$samples)
   )
   if (is.null(genes)) {
@@ -109,9 +110,9 @@ print.markerstat_subtypes <- function(x, ...) {
     cat("Absent genes: ", length(x$absent), " (", some(x$absent), ")\n", sep = "")
   }
   NextMethod()
-  cat(x$test$method, ": p = ", format(x$test$p.value, digits = 3L), "\n", sep = "")
+  cat(x$test$method, ": p ", test_p_text(x$test), "\n", sep = "")
   if (isTRUE(x$p_random > 0)) {
-    cat("Against random gene sets: p = ", format(x$p_random, digits = 3L), "\n", sep = "")
+    cat("Against random gene sets: p ", p_text(x$p_random, x$random_sets), "\n", sep = "")
   }
   invisible(x)
 }

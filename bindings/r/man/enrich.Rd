@@ -23,7 +23,8 @@ such as a selection's \verb{$sets}.}
 A data frame with a row per signature and set, in the order of \code{sets} within each
 signature: \code{signature} (its name or number), \code{set}, \code{size} (of the set in the universe),
 \code{overlap}, \code{p_value}, \code{p_adjusted}, \code{log_p}, \code{signature_size} (in the universe) and
-\code{n_enriched} (the signatures in which the set is enriched).
+\code{n_enriched} (the signatures in which the set is enriched). A long one prints the rows with the
+least p, unless it was sorted.
 }
 \description{
 Tests whether a signature holds more genes of each set than a random draw from the universe

@@ -49,7 +49,7 @@ A list of
 \item \code{test}: as from \code{\link[=logrank]{logrank()}};
 \item \code{genes}, \code{absent}, \code{constant}: the genes used, those that \code{x} lacks, and those left out
 because they do not vary;
-\item \code{p_random}: the share of random sets that separate survival as well, or \code{NA};
+\item \code{p_random}: the share of the \code{random_sets} that separate survival as well, or \code{NA};
 \item \code{dropped}: the samples and outcomes that had no partner.
 }
 }

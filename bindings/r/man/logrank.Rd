@@ -52,7 +52,8 @@ the order of their levels. Or give a score for each group.}
 An \code{htest} with \code{statistic}, \code{parameter} (degrees of freedom), \code{p.value},
 \code{p_asymptotic}, \code{log_p}, the \code{p_method} used, \code{status} (\code{"ok"} or \code{"no_information"}) and
 \code{n_dropped}; and for each group \code{n}, \code{observed}, \code{expected} (both unweighted), \code{score} (weighted
-observed minus expected) and its \code{variance}.
+observed minus expected) and its \code{variance}. If the labels were permuted, it also has the number
+of \code{arrangements}, and its print names any small groups.
 }
 \description{
 Tests whether survival differs between groups.

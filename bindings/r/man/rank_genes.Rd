@@ -37,7 +37,8 @@ A data frame in the order of \code{x}: \code{gene}, \code{statistic}, \code{p_va
 methods without a test), \code{rank}, \code{relevance} (what the ranks go by), \code{status}, the effect size
 (\code{difference}, \code{eta_squared}, \code{auc}, \code{hazard_ratio}, \code{separation}, \code{association} or \code{weight}),
 \code{log_p} and, for a split, the \code{cutpoint} that the upper group exceeds. If samples or outcomes had
-no partner, its attribute \code{dropped} names them. \code{plot()} draws a volcano.
+no partner, its attribute \code{dropped} names them. A long one prints its best genes, unless it
+was sorted. \code{plot()} draws a volcano.
 }
 \description{
 Scores every gene against an outcome, on the values that it has. A gene that cannot be scored

@@ -12,6 +12,6 @@ test_that("results that a release saved still print, plot and predict", {
     expect_equal(simulate_cohort(samples = 24, model = cohort$model, seed = 1)$x, cohort$x)
     expect_identical(as.integer(predict(stored$classifier, cohort$x)), cohort$subtype)
     subtypes <- find_subtypes(cohort$x, survival::Surv(cohort$time, cohort$event), stored$selection)
-    expect_equal(subtypes$test, stored$subtypes$test)
+    expect_equal(subtypes$test[names(stored$subtypes$test)], unclass(stored$subtypes$test))
   }
 })
