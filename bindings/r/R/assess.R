@@ -43,7 +43,7 @@ print.markerstat_recovery <- function(x, ...) {
 
 #' @export
 plot.markerstat_recovery <- function(x, ...) {
-  previous <- graphics::par(mar = c(4, label_lines(names(x$mean)), graphics::par("mar")[3L], 1))
+  previous <- graphics::par(mar = c(5, label_lines(names(x$mean)), graphics::par("mar")[3L], 1))
   on.exit(graphics::par(previous))
   draw(graphics::boxplot, list(
     x = 100 * x$recovery[, order(x$mean), drop = FALSE], horizontal = TRUE, las = 1L, lty = 1L, pch = 20L,
@@ -96,20 +96,32 @@ print.markerstat_realism <- function(x, ...) {
 #' @export
 plot.markerstat_realism <- function(x, ...) {
   measures <- unique(x$points$measure)
-  if (prod(graphics::par("mfrow")) == 1L) {
-    previous <- graphics::par(mfrow = c(1L, length(measures)), pty = "s")
+  pairs <- factor(paste(x$points$first, "and", x$points$second))
+  colours <- group_colours(nlevels(pairs))
+  shapes <- rep_len(c(16L, 17L, 15L), nlevels(pairs))
+  has_page <- prod(graphics::par("mfrow")) == 1L
+  if (has_page) {
+    previous <- graphics::par(mfrow = rev(grDevices::n2mfrow(length(measures) + 1L)), mar = c(4.5, 4.5, 3, 1))
     on.exit(graphics::par(previous))
   }
   for (measure in measures) {
     points <- x$points[x$points$measure == measure, ]
-    pair <- factor(paste(points$first, points$second))
+    pair <- pairs[x$points$measure == measure]
     limits <- if (measure == "l1") range(0, points$real, points$synthetic, finite = TRUE) else c(0, 100)
     draw(graphics::plot, list(
-      x = points$synthetic, y = points$real, xlim = limits, ylim = limits, col = group_colours(nlevels(pair))[pair],
-      pch = 16L, las = 1L, bty = "l", xlab = "Synthetic", ylab = "Real",
+      x = points$synthetic, y = points$real, xlim = limits, ylim = limits, col = colours[pair],
+      pch = shapes[pair], las = 1L, bty = "l", xlab = "Synthetic", ylab = "Real",
       main = if (measure == "l1") "L1 distance" else paste0("Overlap of the top ", sub("overlap_", "", measure), " (%)")
     ), ...)
     graphics::abline(0, 1, col = "grey50")
   }
+  if (has_page) {
+    graphics::par(mar = c(0, 0, 0, 0))
+    graphics::plot.new()
+  }
+  graphics::legend(
+    if (has_page) "center" else "bottomright", levels(pairs), col = colours, pch = shapes, title = "Rankers", bty = "n",
+    cex = fitting_size(nlevels(pairs) + 2L, graphics::par("pin")[2L], if (has_page) 1 else 0.6)
+  )
   invisible(x)
 }

@@ -64,14 +64,17 @@ plot.markerstat_support <- function(x, ...) {
   if (length(tree$order) < 3L) {
     fail("x: a tree of two items has no cluster to draw support for")
   }
-  draw(graphics::plot, list(x = tree, hang = 0.05, sub = "", xlab = "", main = "", cex = 0.7), ...)
+  size <- fitting_size(length(tree$order), 1.2 * graphics::par("pin")[1L], 0.7)
+  draw(graphics::plot, list(x = tree, hang = 0.05, sub = "", xlab = "", main = "", cex = size), ...)
   across <- merge_positions(tree)
-  inner <- utils::head(seq_along(across), -1L)
+  # Supported clusters and high merges come first, and a label that would overprint theirs is left out.
+  inner <- unique(c(x$supported, rev(seq_along(across))))
+  inner <- spaced(across, tree$height, setdiff(inner, length(across)), rep("100 100", length(across)), size)
   colours <- group_colours(2L)
   for (side in if (length(inner) > 0L) 1:2) {
     percent <- round(100 * x$edges[inner, side])
     graphics::text(
-      across[inner], tree$height[inner], percent, adj = c(c(1.15, -0.15)[side], -0.35), col = colours[side], cex = 0.65
+      across[inner], tree$height[inner], percent, adj = c(c(1.15, -0.15)[side], -0.35), col = colours[side], cex = size
     )
   }
   graphics::legend("topright", c("AU (%)", "BP (%)"), text.col = colours, bty = "n")

@@ -64,7 +64,10 @@ plot.markerstat_consensus <- function(x, k = max(x$k, x$scores$k[1L]), ...) {
   }
   tree <- cluster_tree(stats::as.dist(1 - shares), linkage = "average")
   bars <- list(cluster = if (k == x$k) x$cluster else cut_tree(tree, k))
-  colours <- grDevices::hcl.colors(64L, "Blues", rev = TRUE)
-  draw_heatmap(unname(shares[tree$order, ]), tree, bars, colours, c(0, 1), paste("Consensus, k =", k), ...)
+  scale <- list(
+    colours = grDevices::hcl.colors(64L, "Blues", rev = TRUE), limits = c(0, 1), title = paste("Consensus, k =", k)
+  )
+  note <- if (x$k == 1L) paste("No clusters were found; this split into", k, "is forced")
+  draw_heatmap(unname(shares[tree$order, ]), tree, bars, scale, ..., note = note)
   invisible(x)
 }

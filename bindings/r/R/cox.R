@@ -88,7 +88,8 @@ vcov.markerstat_cox <- function(object, ...) {
 plot.markerstat_cox <- function(x, ...) {
   table <- x$coefficients
   rows <- rev(seq_len(nrow(table)))
-  previous <- graphics::par(mar = pmax(graphics::par("mar"), c(0, label_lines(table$term), 0, 0)))
+  labels <- shorten(table$term, 45L)
+  previous <- graphics::par(mar = pmax(graphics::par("mar"), c(0, label_lines(labels), 0, 0)))
   on.exit(graphics::par(previous))
   limits <- c(1, table$lower, table$upper)
   draw(graphics::plot, list(
@@ -96,13 +97,15 @@ plot.markerstat_cox <- function(x, ...) {
     xlab = "Hazard ratio", ylab = "", bty = "n"
   ), ...)
   graphics::abline(v = 1, lty = 2L, col = "grey50")
-  graphics::axis(2L, rows, table$term, tick = FALSE, las = 1L)
+  across <- (graphics::par("mai")[2L] - graphics::par("csi")) / max(graphics::strwidth(labels, "inches"))
+  size <- fitting_size(nrow(table), graphics::par("pin")[2L], min(1, across))
+  graphics::mtext(labels, 2L, 0.5, at = rows, las = 1L, cex = size * graphics::par("cex"))
   fitted <- table$status == "ok"
   graphics::segments(
     table$lower[fitted], rows[fitted], table$upper[fitted], rows[fitted], lwd = 2, col = group_colours(1L)
   )
   graphics::points(table$hazard_ratio[fitted], rows[fitted], pch = 15L, col = group_colours(1L))
-  graphics::text(rep(1, nrow(table)), rows, ifelse(fitted, "", sub("_", " ", table$status)), col = "grey40")
+  graphics::text(rep(1, nrow(table)), rows, ifelse(fitted, "", sub("_", " ", table$status)), col = "grey40", cex = size)
   invisible(x)
 }
 

@@ -109,6 +109,7 @@ print.markerstat_enrichment <- function(x, n = 10L, digits = 3L, ...) {
 #' @return `x`, invisibly.
 #' @export
 plot.markerstat_enrichment <- function(x, top = 20, level = attr(x, "level"), ...) {
+  need_columns(x, c("signature", "set", "overlap", "p_adjusted", "log_p"))
   if (nrow(x) == 0L) {
     fail("x: has no rows")
   }

@@ -73,22 +73,3 @@ name_or_index <- function(names, positions) {
 some <- function(values, most = 5L) {
   paste0(toString(utils::head(values, most)), if (length(values) > most) ", ...")
 }
-
-# Graphical arguments: the caller's take the place of the defaults.
-draw <- function(plotter, defaults, ...) {
-  do.call(plotter, utils::modifyList(defaults, list(...)), quote = TRUE)
-}
-
-# The lines of margin that these labels need beside an axis, up to half of the figure.
-label_lines <- function(labels) {
-  widest <- max(graphics::strwidth(labels, units = "inches"))
-  min(widest / graphics::par("csi") + 1.5, graphics::par("fin")[1L] / graphics::par("csi") / 2)
-}
-
-# Colours that stay apart for colour-blind readers, as long as there are few.
-group_colours <- function(count) {
-  if (count > 7L) {
-    return(grDevices::hcl.colors(count, "Dark 3"))
-  }
-  unname(grDevices::palette.colors(palette = "Okabe-Ito"))[c(6L, 7L, 4L, 8L, 2L, 3L, 1L)][seq_len(count)]
-}

@@ -65,6 +65,10 @@ plot.markerstat_ranking <- function(x, label = 8L, ...) {
   )
   kind <- intersect(names(effects), names(x))[1L]
   if (is.na(kind) || is.null(x$relevance)) {
+    # The plot of a data frame cannot take one or two columns with text.
+    if (length(x) <= 2L && !all(vapply(x, is.numeric, NA))) {
+      fail("x: lacks the columns of a volcano plot; plot the whole result of rank_genes(), or some of its rows")
+    }
     return(NextMethod())
   }
   effect <- if (kind == "hazard_ratio") log2(x[[kind]]) else x[[kind]]
@@ -81,20 +85,11 @@ plot.markerstat_ranking <- function(x, label = 8L, ...) {
   if (any(found)) {
     graphics::mtext(paste(sum(found), "genes at adjusted p <= 0.05"), line = 0.6, col = group_colours(1L), cex = 0.8)
   }
-  label_points(effect, height, x$gene, utils::head(order(x$rank), label))
-  invisible(x)
-}
-
-# Labels the chosen points in turn, leaving out those that would overprint an earlier label.
-label_points <- function(x, y, labels, chosen) {
-  done <- integer()
-  for (point in chosen[is.finite(x[chosen] + y[chosen])]) {
-    near_x <- abs(x[done] - x[point]) < graphics::strwidth(labels[point], cex = 0.8)
-    if (!any(near_x & abs(y[done] - y[point]) < graphics::strheight("M"))) {
-      graphics::text(x[point], y[point], labels[point], pos = 3L, offset = 0.25, cex = 0.7, xpd = TRUE)
-      done <- c(done, point)
-    }
+  named <- spaced(effect, height, utils::head(order(x$rank), label), x$gene, 0.8)
+  if (length(named) > 0L) {
+    graphics::text(effect[named], height[named], x$gene[named], pos = 3L, offset = 0.25, cex = 0.7, xpd = TRUE)
   }
+  invisible(x)
 }
 
 with_dropped <- function(table, dropped) {

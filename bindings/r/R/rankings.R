@@ -105,6 +105,7 @@ match_genes <- function(wanted, given, argument) {
 
 #' @export
 plot.markerstat_agreement <- function(x, top = x$top[1L], ...) {
+  need_columns(x, c("first", "second", "top", "overlap"))
   if (!top %in% x$top) {
     fail("top: is ", top, ", but the sizes compared are ", toString(unique(x$top)))
   }
@@ -128,6 +129,7 @@ plot.markerstat_agreement <- function(x, top = x$top[1L], ...) {
 
 #' @export
 plot.markerstat_ranking_stability <- function(x, ...) {
+  need_columns(x, c("top", "nogueira", "canberra"))
   table <- x[order(x$top), ]
   colours <- group_colours(2L)
   draw(graphics::plot, list(

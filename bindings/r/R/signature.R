@@ -197,6 +197,7 @@ print.markerstat_selectors <- function(x, digits = 3L, ...) {
 
 #' @export
 plot.markerstat_selectors <- function(x, ...) {
+  need_columns(x, c("ranker", "criterion", "smoothed", "performance", "nogueira"))
   if (!any(is.finite(x$nogueira + x$performance))) {
     fail("x: has no stability to plot, as when every set holds all the genes; use smaller sizes")
   }
@@ -209,13 +210,12 @@ plot.markerstat_selectors <- function(x, ...) {
     x = x$nogueira, y = x$performance, pch = 20L + as.integer(criterion), col = colours[ranker], las = 1L, bty = "l",
     bg = ifelse(x$smoothed, NA, colours[ranker]), xlab = "Stability (Nogueira)", ylab = "Cross-validated performance"
   ), ...)
-  key <- data.frame(
-    text = c(levels(ranker), levels(criterion), "smoothed"), col = c(colours, rep("grey30", nlevels(criterion) + 1L)),
-    pch = c(rep(16L, nlevels(ranker)), 20L + seq_len(nlevels(criterion)), 1L)
-  )[seq_len(nlevels(ranker) + nlevels(criterion) + any(x$smoothed)), ]
-  corner <- graphics::par("usr")[c(2L, 4L)]
-  graphics::legend(
-    corner[1L], corner[2L], key$text, col = key$col, pt.bg = key$col, pch = key$pch, bty = "n", xpd = NA, cex = 0.8
+  keys <- list(
+    list(title = "Ranker", legend = levels(ranker), col = colours, pch = 16L),
+    list(title = "Criterion", legend = levels(criterion), pt.bg = "grey30", pch = 20L + seq_len(nlevels(criterion))),
+    list(title = "Data", legend = c("raw", "smoothed"), pch = c(16L, 1L))
   )
+  corner <- graphics::par("usr")[c(2L, 4L)]
+  stack_legends(corner[1L] + graphics::strwidth("m"), corner[2L], keys[seq_len(2L + any(x$smoothed))], 0.8)
   invisible(x)
 }

@@ -37,7 +37,7 @@ print.markerstat_fingerprints <- function(x, ...) {
 }
 
 #' @export
-plot.markerstat_fingerprints <- function(x, similarity = "pearson", threshold = NULL, ...) {
+plot.markerstat_fingerprints <- function(x, similarity = "pearson", threshold = NULL, col = "grey10", ...) {
   if (length(x$gene) < 2L) {
     fail("x: has one clone, so there is no graph to draw")
   }
@@ -45,7 +45,7 @@ plot.markerstat_fingerprints <- function(x, similarity = "pearson", threshold = 
   on.exit(graphics::par(previous))
   sorted <- order(x$gene)
   panel <- function(values, main) {
-    draw_cells(values + 0, c("white", "grey10"), c(0, 1), main = main, ...)
+    draw_cells(values + 0, as_ramp(col), c(0, 1), main = main, ...)
     graphics::box()
   }
   panel(t(x$x)[sorted, , drop = FALSE], "Fingerprints")

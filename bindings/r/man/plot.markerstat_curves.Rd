@@ -4,20 +4,30 @@
 \alias{plot.markerstat_curves}
 \title{Plot survival curves}
 \usage{
-\method{plot}{markerstat_curves}(x, bands = TRUE, marks = TRUE, risk_table = TRUE, col = NULL, ...)
+\method{plot}{markerstat_curves}(
+  x,
+  bands = nrow(x$medians) <= 4L,
+  marks = TRUE,
+  risk_table = nrow(x$medians) <= 12L,
+  col = NULL,
+  main = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{A result of \code{\link[=kaplan_meier]{kaplan_meier()}} or \code{\link[=find_subtypes]{find_subtypes()}}.}
 
-\item{bands}{Whether to shade the confidence bands.}
+\item{bands}{Whether to shade the confidence bands; by default up to four groups.}
 
 \item{marks}{Whether to mark censoring times.}
 
-\item{risk_table}{Whether to list the numbers at risk under the axis.}
+\item{risk_table}{Whether to list the numbers at risk under the axis; by default up to 12 groups.}
 
 \item{col}{A colour for each group.}
 
-\item{...}{Passed to \code{\link[=plot]{plot()}}, such as \code{main}, \code{xlab} or \code{xlim}.}
+\item{main}{A title.}
+
+\item{...}{Passed to \code{\link[=plot]{plot()}}, such as \code{xlab} or \code{xlim}.}
 }
 \value{
 \code{x}, invisibly.

@@ -9,17 +9,19 @@ plot_heatmap(x, tree = NULL, groups = NULL, ...)
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{tree}{An \code{hclust} of the samples; by default \code{\link[=cluster_tree]{cluster_tree()}} of the standardised genes.}
+\item{tree}{An \code{hclust} of the samples; by default \code{\link[=cluster_tree]{cluster_tree()}} of the standardised genes, with
+Euclidean distance if there is one gene.}
 
-\item{groups}{A label for each sample, or a named list of such, each drawn as a bar.}
+\item{groups}{A label for each sample, or a named list of such, each drawn as a bar. Numbers with
+over 10 distinct values get a ramp of colours.}
 
-\item{...}{Passed to \code{\link[=image]{image()}}.}
+\item{...}{\code{main}, \code{col} (the colours of the cells), or other arguments of \code{\link[=image]{image()}}.}
 }
 \value{
 The tree, invisibly.
 }
 \description{
-Genes are standardised, and ordered by their own tree.
+Genes are standardised, and ordered by their own tree. Missing values are grey.
 }
 \examples{
 cohort <- simulate_cohort(genes = 300, samples = 60, subtypes = 3, seed = 1)

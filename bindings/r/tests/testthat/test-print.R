@@ -19,7 +19,7 @@ test_that("a long table prints its best rows, or its first if it was sorted", {
 test_that("a permuted log-rank test names the groups that made it so", {
   test <- logrank(1:90, rep(1, 90L), rep(c("%s", "b", "c"), c(4L, 43L, 43L)))
   expect_s3_class(test, "htest")
-  expect_match(printed(test), "group n observed expected %s 4 4 0.18 .* law: \"%s\"\\. A small group costs power")
+  expect_match(printed(test), "group n observed expected %s 4 4 0.11 .* law: \"%s\"\\. A small group costs power")
   for (size in 17:22) {
     for (group in list(rep(1:2, c(size, 80L - size)), replace(rep(2L, 80L), 3L * seq_len(size), 1L))) {
       test <- logrank(1:80, rep(1, 80L), group, permutations = 9)
