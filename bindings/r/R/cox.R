@@ -10,7 +10,8 @@
 #' @param event 1 or `TRUE` for an event, 0 or `FALSE` for censoring. After a `Surv` object, the
 #'   second argument is the covariates; after a formula, it is the data.
 #' @param covariates A vector, a matrix or a data frame, with a subject in each row. A category
-#'   gets a term for each level against the first. Levels that no complete subject has are left out.
+#'   gets a term for each level against the first. Levels that no complete subject has are left out,
+#'   and one whose subjects are all censored before the first event is not the reference.
 #' @param ties `"efron"` or `"breslow"`.
 #' @return A list of
 #'   * `coefficients`: `term`, `estimate`, `std_error`, `hazard_ratio`, `lower`, `upper`, `p_value`

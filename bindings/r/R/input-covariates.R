@@ -34,10 +34,23 @@ with_categories <- function(variables, survival, subjects = NULL) {
   variables[categories] <- Map(as_category, variables[categories], names(variables)[categories])
   count <- NROW(variables[[1L]])
   rows <- by_sample(with_names(seq_len(count), subjects), survival$samples, "covariates")
-  followed <- rows[is_complete(survival[names(survival) != "samples"], length(rows))]
-  complete <- is_complete(variables, count) & seq_len(count) %in% followed
-  variables[categories] <- lapply(variables[categories], function(values) factor(replace(values, !complete, NA)))
+  survival$samples <- NULL
+  is_used <- is_complete(survival, length(rows)) & is_complete(variables, count)[rows] %in% TRUE
+  unused <- setdiff(seq_len(count), rows[is_used])
+  at_risk <- rows[reaching_an_event(survival, is_used)]
+  variables[categories] <- lapply(variables[categories], function(values) {
+    values <- factor(replace(values, unused, NA))
+    # Against a level that is gone before the first event, no other could be estimated.
+    if (length(at_risk) > 0L) stats::relevel(values, min(as.integer(values[at_risk]))) else values
+  })
   variables
+}
+
+reaching_an_event <- function(survival, is_used) {
+  time <- survival$time
+  if (is.numeric(time) && is.atomic(survival$event) && all(lengths(survival[c("time", "event")]) == length(is_used))) {
+    which(is_used & time >= min(Inf, time[is_used & survival$event == 1]))
+  }
 }
 
 # Columns of a wrong type or length are left for the library to refuse.

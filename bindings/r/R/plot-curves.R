@@ -28,7 +28,7 @@ plot.markerstat_curves <- function(x, bands = nrow(x$medians) <= 4L, marks = TRU
   draw(graphics::plot, list(
     x = NA, xlim = c(0, max(x$curves$time)), ylim = c(0, 1), xlab = "Time", ylab = "Survival", las = 1L, bty = "l"
   ), ...)
-  draw(graphics::title, c(list(main = main, line = key_lines + 0.5), list(...)[endsWith(c(...names(), ""), ".main")]))
+  draw(graphics::title, c(list(main = main, line = key_lines + 0.5), list(...)[grep("[.]main$", ...names())]))
   if (bands) {
     Map(draw_band, curves, col)
   }

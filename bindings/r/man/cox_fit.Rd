@@ -23,7 +23,8 @@ cox_fit(
 second argument is the covariates; after a formula, it is the data.}
 
 \item{covariates}{A vector, a matrix or a data frame, with a subject in each row. A category
-gets a term for each level against the first. Levels that no complete subject has are left out.}
+gets a term for each level against the first. Levels that no complete subject has are left out,
+and one whose subjects are all censored before the first event is not the reference.}
 
 \item{strata}{Labels within which subjects are compared. A formula may use \code{strata()}.}
 

@@ -112,3 +112,11 @@ test_that("a level that only incomplete subjects have is no level", {
   fit$proportional_hazards$p_value <- NA_real_
   expect_output(print(fit), "proportional hazards not tested")
 })
+
+test_that("a level that is gone before the first event is not the reference", {
+  data <- transform(veteran, cell = replace(as.character(celltype), 1L, "a"))
+  data[1L, c("time", "status")] <- 0
+  fit <- cox_fit(Surv(time, status) ~ cell, data)
+  expect_identical(fit$coefficients$status, c("collinear", "ok", "ok", "ok"))
+  expect_equal(coef(fit)[-1L], coef(coxph(Surv(time, status) ~ cell, data[-1L, ])), tolerance = 1e-6)
+})
