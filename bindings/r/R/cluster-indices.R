@@ -9,6 +9,8 @@
 #' compare_clusterings(c("a", "a", "b", "b", "b"), c(1, 1, 2, 2, NA))
 #' @export
 compare_clusterings <- function(truth, found) {
+  truth <- as_vector(truth)
+  found <- as_vector(found)
   if (!is.null(names(truth)) && !is.null(names(found)) && !identical(names(truth), names(found))) {
     shared <- shared_items(names(truth), names(found))
     truth <- truth[shared]
@@ -50,7 +52,7 @@ shared_items <- function(truth, found) {
 #' cluster_quality(standardize_genes(cohort$x), cohort$subtype)
 #' @export
 cluster_quality <- function(x, cluster, metric = "pearson", items = "columns") {
-  labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(cluster))
+  labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(as_vector(cluster)))
   quality <- call_library(
     "cluster_quality", x = as_expression(x), cluster = labels, options = list(metric = metric, items = items)
   )

@@ -4,7 +4,8 @@
 #' would. Only genes of the universe count, each once.
 #'
 #' @param genes A signature: gene names, row indices named by gene, or a result that has `$genes`,
-#'   as from [resample_selection()]. Or a list of signatures, such as that result's `$sets`.
+#'   from [resample_selection()], [select_signature()] or [find_subtypes()]. Or a list of signatures,
+#'   such as a selection's `$sets`.
 #' @param sets A named list of gene sets, as from [read_gmt()].
 #' @param universe The genes that could have been selected: usually the row names of the matrix.
 #' @param adjust A method of [adjust_p()], applied over the sets within each signature.
@@ -12,7 +13,8 @@
 #' @return A data frame with a row per signature and set, in the order of `sets` within each
 #'   signature: `signature` (its name or number), `set`, `size` (of the set in the universe),
 #'   `overlap`, `p_value`, `p_adjusted`, `log_p`, `signature_size` (in the universe) and
-#'   `n_enriched` (the signatures in which the set is enriched).
+#'   `n_enriched` (the signatures in which the set is enriched). A long one prints the rows with the
+#'   least p, unless it was sorted.
 #' @examples
 #' universe <- paste0("g", 1:500)
 #' sets <- list(growth = universe[1:30], repair = universe[31:60], transport = universe[61:150])
@@ -60,7 +62,7 @@ as_gene_lists <- function(lists, argument) {
 
 # Numbers without names are identifiers, such as Entrez's.
 as_gene_list <- function(genes, place) {
-  if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
+  if (inherits(genes, c("markerstat_selection", "markerstat_signature", "markerstat_subtypes"))) {
     genes <- genes$genes
     if (!is.character(genes)) {
       fail(place, " was selected from a matrix without gene names")
@@ -72,7 +74,27 @@ as_gene_list <- function(genes, place) {
   if (!is.character(genes) && !is.factor(genes) && !is.numeric(genes)) {
     fail(place, " must hold gene names, not ", class(genes)[1L])
   }
-  if (is.numeric(genes) && !is.null(names(genes))) names(genes) else genes
+  if (is.numeric(genes) && !is.null(names(genes))) index_names(genes, place) else genes
+}
+
+index_names <- function(genes, place) {
+  if (!all_named(genes)) {
+    message(place, " ", sum(!nzchar(as_names(names(genes)))), " row indices have no gene name, and do not count")
+  }
+  names(genes)
+}
+
+#' @export
+print.markerstat_enrichment <- function(x, n = 10L, digits = 3L, ...) {
+  table <- with_class(x, "data.frame")
+  several <- length(unique(x[["signature"]])) > 1L
+  if (nrow(x) > 2L * n && all(c("set", "p_value") %in% names(x))) {
+    table <- table[!names(x) %in% c("log_p", "signature_size", if (!several) c("signature", "n_enriched"))]
+    table$set <- shorten(table$set, 41L)
+  }
+  keys <- list(if (is.null(x[["log_p"]])) x[["p_value"]] else x[["log_p"]])
+  print_best(table, keys, n, if (several) "pairs of signature and set" else "sets", digits = digits, ...)
+  invisible(x)
 }
 
 #' Plot pathway by signature
@@ -87,6 +109,7 @@ as_gene_list <- function(genes, place) {
 #' @return `x`, invisibly.
 #' @export
 plot.markerstat_enrichment <- function(x, top = 20, level = attr(x, "level"), ...) {
+  need_columns(x, c("signature", "set", "overlap", "p_adjusted", "log_p"))
   if (nrow(x) == 0L) {
     fail("x: has no rows")
   }

@@ -1,5 +1,5 @@
 # Covariates as users have them, a subject in each row, to the library's: a term in each row.
-as_covariates <- function(covariates) {
+as_covariates <- function(covariates, survival = NULL) {
   if (is.null(covariates)) {
     fail("covariates: at least one is needed")
   }
@@ -18,8 +18,49 @@ as_covariates <- function(covariates) {
   if (length(variables) == 0L || is.null(names(variables))) {
     fail("covariates: must be a vector, a matrix, or a data frame with columns")
   }
-  terms <- do.call(rbind, unname(Map(expand_variable, same_length(variables), names(variables))))
-  colnames(terms) <- if (is.character(subjects)) subjects
+  subjects <- if (is.character(subjects)) subjects
+  variables <- with_categories(same_length(variables), survival, subjects)
+  terms <- do.call(rbind, unname(Map(expand_variable, variables, names(variables))))
+  colnames(terms) <- subjects
+  with_references(terms, variables)
+}
+
+# Makes factors of the categories, with only the levels that complete subjects have.
+with_categories <- function(variables, survival, subjects = NULL) {
+  categories <- vapply(variables, is_categorical, NA)
+  if (!any(categories)) {
+    return(variables)
+  }
+  variables[categories] <- Map(as_category, variables[categories], names(variables)[categories])
+  count <- NROW(variables[[1L]])
+  rows <- by_sample(with_names(seq_len(count), subjects), survival$samples, "covariates")
+  survival$samples <- NULL
+  is_used <- is_complete(survival, length(rows)) & is_complete(variables, count)[rows] %in% TRUE
+  unused <- setdiff(seq_len(count), rows[is_used])
+  at_risk <- rows[reaching_an_event(survival, is_used)]
+  variables[categories] <- lapply(variables[categories], function(values) {
+    values <- factor(replace(values, unused, NA))
+    # Against a level that is gone before the first event, no other could be estimated.
+    if (length(at_risk) > 0L) stats::relevel(values, min(as.integer(values[at_risk]))) else values
+  })
+  variables
+}
+
+reaching_an_event <- function(survival, is_used) {
+  time <- survival$time
+  if (is.numeric(time) && is.atomic(survival$event) && all(lengths(survival[c("time", "event")]) == length(is_used))) {
+    which(is_used & time >= min(Inf, time[is_used & survival$event == 1]))
+  }
+}
+
+# Columns of a wrong type or length are left for the library to refuse.
+is_complete <- function(columns, count) {
+  columns <- Filter(function(column) is.atomic(column) && NROW(column) == count, columns)
+  Reduce(`&`, lapply(columns, function(column) rowSums(cbind(is.na(column))) == 0), rep(TRUE, count))
+}
+
+with_references <- function(terms, variables) {
+  attr(terms, "references") <- unlist(lapply(variables, function(values) if (nlevels(values) > 1L) levels(values)[1L]))
   terms
 }
 
@@ -36,7 +77,7 @@ is_categorical <- function(values) {
 
 # The levels that occur, without the empty one. Numbers read as text would each become a level.
 as_category <- function(values, name) {
-  if (is.character(values) && mean(is.na(suppressWarnings(as.numeric(values[!is.na(values)])))) < 0.5) {
+  if (is.character(values) && isTRUE(mean(is.na(suppressWarnings(as.numeric(values[!is.na(values)])))) < 0.5)) {
     fail("covariates: \"", name, "\" holds numbers as text; convert it with as.numeric() or factor()")
   }
   if (is.factor(values) && anyNA(levels(values))) {
@@ -55,7 +96,6 @@ expand_variable <- function(values, name) {
     rownames(terms) <- paste0(name, if (nrow(terms) > 1L) name_or_index(rownames(terms), seq_len(nrow(terms))))
     return(terms)
   }
-  values <- as_category(values, name)
   if (nlevels(values) > 1000L) {
     fail("covariates: \"", name, "\" has ", nlevels(values), " levels; is it an identifier?")
   }
@@ -66,8 +106,8 @@ expand_variable <- function(values, name) {
   terms
 }
 
-# The terms of a formula, interactions included, a subject in each row.
-formula_covariates <- function(parts) {
+# The terms of a formula, interactions included.
+formula_covariates <- function(parts, survival) {
   is_strata <- is_strata_term(parts$terms)
   if (any(is_strata & grepl("[^:]:[^:]", parts$terms))) {
     fail("time: the formula's interaction with strata() is not supported")
@@ -75,10 +115,11 @@ formula_covariates <- function(parts) {
   labels <- parts$terms[!is_strata]
   variables <- same_length(parts$variables)
   if (all(labels %in% names(variables))) {
-    return(if (length(labels) > 0L) with_names(variables[labels], gsub("^`|`$", "", labels)))
+    variables <- if (length(labels) > 0L) with_names(variables[labels], gsub("^`|`$", "", labels))
+    return(as_covariates(variables, survival))
   }
-  categories <- vapply(variables, is_categorical, NA)
-  variables[categories] <- Map(as_category, variables[categories], names(variables)[categories])
+  variables <- with_categories(variables, survival)
+  categories <- vapply(variables, is.factor, NA)
   lone <- names(variables)[categories][vapply(variables[categories], nlevels, 0L) < 2L]
   if (length(lone) > 0L) {
     fail("covariates: \"", lone[1L], "\" has a single level, so it cannot be part of an interaction")
@@ -89,5 +130,6 @@ formula_covariates <- function(parts) {
     class = "data.frame", row.names = .set_row_names(NROW(variables[[1L]])), terms = terms
   )
   contrasts <- lapply(frame[categories], function(category) "contr.treatment")
-  stats::model.matrix(terms, frame, contrasts.arg = if (any(categories)) contrasts)[, -1L, drop = FALSE]
+  design <- stats::model.matrix(terms, frame, contrasts.arg = if (any(categories)) contrasts)
+  with_references(t(design[, -1L, drop = FALSE]), frame)
 }

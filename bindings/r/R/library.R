@@ -11,7 +11,20 @@ buffer <- function(length, ...) {
 }
 
 fail <- function(...) {
-  stop(errorCondition(paste0(...), class = "markerstat_error"))
+  text <- paste0(...)
+  if (startsWith(text, "x and y have no sample name in common")) {
+    # Only the library says this, so the frame below is call_library()'s, and calls that succeed pay nothing.
+    caller <- sys.frame(-1L)
+    text <- paste0(text, pairing_hint(eval(quote(list(...)), caller)))
+  }
+  stop(errorCondition(text, class = "markerstat_error"))
+}
+
+# Adds advice to an error of the library that matches the pattern.
+with_hint <- function(value, pattern, hint) {
+  withCallingHandlers(value, markerstat_error = function(error) {
+    if (grepl(pattern, conditionMessage(error)) && !is.null(hint)) fail(conditionMessage(error), "; ", hint)
+  })
 }
 
 # The glue calls this about once a second in a long call, and with NULL at its end.
@@ -59,23 +72,4 @@ name_or_index <- function(names, positions) {
 # The first few values, for a message or a brief print.
 some <- function(values, most = 5L) {
   paste0(toString(utils::head(values, most)), if (length(values) > most) ", ...")
-}
-
-# Graphical arguments: the caller's take the place of the defaults.
-draw <- function(plotter, defaults, ...) {
-  do.call(plotter, utils::modifyList(defaults, list(...)), quote = TRUE)
-}
-
-# The lines of margin that these labels need beside an axis, up to half of the figure.
-label_lines <- function(labels) {
-  widest <- max(graphics::strwidth(labels, units = "inches"))
-  min(widest / graphics::par("csi") + 1.5, graphics::par("fin")[1L] / graphics::par("csi") / 2)
-}
-
-# Colours that stay apart for colour-blind readers, as long as there are few.
-group_colours <- function(count) {
-  if (count > 7L) {
-    return(grDevices::hcl.colors(count, "Dark 3"))
-  }
-  unname(grDevices::palette.colors(palette = "Okabe-Ito"))[c(6L, 7L, 4L, 8L, 2L, 3L, 1L)][seq_len(count)]
 }

@@ -23,7 +23,7 @@
 #'   * `test`: as from [logrank()];
 #'   * `genes`, `absent`, `constant`: the genes used, those that `x` lacks, and those left out
 #'     because they do not vary;
-#'   * `p_random`: the share of random sets that separate survival as well, or `NA`;
+#'   * `p_random`: the share of the `random_sets` that separate survival as well, or `NA`;
 #'   * `dropped`: the samples and outcomes that had no partner.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
@@ -63,6 +63,7 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
     absent = as.character(genes$names[found$absent]),
     constant = name_or_index(rownames(x), found$constant),
     p_random = found$p_random,
+    random_sets = random_sets,
     dropped = report_dropped(found$dropped, x, y$samples)
   )
   if (is.null(genes)) {
@@ -82,15 +83,23 @@ as_genes <- function(genes, x) {
   if (is.character(genes) || is.factor(genes)) {
     list(names = as.character(genes))
   } else if (is.numeric(genes)) {
+    beyond <- gene_names(genes[which(genes > nrow(x))])
+    if (any(beyond %in% rownames(x))) {
+      fail(
+        "genes: numbers are row indices, but x has ", nrow(x), " rows and a gene called ",
+        intersect(beyond, rownames(x))[1L], "; pass identifiers with as.character()"
+      )
+    }
     list(rows = genes)
   } else {
     fail("genes: must be gene names, row indices or a signature, not ", class(genes)[1L])
   }
 }
 
-# A set from another matrix has that one's row numbers, so its names decide.
+# A set from another matrix has that one's row numbers, so its names decide, if each has one.
 by_own_names <- function(genes, rows) {
-  is_foreign <- is.numeric(genes) && any(names(genes) %in% rows) && !identical(names(genes), rows[abs(genes)])
+  is_foreign <- is.numeric(genes) && all_named(genes) && any(names(genes) %in% rows) &&
+    !identical(names(genes), rows[abs(genes)])
   if (is_foreign) names(genes) else genes
 }
 
@@ -101,9 +110,9 @@ print.markerstat_subtypes <- function(x, ...) {
     cat("Absent genes: ", length(x$absent), " (", some(x$absent), ")\n", sep = "")
   }
   NextMethod()
-  cat(x$test$method, ": p = ", format(x$test$p.value, digits = 3L), "\n", sep = "")
+  cat(x$test$method, ": p ", test_p_text(x$test), "\n", sep = "")
   if (isTRUE(x$p_random > 0)) {
-    cat("Against random gene sets: p = ", format(x$p_random, digits = 3L), "\n", sep = "")
+    cat("Against random gene sets: p ", p_text(x$p_random, x$random_sets), "\n", sep = "")
   }
   invisible(x)
 }

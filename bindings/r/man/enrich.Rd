@@ -8,7 +8,8 @@ enrich(genes, sets, universe, adjust = "bh", level = 0.05)
 }
 \arguments{
 \item{genes}{A signature: gene names, row indices named by gene, or a result that has \verb{$genes},
-as from \code{\link[=resample_selection]{resample_selection()}}. Or a list of signatures, such as that result's \verb{$sets}.}
+from \code{\link[=resample_selection]{resample_selection()}}, \code{\link[=select_signature]{select_signature()}} or \code{\link[=find_subtypes]{find_subtypes()}}. Or a list of signatures,
+such as a selection's \verb{$sets}.}
 
 \item{sets}{A named list of gene sets, as from \code{\link[=read_gmt]{read_gmt()}}.}
 
@@ -22,7 +23,8 @@ as from \code{\link[=resample_selection]{resample_selection()}}. Or a list of si
 A data frame with a row per signature and set, in the order of \code{sets} within each
 signature: \code{signature} (its name or number), \code{set}, \code{size} (of the set in the universe),
 \code{overlap}, \code{p_value}, \code{p_adjusted}, \code{log_p}, \code{signature_size} (in the universe) and
-\code{n_enriched} (the signatures in which the set is enriched).
+\code{n_enriched} (the signatures in which the set is enriched). A long one prints the rows with the
+least p, unless it was sorted.
 }
 \description{
 Tests whether a signature holds more genes of each set than a random draw from the universe
