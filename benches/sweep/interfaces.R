@@ -50,7 +50,7 @@ column <- function(genes, samples) {
   y <- cohort$subtype
   data <- list2env(list(
     x = x, y = y, time = cohort$time, event = cohort$event, follow_up = survival::Surv(cohort$time, cohort$event),
-    two_genes = t(x[1:2, ]), first_gene = unname(x[1L, ]), five_lists = asplit(unname(x[, 1:5]), 2L),
+    two_genes = t(x[1:2, ]), first_gene = unname(x[1L, ]), five_lists = lapply(1:5, function(j) unname(x[, j])^2),
     p = rank_genes(x, y)$p_value, sets = resample_selection(x, y)$sets,
     tree = cluster_tree(x), classifier = train_classifier(x, y), truth = cohort$model,
     model = simulate_expression(genes, rep(samples / 2, 2L), seed = 1)$model

@@ -80,7 +80,9 @@ int main(int argc, char **argv) {
   const ms::Buffer buffer(spare), pairs(spare.data(), samples * (samples - 1) / 2);
   const ms::Doubles first_gene(by_row.data(), samples);
   const auto two_genes = ms::Matrix::row_major(ms::Doubles(by_row.data(), 2 * samples), 2, samples);
-  const auto five_lists = ms::Matrix::column_major(ms::Doubles(values.data(), 5 * genes), genes, 5);
+  std::vector<double> squares(5 * genes);
+  for (size_t at = 0; at < squares.size(); at++) squares[at] = values[at] * values[at];
+  const auto five_lists = ms::Matrix::column_major(squares, genes, 5);
   const std::vector<size_t> top{50}, ten_rows{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   const std::vector<mstat_ranker> two_rankers{ms::Ranker::golub, ms::Ranker::sam};
 
@@ -92,6 +94,7 @@ int main(int argc, char **argv) {
   consensus.resamples = 100;
   consensus.references = 0;
   ms::FilterOptions filter;
+  filter.fold = 1;
   filter.most_variable = 50;
   ms::SubtypeOptions subtypes;
   subtypes.permutations = 99;

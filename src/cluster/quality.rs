@@ -3,9 +3,10 @@
 use super::distance::{DistanceOptions, Distances};
 use super::items::ItemView;
 use crate::base::error::ensure;
-
 use crate::base::moments::map_moments;
 use crate::base::pairing::{Classes, Pairing};
+use crate::base::simd::{or_zero, sum_by};
+use crate::base::standardize::count_present;
 use crate::{Context, Labels, Matrix, Result};
 
 /// Indices of a clustering's quality; NaN where one is undefined.
@@ -107,11 +108,11 @@ pub fn cluster_quality(
             / classes.iter().map(|class| (class.count - 1.0).max(0.0)).sum::<f64>())
         .sqrt()
     })?;
-    let spreads: Vec<f64> = spreads.into_iter().filter(|spread| !spread.is_nan()).collect();
+
     Ok(Quality {
         dunn: if nearest.is_finite() && widest.is_finite() { nearest / widest } else { f64::NAN },
         silhouette: if groups > 1 { silhouette / pairing.columns.len() as f64 } else { f64::NAN },
-        fom: spreads.iter().sum::<f64>() / spreads.len() as f64,
+        fom: sum_by(&spreads, or_zero) / count_present(&spreads) as f64,
         homogeneity: within / accompanied,
         separation: between / apart,
         n_dropped: pairing.dropped.samples.len(),

@@ -56,7 +56,8 @@ cluster_tree <- function(x, metric = "pearson", linkage = "complete", items = "c
 as_hclust <- function(tree, labels, linkage, metric) {
   items <- length(tree$order)
   nodes <- c(tree$left, tree$right)
-  merge <- matrix(ifelse(nodes > items, nodes - items, -nodes), ncol = 2L)
+  merge <- (nodes > items) * (2L * nodes - items) - nodes
+  dim(merge) <- c(items - 1L, 2L)
   tree <- list(
     merge = merge, height = tree$height, order = tree$order, labels = labels, method = linkage,
     call = quote(cluster_tree(x)), dist.method = metric

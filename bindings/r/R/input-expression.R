@@ -3,7 +3,7 @@ as_expression <- function(x) {
   if (isS4(x)) {
     x <- expression_from_container(x)
   }
-  if (is.data.frame(x)) {
+  if (is.list(x) && is.data.frame(x)) {
     return(expression_from_table(x))
   }
   if (!is.matrix(x)) {
@@ -12,7 +12,7 @@ as_expression <- function(x) {
   if (is.character(x)) {
     fail("x: is a matrix of text; pass the data frame it came from, or put gene names in its row names")
   }
-  if (is_gene_column(colnames(x)[1L])) {
+  if (is_gene_column(dimnames(x)[[2L]][1L])) {
     genes <- gene_names(x[, 1L])
     x <- x[, -1L, drop = FALSE]
     rownames(x) <- genes
@@ -51,7 +51,7 @@ expression_from_table <- function(x) {
 }
 
 is_gene_column <- function(name) {
-  length(name) == 1L && tolower(name) %in% c("gene", "id", "entrez_gene_id")
+  length(name) == 1L && match(tolower(name), c("gene", "id", "entrez_gene_id"), 0L) > 0L
 }
 
 # write.csv() leaves the row names without a heading, and read.csv() calls them X.

@@ -64,16 +64,20 @@ as_classes <- function(y) {
   }
   labels <- as_labels(y, "y")
   if (is.numeric(y)) {
-    check_discrete(y[!is.na(y)])
+    check_discrete(y)
   }
   list(codes = labels$codes, names = as.character(labels$levels), samples = names(as_vector(y)))
 }
 
 # A time or an age would make a class of each value.
 check_discrete <- function(y) {
-  count <- length(unique(y))
+  values <- unique(y[!is.na(y)])
+  count <- length(values)
+  if (count <= 6L || all(values %in% 0:count)) {
+    return()
+  }
   advice <- "for survival use Surv(time, event), and for classes factor(y)"
-  if (count > 6L && (2L * count > length(y) || any(y != round(y)))) {
+  if (2L * count > length(y) || any(values != round(values))) {
     fail("y: looks continuous, with ", count, " distinct values in ", length(y), " samples; ", advice)
   }
   if (count > 25L) {

@@ -11,7 +11,7 @@
 #' name is missing. A two-class statistic is the second level minus the first. `Surv()` drops the names
 #' of its arguments, so name its samples with `rownames(y) <- samples`; otherwise they pair by position.
 #' A numeric `y` with over 6 distinct values is refused as continuous if some are not whole, or if
-#' they outnumber half the samples; `factor(y)` is always taken as classes.
+#' they outnumber half the samples. A factor, and codes such as 1 to k, are always taken as classes.
 #'
 #' @section Options:
 #' * `markerstat.threads`: the most threads that a call uses; 2 by default, 0 for one per core.

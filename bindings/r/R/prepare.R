@@ -83,12 +83,8 @@ smooth_expression <- function(x, order = NULL, width = 3) {
   x <- as_expression(x)
   call_library(
     "smooth_expression", x = x, smoothed = buffer(length(x), dim = dim(x), dimnames = dimnames(x)),
-    options = list(order = as_order(order, x), width = width)
+    options = list(order = as_columns(order, x, "order"), width = width)
   )$buffer
-}
-
-as_order <- function(order, x) {
-  as_columns(order, x, "order")
 }
 
 # Samples by index or by name, to indices. NULL stays NULL.

@@ -58,11 +58,12 @@ as_relevance <- function(rankings) {
   if (!is.list(rankings) || inherits(rankings, "markerstat_ranking") || length(rankings) < 2L) {
     fail("rankings: must be a list of two or more rankings")
   }
-  labels <- name_or_index(names(rankings), seq_along(rankings))
-  labels <- make.unique(ifelse(nzchar(labels), as.character(labels), seq_along(rankings)))
-  columns <- Map(relevance_vector, rankings, labels)
-  columns <- Map(align_genes, columns, labels, MoreArgs = list(first = columns[[1L]]))
-  matrix(unlist(columns, use.names = FALSE), ncol = length(columns), dimnames = list(names(columns[[1L]]), labels))
+  labels <- make.unique(fill_names(names(rankings), as.character(seq_along(rankings))))
+  columns <- .mapply(relevance_vector, list(rankings, labels), NULL)
+  first <- columns[[1L]]
+  relevance <- unlist(.mapply(align_genes, list(columns, labels), list(first = first)), use.names = FALSE)
+  attributes(relevance) <- list(dim = c(length(first), length(columns)), dimnames = list(names(first), labels))
+  relevance
 }
 
 relevance_vector <- function(ranking, label) {
@@ -82,13 +83,17 @@ align_genes <- function(values, label, first) {
   if (length(values) != length(first)) {
     fail("rankings: \"", label, "\" has ", length(values), " genes, but the first has ", length(first))
   }
-  if (
-    is.null(names(values)) || is.null(names(first))
-  ) values else values[match_genes(names(first), names(values), "rankings")]
+  if (is.null(names(values)) || is.null(names(first))) {
+    return(values)
+  }
+  values[match_genes(names(first), names(values), "rankings")]
 }
 
 # Where the wanted genes lie among the given ones.
 match_genes <- function(wanted, given, argument) {
+  if (identical(wanted, given)) {
+    return(seq_along(given))
+  }
   if (identical(wanted, given[given %in% wanted])) {
     return(which(given %in% wanted))
   }

@@ -101,7 +101,7 @@ selector_options <- function(x, filter, smooth, order, seed, options) {
     filter <- list(most_variable = filter)
   }
   filter <- if (isTRUE(filter)) list() else if (!is.null(filter) && !isFALSE(filter)) as_filter(filter, x)
-  c(options, list(filter = filter, smooth = smooth, order = as_order(order, x), seed = as_seed(seed)))
+  c(options, list(filter = filter, smooth = smooth, order = as_columns(order, x, "order"), seed = as_seed(seed)))
 }
 
 #' Apply a signature to a cohort

@@ -66,8 +66,10 @@ profile_settings <- function(class, counts, ranges) {
     }
     values[[min(class, length(values))]]
   }
-  counts <- Filter(length, counts)
-  settings <- Map(own, counts, names(counts))
+  settings <- counts[lengths(counts) > 0L]
+  for (name in names(settings)[lengths(settings) > 1L]) {
+    settings[[name]] <- own(settings[[name]], name)
+  }
   for (name in names(ranges)) {
     range <- if (is.list(ranges[[name]])) own(ranges[[name]], name) else ranges[[name]]
     if (!length(range) %in% 1:2) {
@@ -94,7 +96,7 @@ as_expression_model <- function(model) {
 }
 
 model_classes <- function(model, codes) {
-  structure(match(codes, model$classes), levels = attr(model, "labels"), class = "factor")
+  `attributes<-`(match(codes, model$classes), list(levels = attr(model, "labels"), class = "factor"))
 }
 
 draw_expression <- function(model, samples, label_noise, seed) {

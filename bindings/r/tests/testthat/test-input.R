@@ -73,11 +73,11 @@ test_that("a column of identifiers is no sample", {
 
 test_that("a continuous outcome is not taken as classes", {
   x <- simulate_cohort(5, 60, seed = 1)$x
-  for (y in list(rep(1:10 / 4, 6L), c(1:31, 1:29), cbind(1:60))) {
+  for (y in list(rep(1:10 / 4, 6L), c(1:31, 1:29) + 40, cbind(21:80))) {
     expect_refused(rank_genes(x, y), "use Surv(time, event), and for classes factor(y)")
   }
-  expect_message(rank_genes(x, rep(1:30, 2L)), "30 distinct values of y are taken as classes")
-  for (y in list(rep(1:6 / 4, 10L), rep(1:20, 3L), factor(rep(1:30 / 4, 2L)))) {
+  expect_message(rank_genes(x, rep(41:70, 2L)), "30 distinct values of y are taken as classes")
+  for (y in list(rep(1:6 / 4, 10L), rep_len(1:40, 60L), factor(rep(1:30 / 4, 2L)))) {
     expect_silent(rank_genes(x, y))
   }
 })

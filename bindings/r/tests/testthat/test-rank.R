@@ -38,7 +38,7 @@ test_that("tails are accurate from p near 1 to far beyond underflow", {
       y <- rep_len(seq_len(classes), n)
       noise <- rnorm(n)
       x <- outer(10^seq(-8, 7, by = 0.1), y) + rep(noise - ave(noise, y), each = 151L)
-      ranking <- rank_genes(x, factor(y), if (classes == 2L) "t" else "f")
+      ranking <- rank_genes(x, y, if (classes == 2L) "t" else "f")
       f <- ranking$statistic^(if (classes == 2L) 2 else 1)
       expected <- suppressWarnings(pf(f, classes - 1, n - classes, lower.tail = FALSE, log.p = TRUE))
       # R's own logarithm is unreliable between underflow and the far tail.
