@@ -15,6 +15,15 @@ const LARGE: usize = 4 << 20;
 impl Context<'_> {
     /// `len` zeros. Pass a saturating product as `len`: an overflow is then refused as too large.
     pub(crate) fn zeros<T: Zeroable>(&self, len: usize, what: &str) -> Result<Vec<T>> {
+        // The allocator would clear an over-aligned buffer in one go, on small pages.
+        if align_of::<T>() > 16 {
+            let mut buffer = self.reserve(len, what)?;
+            while buffer.len() < len {
+                self.poll(0.0)?;
+                buffer.resize_with(len.min(buffer.len() + LARGE / size_of::<T>()), T::zeroed);
+            }
+            return Ok(buffer);
+        }
         let bytes = self.admit::<T>(len, what)?;
         let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| refused(what, bytes))?;
         prefer_huge_pages(&mut buffer);

@@ -121,7 +121,14 @@ impl Panels {
                 Ok(())
             },
         )?;
-        (0..items).for_each(|a| (0..a).for_each(|b| gram[a * items + b] = gram[b * items + a]));
+        // A panel's rows at a time, so that each cache line of the upper triangle is read once.
+        for rows in super::threads::ranges(items, PANEL) {
+            ctx.poll(0.0)?;
+            for b in 0..rows.end {
+                (rows.start.max(b + 1)..rows.end)
+                    .for_each(|a| gram[a * items + b] = gram[b * items + a]);
+            }
+        }
         Ok(gram)
     }
 

@@ -36,7 +36,7 @@ impl Machines {
         ensure!(cost > 0.0 && cost.is_finite(), "cost: is {cost}, but must be positive and finite");
         let (samples, classes) = (data.samples, &data.classes);
         ctx.admit::<f64>(samples.saturating_mul(samples), "the samples' Gram matrix")?;
-        let gram = Panels::from_fn(ctx, samples, data.spread.len(), |sample, gene| {
+        let mut gram = Panels::from_fn(ctx, samples, data.spread.len(), |sample, gene| {
             data.gene(gene)[sample]
         })?
         .gram(ctx)?;
@@ -44,10 +44,10 @@ impl Machines {
         for (index, first) in classes.iter().enumerate() {
             for second in &classes[index + 1..] {
                 let members: Vec<usize> = first.clone().chain(second.clone()).collect();
-                let mut own = ctx.reserve(members.len().pow(2), "the samples' Gram matrix")?;
-                members
-                    .iter()
-                    .for_each(|a| own.extend(members.iter().map(|b| gram[a * samples + b])));
+                let own = match classes.len() {
+                    2 => std::mem::take(&mut gram),
+                    _ => among(ctx, &gram, samples, &members)?,
+                };
                 machines.push(Machine {
                     classes: [first.clone(), second.clone()],
                     cost,
@@ -243,6 +243,18 @@ impl Machine {
         }
         Ok(false)
     }
+}
+
+/// The part of a Gram matrix that holds these samples.
+fn among(ctx: &Context, gram: &[f64], samples: usize, members: &[usize]) -> Result<Vec<f64>> {
+    let mut own = ctx.reserve(members.len().pow(2), "the samples' Gram matrix")?;
+    for (row, a) in members.iter().enumerate() {
+        if row % 64 == 63 {
+            ctx.poll(0.0)?;
+        }
+        own.extend(members.iter().map(|b| gram[a * samples + b]));
+    }
+    Ok(own)
 }
 
 /// The first of the largest values, and its position.

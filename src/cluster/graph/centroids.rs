@@ -5,6 +5,7 @@ use rand::Rng;
 
 use super::hcs::Cluster;
 use super::threshold::background;
+use crate::base::panels::PANEL;
 use crate::base::random::{Purpose, stream};
 use crate::base::simd::{dot, or_zero, vectorized};
 use crate::base::standardize::{center, rescale};
@@ -44,19 +45,29 @@ impl Profiles {
     pub fn new(ctx: &Context, items: &ItemView) -> Result<Self> {
         let (count, features) = (items.count(), items.features());
         let mut values = ctx.zeros(count * features, "a working copy of x")?;
-        items.0.copy_rows(0..count, 0..features, &mut values);
-        for profile in values.chunks_exact_mut(features) {
-            center(profile);
-            rescale(profile, 1.0);
-            profile.iter_mut().for_each(|value| *value = or_zero(*value));
-        }
+        items.read(ctx, values.chunks_mut(PANEL * features), |_, _, rows, profiles| {
+            for row in rows.chunks_exact_mut(features) {
+                center(row);
+                rescale(row, 1.0);
+            }
+            profiles.iter_mut().zip(rows).for_each(|(profile, value)| *profile = or_zero(*value));
+            Ok(())
+        })?;
         let mut profiles = Self { values, features, baseline: 0.0 };
         let mut random = stream(0, Purpose::Splitting, 0);
         let pair = |_| {
             let (a, offset) = (random.random_range(0..count), random.random_range(1..count));
-            dot(profiles.of(a), profiles.of((a + offset) % count))
+            [a, (a + offset) % count]
         };
-        let sample: Vec<f64> = (0..SAMPLE.min(4 * count * count)).map(pair).collect();
+        let pairs: Vec<[usize; 2]> = (0..SAMPLE.min(4 * count * count)).map(pair).collect();
+        let mut sample = vec![0.0; pairs.len()];
+        let tasks = pairs.chunks(64).zip(sample.chunks_mut(64));
+        ctx.for_each(pairs.len() * features / 2, tasks, |_, (pairs, products)| {
+            for (&[a, b], product) in pairs.iter().zip(products) {
+                *product = vectorized(|| dot(profiles.of(a), profiles.of(b)));
+            }
+            Ok(())
+        })?;
         profiles.baseline = background(&sample, count)?.mean;
         Ok(profiles)
     }

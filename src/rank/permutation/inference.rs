@@ -241,7 +241,7 @@ fn count_by_sums(
                 relabelling.arrange(number, pool, |subject, _| members.push(subject))
             });
             for block in 0..thresholds.genes.div_ceil(LANES) {
-                if block % 64 == 63 {
+                if block % 64 == 63 || placed > 500 {
                     ctx.poll(0.0)?;
                 }
                 vectorized(

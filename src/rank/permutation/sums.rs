@@ -84,14 +84,16 @@ impl SumTests {
         let mut values: Vec<Aligned> = ctx.zeros(blocks * samples, what)?;
         let mut constants: Vec<[Block; 3]> = ctx.zeros(blocks, what)?;
         let tasks = genes.chunks(LANES).zip(values.chunks_exact_mut(samples).zip(&mut constants));
-        let new_state = |ctx: &Context| Ok((ctx.zeros(samples, what)?, Ranks::default()));
+        let new_state = |ctx: &Context| {
+            Ok((ctx.zeros(LANES.min(genes.len()) * samples, what)?, Ranks::default()))
+        };
         ctx.for_each_with(
             8 * genes.len() * samples,
             tasks,
             new_state,
-            |_, (row, ranks), (genes, (values, constants))| {
-                for (lane, &gene) in genes.iter().enumerate() {
-                    x.copy_rows(gene..gene + 1, columns.iter().copied(), row);
+            |_, (rows, ranks), (genes, (values, constants))| {
+                x.copy_rows(genes.iter().copied(), columns.iter().copied(), rows);
+                for (lane, row) in rows.chunks_exact_mut(samples).take(genes.len()).enumerate() {
                     if method == Ranker::Wilcoxon {
                         ranks.midranks(row);
                     }
@@ -122,16 +124,19 @@ impl SumTests {
                 Ok(())
             },
         )?;
-        let flat = || values.iter().flat_map(|block| block.0.0);
-        let gaps = if flat().any(f64::is_nan) { &values[..] } else { &[] };
-        let present = ctx.collect(
-            gaps.iter().map(|block| Aligned(block.0.map(|value| f64::from(!value.is_nan())))),
-            what,
-        )?;
-        values.iter_mut().for_each(|block| block.0 = block.0.map(or_zero));
-        let unpooled =
-            if matches!(method, Ranker::Welch | Ranker::Golub) { &values[..] } else { &[] };
-        let squares = ctx.collect(unpooled.iter().map(|block| Aligned(block.0 * block.0)), what)?;
+        let mut counts = constants.iter().flat_map(|[count, ..]| count.0).take(genes.len());
+        let mut present = Vec::new();
+        if counts.any(|count| count < samples as f64) {
+            present = derive(ctx, &mut values, |block| {
+                let present = block.map(|value| f64::from(!value.is_nan()));
+                *block = block.map(or_zero);
+                present
+            })?;
+        }
+        let squares = match method {
+            Ranker::Welch | Ranker::Golub => derive(ctx, &mut values, |block| *block * *block)?,
+            _ => Vec::new(),
+        };
         Ok(Self {
             method,
             sizes: classes.iter().map(Vec::len).collect(),
@@ -213,6 +218,22 @@ impl SumTests {
         };
         Lanes::map(statistic, |value| if value > 0.0 { value } else { 0.0 })
     }
+}
+
+/// A block for each of `values`, made on threads.
+fn derive(
+    ctx: &Context,
+    values: &mut [Aligned],
+    make: impl Fn(&mut Block) -> Block + Sync,
+) -> Result<Vec<Aligned>> {
+    const TASK: usize = 1 << 14;
+    let mut derived: Vec<Aligned> = ctx.zeros(values.len(), "a working copy of x")?;
+    let work = LANES * values.len();
+    ctx.for_each(work, values.chunks_mut(TASK).zip(derived.chunks_mut(TASK)), |_, (from, to)| {
+        from.iter_mut().zip(to).for_each(|(from, to)| to.0 = make(&mut from.0));
+        Ok(())
+    })?;
+    Ok(derived)
 }
 
 #[inline(always)]

@@ -44,12 +44,16 @@ pub(super) fn scaled(
     covariates: &Matrix,
     subjects: impl ExactSizeIterator<Item = usize> + Clone,
 ) -> Result<(Vec<Lanes<1>>, Vec<f64>)> {
+    ctx.poll(0.0)?;
     let (count, len) = (covariates.rows(), subjects.len());
     let mut rows = ctx.zeros(count * len, "the covariates")?;
     if count > 0 {
         covariates.copy_rows(0..count, subjects, &mut rows);
     }
-    let spreads = rows.chunks_exact_mut(len).map(scale).collect();
+    let spreads = rows
+        .chunks_exact_mut(len)
+        .map(|row| ctx.poll(0.0).map(|()| scale(row)))
+        .collect::<Result<_>>()?;
     let by_subject = (0..len * count).map(|at| Lanes([rows[at % count * len + at / count]]));
     Ok((ctx.collect(by_subject, "the covariates")?, spreads))
 }
