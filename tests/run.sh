@@ -42,6 +42,14 @@ cmake -S bindings/cpp -B target/cmake -DCMAKE_BUILD_TYPE=Release -DMARKERSTAT_CA
 cmake --build target/cmake --parallel 2 >/dev/null
 ctest --test-dir target/cmake --output-on-failure
 
+step "R: install, and start its tests"
+install_r_package
+# They spend most of their time in single-threaded oracles, so they run beside the next steps.
+Rscript -e 'testthat::test_dir("bindings/r/tests/testthat", package = "markerstat", load_package = "installed",
+  reporter = "check", stop_on_warning = TRUE)' &
+r_tests=$!
+trap 'kill "$r_tests" 2>/dev/null || true' EXIT
+
 step "C and C++: valgrind, the installed library and the frozen ABI"
 for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 40"; do
   read -ra command <<<"target/cmake/$program"
@@ -49,17 +57,15 @@ for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 4
 done
 tests/installed.sh
 
+step "Lints of the benchmarks and of R, and help pages"
 c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp
-
-step "R: install, lints and help pages"
-install_r_package
 read -ra r_flags <<<"$(R CMD config --cppflags | sed 's/-I/-isystem /g')"
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only "${r_flags[@]}" -Iinclude bindings/r/src/*.c
 Rscript tests/r-package.R
 
 step "R: tests"
-Rscript -e 'testthat::test_dir("bindings/r/tests/testthat", package = "markerstat", load_package = "installed",
-  reporter = "check", stop_on_warning = TRUE)'
+wait "$r_tests"
+trap - EXIT
 
 step "R: other packages, and life inside a host"
 tests/linking-to.sh

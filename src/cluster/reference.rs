@@ -25,8 +25,8 @@ impl References {
     /// Missing values are an error.
     pub fn new(ctx: &Context, items: &ItemView) -> Result<Self> {
         let (count, features, by_feature) = (items.count(), items.features(), items.0.transpose());
-        let mut values = ctx.zeros(count * features, "a working copy of x")?;
-        by_feature.copy_rows(0..features, 0..count, &mut values);
+        let [rows, columns] = [features, count].map(|len| (0..len).collect::<Vec<_>>());
+        let mut values = by_feature.copy_finite(ctx, &rows, &columns)?;
         let (mut means, mut basis) = (Vec::new(), Vec::new());
         for (feature, values) in values.chunks_exact_mut(count).enumerate() {
             ctx.poll(feature as f64 / features as f64)?;

@@ -9,7 +9,7 @@
 #' @param x Expression data with genes in rows; see [markerstat].
 #' @param replicates The resamples at each scale.
 #' @param scales The resamples' sizes, relative to the data.
-#' @param level The least AU of a supported cluster, or BP if there is one scale.
+#' @param level The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.
 #' @param counts A matrix with a row for each cluster and a column for each scale.
 #' @param valid The number of resamples at each scale.
 #' @return A list of

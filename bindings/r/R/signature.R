@@ -142,7 +142,10 @@ predict.markerstat_signature <- function(object, x = newdata, type = "class", sc
   }
   if (length(found$absent) > 0L) {
     absent <- attr(result, "absent") <- object$genes[found$absent]
-    message("Genes of the signature absent from x: ", length(found$absent), " (", some(absent), ")")
+    message(
+      "Genes of the signature absent from x: ", length(absent), " of ", length(object$genes), " (", some(absent), ")",
+      if (4L * length(absent) > length(object$genes)) "; consider selecting again among the genes that both have"
+    )
   }
   result
 }

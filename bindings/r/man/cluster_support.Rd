@@ -34,7 +34,7 @@ fit_support(counts, valid, scales = 5:14/10)
 
 \item{items}{\code{"columns"} compares samples, and \code{"rows"} genes.}
 
-\item{level}{The least AU of a supported cluster, or BP if there is one scale.}
+\item{level}{The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
 

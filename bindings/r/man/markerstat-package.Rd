@@ -24,7 +24,7 @@ matched by name: the shared samples are used, and a message counts the others. A
 name is missing. A two-class statistic is the second level minus the first. \code{Surv()} drops the names
 of its arguments, so name its samples with \code{rownames(y) <- samples}; otherwise they pair by position.
 A numeric \code{y} with over 6 distinct values is refused as continuous if some are not whole, or if
-they outnumber half the samples; \code{factor(y)} is always taken as classes.
+they outnumber half the samples. A factor, and codes such as 1 to k, are always taken as classes.
 }
 
 \section{Options}{

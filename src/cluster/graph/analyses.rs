@@ -149,19 +149,23 @@ fn merge_greedily(
 ) -> Result<Vec<Cluster>> {
     let features = items.features();
     let mut means = ctx.reserve(clusters.len() * features, "the clusters' means")?;
+    let (is_binary, mut spare) = (similarity == Similarity::Jaccard, vec![0.0; features]);
+    let by_feature = items.0.transpose();
     for members in &clusters {
-        means.extend((0..features).map(|feature| {
-            let values = members.iter().map(|&item| items.0.get(item as usize, feature));
-            match similarity {
-                Similarity::Jaccard => {
-                    f64::from(2 * values.filter(|value| value.abs() > 0.0).count() >= members.len())
-                }
-                _ => {
-                    values.clone().map(or_zero).sum::<f64>()
-                        / values.filter(|value| !value.is_nan()).count() as f64
-                }
+        // For each feature, the sum and the count of its values.
+        let mut totals = vec![[0.0; 2]; features];
+        for &item in members {
+            ctx.poll(0.0)?;
+            let values = by_feature.column(item as usize, 0..features, &mut spare);
+            for ([sum, count], &value) in totals.iter_mut().zip(values) {
+                *sum += if is_binary { f64::from(value.abs() > 0.0) } else { or_zero(value) };
+                *count += f64::from(is_binary || !value.is_nan());
             }
-        }));
+        }
+        let mean = |[sum, count]: [f64; 2]| {
+            if is_binary { f64::from(2.0 * sum >= count) } else { sum / count }
+        };
+        means.extend(totals.into_iter().map(mean));
     }
     let means = ItemView(Matrix::row_major(&means, clusters.len(), features)?);
     match Similarities::new(ctx, means, similarity).and_then(|means| means.graph(ctx, threshold)) {
