@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::context::Context;
 use super::error::Result;
 use super::matrix::Matrix;
-use super::simd::vectorized;
+use super::simd::{or_zero, vectorized};
 
 /// Columns added per sweep over the accumulators.
 const UNROLL: usize = 4;
@@ -49,7 +49,9 @@ pub(crate) fn map_moments<T: Clone + Default + Send>(
     summarize: impl Fn(&[Moments]) -> T + Sync,
 ) -> Result<Vec<T>> {
     let samples: usize = classes.iter().map(Vec::len).sum();
-    let block = if x.is_column_major() { (32_768 / classes.len()).clamp(32, 1024) } else { 32 };
+    // An odd number of cache lines, or all of a gene's sums would compete for one set of the cache.
+    let lines = (2048 / classes.len()).clamp(4, 128) | 1;
+    let block = if x.is_column_major() { 8 * lines } else { 32 };
     let block = block.min(x.rows());
     let mut results =
         ctx.collect(std::iter::repeat_n(T::default(), x.rows()), "the genes' scores")?;
@@ -113,6 +115,9 @@ fn accumulate(
             }
         }
     }
+    for sums in sums {
+        sums.finish();
+    }
 }
 
 /// The running sums of one class for a block of genes.
@@ -165,13 +170,24 @@ impl<'a> Sums<'a> {
         }
     }
 
-    fn of(&self, gene: usize) -> Moments {
-        let count = self.count[gene];
-        if count == 0.0 {
-            return Moments::default();
+    /// Turns the sums into means, and the squares into those about the mean.
+    #[inline(always)]
+    fn finish(&mut self) {
+        let sums = self.sum.iter_mut().zip(self.squares.iter_mut());
+        for ((sum, squares), (origin, &count)) in sums.zip(self.origin.iter_mut().zip(&*self.count))
+        {
+            let offset = *sum / if count > 0.0 { count } else { 1.0 };
+            (*origin, *sum, *squares) =
+                (or_zero(*origin), offset, (*squares - *sum * offset).abs());
         }
-        let offset = self.sum[gene] / count;
-        let squares = (self.squares[gene] - self.sum[gene] * offset).abs();
-        Moments { count, origin: self.origin[gene], offset, squares }
+    }
+
+    fn of(&self, gene: usize) -> Moments {
+        Moments {
+            count: self.count[gene],
+            origin: self.origin[gene],
+            offset: self.sum[gene],
+            squares: self.squares[gene],
+        }
     }
 }

@@ -83,23 +83,23 @@ pub fn train_classifier(
     let data = Training::new(ctx, &x, &classes, options.standardize)?;
 
     let (method, genes) = (options.method, x.rows());
-    let weights =
-        ctx.reserve(rules(method, classes.len()).saturating_mul(genes), "the classifier")?;
-    let mut model = Classifier {
-        method,
-        classes: codes,
-        weights,
-        unused: dropped.samples,
-        ..Default::default()
-    };
+
+    let mut model =
+        Classifier { method, classes: codes, unused: dropped.samples, ..Default::default() };
     if method == ClassifierMethod::Svm {
         let mut machines = Machines::new(ctx, &data, options.cost)?;
         machines.solve(ctx, SVM_TOLERANCE)?;
-        for machine in &machines.0 {
-            model.weights.extend((0..genes).map(|gene| machine.weight(data.gene(gene))));
-            model.intercepts.push(machine.intercept());
-        }
+        model.weights = ctx.zeros(machines.0.len().saturating_mul(genes), "the classifier")?;
+        let rules = machines.0.iter().zip(model.weights.chunks_exact_mut(genes));
+        ctx.for_each(x.len() * classes.len(), rules, |_, (machine, weights)| {
+            for (gene, weight) in weights.iter_mut().enumerate() {
+                *weight = machine.weight(data.gene(gene));
+            }
+            Ok(())
+        })?;
+        model.intercepts = machines.0.iter().map(|machine| machine.intercept()).collect();
     } else {
+        model.weights = ctx.reserve(classes.len().saturating_mul(genes), "the classifier")?;
         model.fit_gaussians(&data);
     }
     Ok(Classifier { center: data.center, spread: data.spread, ..model })

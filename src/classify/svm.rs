@@ -96,9 +96,11 @@ impl Machines {
 
     /// Takes a gene out of the data; the coefficients stay feasible.
     pub fn remove(&mut self, gene: &[f64]) {
+        let mut own = Vec::with_capacity(gene.len());
         for machine in &mut self.0 {
-            let (weight, own) =
-                (machine.weight(gene), machine.classes.clone().map(|class| &gene[class]).concat());
+            let weight = machine.weight(gene);
+            own.clear();
+            machine.classes.iter().for_each(|class| own.extend_from_slice(&gene[class.clone()]));
             vectorized(
                 #[inline(always)]
                 || {

@@ -26,6 +26,7 @@ impl Anova {
     pub fn between_squares(&self) -> f64 {
         if self.signed { self.signal * self.signal } else { self.signal * self.between_df }
     }
+
     /// The comparison of two classes, whose effect is the difference of their means.
     pub fn contrast(classes: &[Moments]) -> Self {
         let (first, second) = (&classes[0], &classes[1]);
@@ -50,10 +51,13 @@ impl Anova {
     }
 
     fn pooled(classes: &[Moments]) -> Self {
-        let present = classes.iter().filter(|class| class.count > 0.0).count() as f64;
-        let within_df = classes.iter().map(|class| class.count).sum::<f64>() - present;
-        let variance = classes.iter().map(|class| class.squares).sum::<f64>() / within_df;
-        let status = check(classes, present >= 2.0 && within_df >= 1.0);
+        let (mut present, mut total, mut squares) = (0.0, 0.0, 0.0);
+        for class in classes {
+            present += f64::from(class.count > 0.0);
+            (total, squares) = (total + class.count, squares + class.squares);
+        }
+        let (within_df, variance) = (total - present, squares / (total - present));
+        let status = check(classes, squares, present >= 2.0 && within_df >= 1.0);
         Self { between_df: present - 1.0, within_df, variance, status, ..Self::default() }
     }
 
@@ -100,7 +104,8 @@ pub(super) fn golub(classes: &[Moments]) -> Score {
 fn unpooled(classes: &[Moments], noise: impl Fn(&Moments, &Moments) -> (f64, Null)) -> Score {
     let (first, second) = (&classes[0], &classes[1]);
     let effect = difference(first, second);
-    match check(classes, first.count >= 2.0 && second.count >= 2.0) {
+    match check(classes, first.squares + second.squares, first.count >= 2.0 && second.count >= 2.0)
+    {
         GeneStatus::Ok => {
             let (noise, null) = noise(first, second);
             Score::new(effect / noise, effect, null)
@@ -113,10 +118,10 @@ fn difference(first: &Moments, second: &Moments) -> f64 {
     if first.count > 0.0 && second.count > 0.0 { second.minus(first) } else { f64::NAN }
 }
 
-fn check(classes: &[Moments], enough_values: bool) -> GeneStatus {
+fn check(classes: &[Moments], squares: f64, enough_values: bool) -> GeneStatus {
     if !enough_values {
         GeneStatus::TooFewValues
-    } else if !classes.iter().map(|class| class.squares).sum::<f64>().is_finite() {
+    } else if !squares.is_finite() {
         GeneStatus::Overflow
     } else if classes.iter().all(Moments::is_constant) {
         GeneStatus::ZeroVariance
