@@ -13,6 +13,8 @@ use super::standardize::find_infinite;
 
 /// How many columns ahead a copy asks for memory.
 const AHEAD: usize = 12;
+/// How many columns it reads side by side.
+const TOGETHER: usize = 4;
 
 /// A borrowed matrix with genes in rows and samples in columns, and optional names.
 ///
@@ -201,11 +203,22 @@ impl<'a> Matrix<'a> {
             // Columns lie too far apart for the processor to see the next ones coming.
             let (mut ahead, first) = (columns.clone().skip(AHEAD), rows.clone().next().unwrap_or(0));
             let reach = rows.clone().nth(1).filter(|&second| second == first + 1).map_or(0, |_| rows.len().min(32));
-            for (place, column) in columns.enumerate() {
+            let mut lines = columns.map(|column| {
                 if let Some(later) = ahead.next().and_then(|later| view.column(later).to_slice()) {
                     (0..=reach).step_by(8).for_each(|offset| prefetch(later, first + offset));
                 }
-                let line = view.column(column);
+                view.column(column)
+            });
+            // Several at a time, since rows of a round length compete for one set of the cache.
+            let whole = width - width % TOGETHER;
+            for place in (0..whole).step_by(TOGETHER) {
+                let lines: [_; TOGETHER] = std::array::from_fn(|_| lines.next().expect("a counted column"));
+                for (to, row) in out.chunks_exact_mut(width).zip(rows.clone()) {
+                    let values: [f64; TOGETHER] = std::array::from_fn(|at| lines[at][row].real());
+                    to[place..place + TOGETHER].copy_from_slice(&values);
+                }
+            }
+            for (place, line) in (whole..).zip(lines) {
                 for (to, row) in out.chunks_exact_mut(width).zip(rows.clone()) {
                     to[place] = line[row].real();
                 }
