@@ -132,3 +132,14 @@ sweep_cell <- function(job, shape) {
     duration(ours), if (!is.null(ratio)) paste0(", ", mark, format(signif(ratio, 2L), scientific = FALSE), "x", mark)
   )
 }
+
+# One analysis: its time through C, then C++, R and row-major input as multiples of that. The two programs take turns,
+# since the machine's speed drifts.
+interface_cell <- function(name, call, data) {
+  times <- replicate(3L, {
+    native <- scan(text = system2("target/sweep", c(name, dim(data$x)), stdout = TRUE), quiet = TRUE)
+    c(native[1:2], quickest(call, data), native[3L])
+  })
+  least <- apply(times, 1L, min)
+  toString(c(duration(least[1L]), sprintf("%.2f", least[-1L] / least[1L])))
+}

@@ -44,24 +44,21 @@ calls <- alist(
 )
 calls <- calls[grepl(c(commandArgs(TRUE), "")[1L], names(calls))]
 
-column <- function(genes, samples) {
-  cohort <- simulate_cohort(genes, samples, seed = 1)
+make_inputs <- function(genes, samples) {
+  cohort <- markerstat::simulate_cohort(genes, samples, seed = 1)
   x <- cohort$x
   y <- cohort$subtype
-  data <- list2env(list(
+  list2env(list(
     x = x, y = y, time = cohort$time, event = cohort$event, follow_up = survival::Surv(cohort$time, cohort$event),
     two_genes = t(x[1:2, ]), first_gene = unname(x[1L, ]), five_lists = lapply(1:5, function(j) unname(x[, j])^2),
-    p = rank_genes(x, y)$p_value, sets = resample_selection(x, y)$sets,
-    tree = cluster_tree(x), classifier = train_classifier(x, y), truth = cohort$model,
-    model = simulate_expression(genes, rep(samples / 2, 2L), seed = 1)$model
+    p = markerstat::rank_genes(x, y)$p_value, sets = markerstat::resample_selection(x, y)$sets,
+    tree = markerstat::cluster_tree(x), classifier = markerstat::train_classifier(x, y), truth = cohort$model,
+    model = markerstat::simulate_expression(genes, rep(samples / 2, 2L), seed = 1)$model
   ))
-  vapply(names(calls), function(name) {
-    native <- scan(text = system2("target/sweep", c(name, genes, samples), stdout = TRUE), quiet = TRUE)
-    ratios <- c(native[2L], quickest(calls[[name]], data), native[3L]) / native[1L]
-    toString(c(duration(native[1L]), sprintf("%.2f", ratios)))
-  }, "")
 }
 
 cat("| Analysis | 100 x 20 | 10,000 x 100 | 20,000 x 500 |\n|---|---|---|---|\n")
-cells <- Map(column, c(100L, 10000L, 20000L), c(20L, 100L, 500L))
+cells <- lapply(list(c(100L, 20L), c(10000L, 100L), c(20000L, 500L)), function(size) {
+  unlist(Map(interface_cell, names(calls), calls, list(make_inputs(size[1L], size[2L]))))
+})
 writeLines(paste("|", do.call(paste, c(list(names(calls)), cells, sep = " | ")), "|"))
