@@ -2,6 +2,7 @@
 
 use super::blocks::map_blocks;
 use crate::base::simd::{max_by, vectorized};
+use crate::base::standardize::count_present;
 use crate::{Context, Matrix, Result};
 
 const LANES: usize = 32;
@@ -43,24 +44,31 @@ impl Binned {
                         (((value / 2.0 - least) / (most - least) * bins as f64) as u8)
                             .min((bins - 1) as u8)
                     };
-                    row.extend(
-                        values.iter().filter(|value| !value.is_nan()).map(|&value| bin(value)),
-                    );
+                    if count_present(values) == samples {
+                        vectorized(
+                            #[inline(always)]
+                            || row.extend(values.iter().map(|&value| bin(value))),
+                        );
+                    }
                 }
                 Ok(())
             },
         )?;
         let mut codes: Vec<[u8; LANES]> =
             ctx.zeros(rows.len().div_ceil(LANES) * samples, "the binned genes")?;
-        for (gene, row) in rows.iter().enumerate() {
-            if row.len() < samples {
-                x.ensure_complete(ctx, gene, columns.iter().copied())?;
-            }
-            codes[gene / LANES * samples..]
-                .iter_mut()
-                .zip(row)
-                .for_each(|(codes, &bin)| codes[gene % LANES] = bin);
+        if let Some(gene) = rows.iter().position(Vec::is_empty) {
+            x.ensure_complete(ctx, gene, columns.iter().copied())?;
         }
+        ctx.for_each(
+            x.len(),
+            rows.chunks(LANES).zip(codes.chunks_mut(samples)),
+            |_, (rows, codes)| {
+                for (lane, row) in rows.iter().enumerate() {
+                    codes.iter_mut().zip(row).for_each(|(codes, &bin)| codes[lane] = bin);
+                }
+                Ok(())
+            },
+        )?;
         let weight = |count: usize| count as f64 * (count.max(1) as f64).ln();
         let unit = (1_u64 << 60) as f64 / weight(samples + 1);
         let weights = (0..(samples + 1).next_power_of_two().max(256))

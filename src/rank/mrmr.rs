@@ -2,11 +2,14 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::complete::{add_correlations, f_statistics, from_order};
+use super::complete::{f_statistics, from_order};
 use super::information::Binned;
 use super::ranker::RankOptions;
 use super::score::Score;
 use crate::base::error::ensure;
+use crate::base::simd::{dot, vectorized};
+use crate::base::sort::sorted;
+use crate::base::threads::ranges;
 use crate::classify::{Training, positions};
 use crate::{Context, Matrix, Result};
 
@@ -40,49 +43,118 @@ pub(super) fn mrmr(
     if bins == 0 {
         let (data, relevance) =
             (Training::new(ctx, x, classes, true)?, f_statistics(ctx, x, classes)?);
-        let redundancy = |chosen, totals: &mut [f64]| add_correlations(ctx, &data, chosen, totals);
-        return choose(ctx, &relevance, data.varying(), options.select, divide, redundancy);
+        let candidates = data.varying();
+        let redundancy = Correlations { data, totals: ctx.zeros(genes, "the genes' scores")? };
+        return choose(ctx, &relevance, candidates, options.select, divide, redundancy);
     }
     let (binned, mut relevance) =
         (Binned::new(ctx, x, &classes.concat(), bins)?, ctx.zeros(genes, "the genes' scores")?);
     let members: Vec<Vec<usize>> = positions(classes).into_iter().map(Iterator::collect).collect();
     binned.add_information(ctx, &members, &mut relevance)?;
     let varying = (0..genes).filter(|&gene| !binned.is_constant(gene)).collect();
-    let redundancy =
-        |chosen, totals: &mut [f64]| binned.add_information(ctx, &binned.partition(chosen), totals);
+    let redundancy = Information { binned, totals: ctx.zeros(genes, "the genes' scores")? };
     choose(ctx, &relevance, varying, options.select, divide, redundancy)
 }
 
-/// Chooses `count` of the candidates greedily, and orders the rest by relevance.
+/// Each gene's summed redundancy with the chosen genes.
+trait Redundancy {
+    /// Learns of the gene that was chosen last.
+    fn add(&mut self, _ctx: &Context, _latest: usize) -> Result<()> {
+        Ok(())
+    }
+
+    /// The sum, or any part of it that already rules the gene out.
+    fn total(&mut self, gene: usize, chosen: &[usize], rules_out: impl Fn(f64) -> bool) -> f64;
+}
+
+/// Absolute correlations. Most genes are ruled out by the first few, so the others are put off.
+struct Correlations {
+    data: Training,
+    /// Each gene's sum so far, and the number of its terms.
+    totals: Vec<(f64, usize)>,
+}
+
+impl Redundancy for Correlations {
+    #[inline(always)]
+    fn total(&mut self, gene: usize, chosen: &[usize], rules_out: impl Fn(f64) -> bool) -> f64 {
+        let (data, (total, terms)) = (&self.data, &mut self.totals[gene]);
+        let scale = 1.0 / (data.samples - 1) as f64;
+        // All terms at once, while the gene is in the cache. They rule it out for many steps.
+        if !rules_out(*total) {
+            for &other in &chosen[std::mem::replace(terms, chosen.len())..] {
+                *total += scale * dot(data.gene(gene), data.gene(other)).abs();
+            }
+        }
+        *total
+    }
+}
+
+/// Mutual information, which is cheaper for all genes together than for a few alone.
+struct Information {
+    binned: Binned,
+    totals: Vec<f64>,
+}
+
+impl Redundancy for Information {
+    fn add(&mut self, ctx: &Context, latest: usize) -> Result<()> {
+        self.binned.add_information(ctx, &self.binned.partition(latest), &mut self.totals)
+    }
+
+    #[inline(always)]
+    fn total(&mut self, gene: usize, _: &[usize], _: impl Fn(f64) -> bool) -> f64 {
+        self.totals[gene]
+    }
+}
+
+/// Chooses `count` of the candidates greedily, ties by gene order, and orders the rest by relevance.
 fn choose(
     ctx: &Context,
     relevance: &[f64],
     mut candidates: Vec<usize>,
     count: usize,
     divide: bool,
-    add_redundancy: impl Fn(usize, &mut [f64]) -> Result<()>,
+    mut redundancy: impl Redundancy,
 ) -> Result<Vec<Score>> {
-    let (mut totals, mut order) = (ctx.zeros(relevance.len(), "the genes' scores")?, Vec::new());
-    for chosen in 0..count.min(candidates.len()) {
-        if let Some(&(latest, _, _)) = order.last() {
-            add_redundancy(latest, &mut totals)?;
-        }
+    const BLOCK: usize = 256;
+    // The most relevant come first, to set a high bar early.
+    let by_relevance = sorted(ctx, candidates.iter().map(|&gene| -relevance[gene]))?;
+    candidates = by_relevance.iter().map(|record| candidates[record.item as usize]).collect();
+    let (mut chosen, mut criteria) = (Vec::new(), Vec::new());
+    for step in 0..count.min(candidates.len()) {
+        chosen.last().map(|&latest| redundancy.add(ctx, latest)).transpose()?;
         let (mut best, mut most) = (0, f64::NEG_INFINITY);
-        for (place, &gene) in candidates.iter().enumerate() {
-            let redundancy = totals[gene] / chosen.max(1) as f64;
-            let criterion = if divide && chosen > 0 {
-                relevance[gene] / redundancy.max(LEAST_REDUNDANCY)
-            } else {
-                relevance[gene] - redundancy
-            };
-            if criterion > most {
-                (best, most) = (place, criterion);
-            }
+        for places in ranges(candidates.len(), BLOCK) {
+            ctx.poll(step as f64 / count as f64)?;
+            vectorized(
+                #[inline(always)]
+                || {
+                    for place in places {
+                        let gene = candidates[place];
+                        let criterion = |total: f64| {
+                            let mean = total / step.max(1) as f64;
+                            match divide && step > 0 {
+                                true => relevance[gene] / mean.max(LEAST_REDUNDANCY),
+                                false => relevance[gene] - mean,
+                            }
+                        };
+                        let own = criterion(
+                            redundancy.total(gene, &chosen, |part| criterion(part) < most),
+                        );
+                        if own > most || own == most && gene < candidates[best] {
+                            (best, most) = (place, own);
+                        }
+                    }
+                },
+            );
         }
-        let gene = candidates.remove(best);
-        order.push((gene, most, relevance[gene]));
+        chosen.push(candidates.remove(best));
+        criteria.push(most);
     }
-    candidates.sort_by(|&a, &b| relevance[b].total_cmp(&relevance[a]));
-    let rest = candidates.into_iter().map(|gene| (gene, relevance[gene], relevance[gene]));
-    from_order(ctx, relevance.len(), order.into_iter().chain(rest))
+    criteria.extend(candidates.iter().map(|&gene| relevance[gene]));
+    let order = chosen.into_iter().chain(candidates).zip(criteria);
+    from_order(
+        ctx,
+        relevance.len(),
+        order.map(|(gene, criterion)| (gene, criterion, relevance[gene])),
+    )
 }
