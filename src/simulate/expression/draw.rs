@@ -121,6 +121,7 @@ fn express(
     let spreads: Vec<f64> = samples.iter_mut().map(spread).collect();
     let loadings = ArrayView2::from_shape((genes, rank), &model.loadings).expect("a checked model");
     let (mut shared, mut curves) = (vec![0.0; count * BLOCK], [Vec::new(), Vec::new()]);
+    let mut normals = [0.0; BLOCK];
     for block in ranges(genes, BLOCK) {
         ctx.poll(0.0)?;
         let shared = &mut shared[..count * block.len()];
@@ -135,38 +136,33 @@ fn express(
                 &mut product,
             );
         }
-        // The plain model's straight curves can be applied to several genes at once.
-        let is_straight = knots == 2 && model.second_curves.is_empty();
+        // Both classes' curves side by side, where the cache then has them.
         let own = &model.curves[block.start * knots..block.end * knots];
-        for curves in curves.iter_mut().filter(|_| !is_straight) {
-            curves.clear();
-            curves.extend(own.chunks_exact(knots));
-        }
         let before = |limit: usize| model.relevant.partition_point(|&gene| gene < limit);
-        for at in (before(block.start)..before(block.end)).filter(|_| !is_straight) {
-            curves[1][model.relevant[at] - block.start] = model.relevant_curve(at, 1).values;
+        for curves in &mut curves {
+            curves.clear();
+            curves.extend_from_slice(own);
+        }
+        for at in
+            (before(block.start)..before(block.end)).filter(|_| !model.second_curves.is_empty())
+        {
+            let start = (model.relevant[at] - block.start) * knots;
+            curves[1][start..start + knots].copy_from_slice(model.relevant_curve(at, 1).values);
         }
         for (sample, (class, random)) in samples.iter_mut().enumerate() {
-            let values = &mut columns[sample * genes..][block.clone()];
-            values.fill_with(|| random.sample(StandardNormal));
-            let parts = shared[sample * block.len()..].iter().zip(&model.noise[block.clone()]);
+            let normals = &mut normals[..block.len()];
+            normals.fill_with(|| random.sample(StandardNormal));
+            let (spread, shared) =
+                (spreads[sample], &shared[sample * block.len()..][..block.len()]);
+            let (noise, out) =
+                (&model.noise[block.clone()], &mut columns[sample * genes..][block.clone()]);
             vectorized(
                 #[inline(always)]
                 || {
-                    for (value, (shared, noise)) in values.iter_mut().zip(parts) {
-                        *value = spreads[sample] * (shared + noise * *value);
+                    for ((normal, shared), noise) in normals.iter_mut().zip(shared).zip(noise) {
+                        *normal = spread * (shared + noise * *normal);
                     }
-                    let (reach, scores) = (model.reach, values.iter_mut());
-                    if is_straight {
-                        let curves = bytemuck::cast_slice::<f64, [f64; 2]>(own);
-                        scores.zip(curves).for_each(|(score, values)| {
-                            *score = Curve { values, reach }.at(*score)
-                        });
-                    } else {
-                        for (score, curve) in scores.zip(&curves[*class]) {
-                            *score = Curve { values: &curve[..knots], reach }.at(*score);
-                        }
-                    }
+                    Curve::each_at(&curves[*class], knots, model.reach, normals, out);
                 },
             );
         }

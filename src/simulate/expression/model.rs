@@ -79,17 +79,42 @@ fn within(value: f64, most: f64) -> f64 {
     if value > most { most } else { value }
 }
 
+#[inline(always)]
+fn interpolate(values: &[f64], knot: usize, part: f64) -> f64 {
+    // A score that is NaN gives any knot.
+    let knot = knot.min(values.len() - 2);
+    values[knot] + (values[knot + 1] - values[knot]) * part
+}
+
 impl Curve<'_> {
     /// The value at a score, by linear interpolation; flat beyond the reach.
     #[inline(always)]
     pub fn at(self, score: f64) -> f64 {
-        let last = (self.values.len() - 1) as f64;
-        let place = within((score + self.reach) * (0.5 * last / self.reach), last);
+        let (knot, part) = Self::locate(score, self.values.len(), self.reach);
+        interpolate(self.values, knot, part)
+    }
+
+    /// The same for curves that lie end to end, each at its own score. Overwrites the scores.
+    #[inline(always)]
+    pub fn each_at(curves: &[f64], knots: usize, reach: f64, scores: &mut [f64], out: &mut [f64]) {
+        // Only the look-ups cannot use vectors, so they get a loop of their own.
+        for (score, out) in scores.iter_mut().zip(out.iter_mut()) {
+            let (knot, part) = Self::locate(*score, knots, reach);
+            (*score, *out) = (f64::from_bits(knot as u64), part);
+        }
+        for ((values, knot), out) in curves.chunks_exact(knots).zip(scores).zip(out) {
+            *out = interpolate(values, knot.to_bits() as usize, *out);
+        }
+    }
+
+    /// The knot below a score, and how far on towards the next one the score lies.
+    #[inline(always)]
+    fn locate(score: f64, knots: usize, reach: f64) -> (usize, f64) {
+        let last = (knots - 1) as f64;
+        let place = within((score + reach) * (0.5 * last / reach), last);
         // Adding 2^52 leaves the nearest integer in the low bits, without a checked conversion.
         let nearest = within(place - 0.5, last - 1.0) + (1_u64 << 52) as f64;
-        let knot = (nearest.to_bits() as u32 as usize).min(self.values.len() - 2);
-        let (below, above) = (self.values[knot], self.values[knot + 1]);
-        below + (above - below) * (place - (nearest - (1_u64 << 52) as f64))
+        (nearest.to_bits() as u32 as usize, place - (nearest - (1_u64 << 52) as f64))
     }
 
     /// The score of a knot.
