@@ -128,10 +128,10 @@ impl Genes<'_> {
                 ensure!(!names.is_empty(), "genes: is empty");
                 ensure!(!x.row_names().is_empty(), "genes: are names, but x has no gene names");
                 let mut wanted = names.first_positions();
-                let mut rows = Vec::new();
-                rows.extend(
-                    (0..x.rows()).filter(|&row| wanted.contains_key(x.row_names().get(row))),
-                );
+                // Rows without a name are not one gene.
+                let is_wanted = |name: &[u8]| !name.is_empty() && wanted.contains_key(name);
+                let rows: Vec<usize> =
+                    (0..x.rows()).filter(|&row| is_wanted(x.row_names().get(row))).collect();
                 ensure!(
                     !rows.is_empty(),
                     "genes: x has none of them: they are like {}, and its genes like {}",

@@ -53,3 +53,12 @@ test_that("indices go by their names only if all have one", {
   expect_message(enrich(c(`101` = 1, 2, 3), list(genes), genes), "2 row indices have no gene name") |>
     suppressMessages()
 })
+
+test_that("rows without a name match nothing", {
+  cohort <- simulate_cohort(60, 30, seed = 1)
+  x <- cohort$x
+  rownames(x)[1:3] <- NA
+  found <- find_subtypes(x, survival::Surv(cohort$time, cohort$event), c(NA, paste0("gene", 4:7)))
+  expect_identical(found[c("genes", "absent")], list(genes = paste0("gene", 4:7), absent = NA_character_))
+  expect_identical(rownames(merge_species(list(x, x), c("human", "human"))$x), paste0("gene", 4:60))
+})
