@@ -178,13 +178,14 @@ class Matrix : public mstat_matrix {
     return matrix;
   }
 
- /// The names of these rows. A result's genes are rows of its own matrix, and only their names
+  /// The names of these rows. A result's genes are rows of its own matrix, and only their names
   /// carry over to another.
   std::vector<std::string> names_of(Indices chosen) const {
     std::vector<std::string> names;
     for (size_t at = 0; at < chosen.len; at++) {
       if (chosen.data[at] >= gene_names.len) {
-        throw Error(MSTAT_STATUS_INVALID_INPUT, "x: has no name for row " + std::to_string(chosen.data[at]));
+        throw Error(MSTAT_STATUS_INVALID_INPUT,
+                    "x: has no name for row " + std::to_string(chosen.data[at]));
       }
       names.emplace_back(gene_names.data[chosen.data[at]]);
     }
