@@ -22,6 +22,13 @@ for release in tests/abi/*/; do
   comm -23 "$release/exports.txt" "$work/exports" | diff - /dev/null
   cc -std=c99 -I"$release" "$release/program.c" "$library" -lm -o "$work/old"
   "$work/old"
+  # A C++ program runs as it was compiled then, and still compiles with today's headers.
+  if [ -f "$release/program.cpp" ]; then
+    for headers in "$release" "$work/prefix/include"; do
+      c++ -std=c++17 -I"$headers" "$release/program.cpp" "$library" -o "$work/old"
+      "$work/old"
+    done
+  fi
   # The release's header writes down its layout as assertions, which today's header must pass.
   awk -f tests/abi/layout.awk "$release/markerstat.h" | cc -x c -I"$release" - -o "$work/layout"
   "$work/layout" | cc -x c -std=c11 -Iinclude -fsyntax-only -

@@ -1,17 +1,40 @@
+releases <- lapply(list.files(test_path("stored"), full.names = TRUE), readRDS)
+
 test_that("results that a release saved still print, plot and predict", {
-  files <- list.files(test_path("stored"), full.names = TRUE)
-  expect_gt(length(files), 0L)
-  for (stored in lapply(files, readRDS)) {
+  expect_gt(length(releases), 1L)
+  for (stored in releases) {
     for (result in stored) {
       expect_output(print(result))
+      if (!is.null(utils::getS3method("plot", class(result)[1L], optional = TRUE)) && !inherits(result, "hclust")) {
+        expect_draws(plot(result))
+      }
     }
-    for (result in stored[c("selection", "ranking", "subtypes", "curves", "cox", "support", "consensus")]) {
-      expect_draws(plot(result))
-    }
+    expect_draws(plot(stored$subtypes))
     cohort <- stored$cohort
     expect_equal(simulate_cohort(samples = 24, model = cohort$model, seed = 1)$x, cohort$x)
     expect_identical(as.integer(predict(stored$classifier, cohort$x)), cohort$subtype)
     subtypes <- find_subtypes(cohort$x, survival::Surv(cohort$time, cohort$event), stored$selection)
     expect_equal(subtypes$test[names(stored$subtypes$test)], unclass(stored$subtypes$test))
   }
+})
+
+test_that("saved signatures and fitted models give what they gave then", {
+  for (stored in releases) {
+    for (case in attr(stored, "signatures")) {
+      expect_output(print(case$signature), "Signature of")
+      expect_draws(plot(case$signature))
+      expect_identical(predict(case$signature, case$x, scale = "training"), case$class)
+      expect_equal(predict(case$signature, case$x, "score", scale = "training"), case$score, tolerance = 1e-12)
+    }
+    for (name in names(attr(stored, "draws"))) {
+      drawn <- simulate_expression(samples = c(3, 3), model = stored[[name]]$model, seed = 3)$x
+      expect_equal(drawn, attr(stored, "draws")[[name]], tolerance = 1e-12)
+    }
+  }
+})
+
+test_that("the latest release has saved a result of every class", {
+  saved <- c(releases[[length(releases)]], lapply(attr(releases[[length(releases)]], "signatures"), `[[`, "signature"))
+  classes <- getNamespaceInfo("markerstat", "S3methods")[, 2L]
+  expect_identical(setdiff(classes, unlist(lapply(saved, class))), character())
 })

@@ -1,0 +1,1333 @@
+// markerstat for C++17. The fields of options and results are documented in markerstat.h.
+//
+// Inputs borrow the caller's containers, which must outlive the call. Results own their memory,
+// are cheap to copy, and may be shared between threads. Failures throw markerstat::Error.
+
+#ifndef MARKERSTAT_HPP
+#define MARKERSTAT_HPP
+
+#include <markerstat.h>
+
+#include <exception>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace markerstat {
+
+/// The integer that stands for a missing label, event or count.
+inline constexpr int32_t missing = MSTAT_MISSING;
+
+/// A failed call. Its text names the argument, the position and the cause.
+class Error : public std::runtime_error {
+ public:
+  Error(mstat_status status, const std::string &message)
+      : std::runtime_error(message), status_(status) {}
+  mstat_status status() const noexcept { return status_; }
+
+ private:
+  mstat_status status_;
+};
+
+/// A C result with its fields at hand, which keeps the memory behind them alive.
+template <class C>
+class Result : public C {
+ public:
+  explicit Result(const C *result) : C(*result), owner_(result, mstat_free) {}
+
+ private:
+  std::shared_ptr<const void> owner_;
+};
+
+/// C options that start out as the defaults.
+template <class C, void (*init)(C *, size_t)>
+struct Options : C {
+  Options() { init(this, sizeof(C)); }
+};
+
+/// The settings of calls. One thread may use a context at a time.
+class Context {
+ public:
+  /// Uses at most this many threads; 0, the default, means one per core.
+  Context &threads(size_t count) {
+    mstat_context_set_threads(handle_.get(), count);
+    return *this;
+  }
+
+  /// Refuses any buffer larger than this many bytes; 0, the default, means the machine's memory.
+  Context &memory_limit(size_t bytes) {
+    mstat_context_set_memory_limit(handle_.get(), bytes);
+    return *this;
+  }
+
+  /// Counts positions in messages from 1.
+  Context &count_from_one(bool from_one = true) {
+    mstat_context_count_from_one(handle_.get(), from_one);
+    return *this;
+  }
+
+  /// Calls `callback` often, on the calling thread, with the finished share of the current stage.
+  /// It cancels the call by returning false, or by throwing what the call then throws.
+  Context &progress(std::function<bool(double)> callback) {
+    progress_ = std::move(callback);
+    return *this;
+  }
+
+  /// Runs a C analysis that has no result.
+  template <class Analysis, class... Arguments>
+  void run(Analysis analysis, const Arguments &...arguments) {
+    mstat_context_set_progress(handle_.get(), progress_ ? report : nullptr, this);
+    const mstat_status status = analysis(handle_.get(), arguments...);
+    if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+    if (status != MSTAT_STATUS_OK) throw Error(status, mstat_context_error(handle_.get()));
+  }
+
+  /// Runs a C analysis and takes over its result.
+  template <class C, class Analysis, class... Arguments>
+  Result<C> call(Analysis analysis, const Arguments &...arguments) {
+    const C *result = nullptr;
+    run(analysis, arguments..., &result);
+    return Result<C>(result);
+  }
+
+ private:
+  // An exception must not cross the library's frames, so it waits here until they have returned.
+  static mstat_flag report(double done, void *user) noexcept {
+    Context &context = *static_cast<Context *>(user);
+    try {
+      return context.progress_(done);
+    } catch (...) {
+      context.thrown_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  std::unique_ptr<mstat_context, void (*)(mstat_context *)> handle_{mstat_context_new(),
+                                                                    mstat_context_free};
+  std::function<bool(double)> progress_;
+  std::exception_ptr thrown_;
+};
+
+/// A C view of a contiguous container, of a pointer and a length, or of a result's field.
+template <class C>
+struct View : C {
+  using Pointer = decltype(C::data);
+  View() : C{} {}
+  View(const C &view) : C(view) {}
+  View(Pointer first, size_t count) : C{first, count} {}
+  template <class Container, class = std::enable_if_t<std::is_convertible_v<
+                                 decltype(std::data(std::declval<Container &>())), Pointer>>>
+  View(Container &&values) : C{std::data(values), std::size(values)} {}
+};
+
+using Doubles = View<mstat_doubles>;
+using Ints = View<mstat_ints>;
+using Sizes = View<mstat_sizes>;
+using Indices = View<mstat_indices>;
+using Rankers = View<mstat_rankers>;
+using Index = mstat_index;
+using Criteria = View<mstat_criteria>;
+/// The caller's memory for a large result.
+using Buffer = View<mstat_buffer>;
+
+/// Names, from any container of std::string. The strings are borrowed.
+class Names : public mstat_names {
+ public:
+  Names() : mstat_names{} {}
+  template <class Container, class = decltype(std::begin(std::declval<Container>())->c_str())>
+  Names(const Container &names)
+      : mstat_names{}, pointers_(std::make_shared<std::vector<const char *>>()) {
+    for (const auto &name : names) pointers_->push_back(name.c_str());
+    data = pointers_->data();
+    len = pointers_->size();
+  }
+
+ private:
+  std::shared_ptr<std::vector<const char *>> pointers_;
+};
+
+/// A matrix of double or int32_t with genes in rows and samples in columns, from a container or a
+/// view such as `Doubles(pointer, count)`.
+class Matrix : public mstat_matrix {
+ public:
+  Matrix() : mstat_matrix{} {}
+  Matrix(const mstat_matrix &matrix) : mstat_matrix(matrix) {}
+
+  /// Values stored gene after gene.
+  template <class Container>
+  static Matrix row_major(const Container &data, size_t genes, size_t samples) {
+    return dense(data, genes, samples, samples, 1);
+  }
+
+  /// Values stored sample after sample.
+  template <class Container>
+  static Matrix column_major(const Container &data, size_t genes, size_t samples) {
+    return dense(data, genes, samples, 1, genes);
+  }
+
+  /// The same matrix with names for its rows and, optionally, its columns.
+  Matrix named(Names genes, Names samples = {}) const {
+    Matrix matrix = *this;
+    matrix.gene_names = matrix.genes_ = std::move(genes);
+    matrix.sample_names = matrix.samples_ = std::move(samples);
+    return matrix;
+  }
+
+  /// The names of these rows. A result's genes are rows of its own matrix, and only their names
+  /// carry over to another.
+  std::vector<std::string> names_of(Indices chosen) const {
+    std::vector<std::string> names;
+    for (size_t at = 0; at < chosen.len; at++) {
+      if (chosen.data[at] >= gene_names.len) {
+        throw Error(MSTAT_STATUS_INVALID_INPUT,
+                    "x: has no name for row " + std::to_string(chosen.data[at]));
+      }
+      names.emplace_back(gene_names.data[chosen.data[at]]);
+    }
+    return names;
+  }
+
+ private:
+  static Matrix dense(Doubles values, size_t genes, size_t samples, size_t down, size_t across) {
+    check_size(values.len, genes, samples);
+    return mstat_matrix{values.data, nullptr, genes, samples, down, across, {}, {}};
+  }
+
+  static Matrix dense(Ints values, size_t genes, size_t samples, size_t down, size_t across) {
+    check_size(values.len, genes, samples);
+    return mstat_matrix{nullptr, values.data, genes, samples, down, across, {}, {}};
+  }
+
+  static void check_size(size_t size, size_t genes, size_t samples) {
+    if (size != genes * samples || (samples != 0 && size / samples != genes)) {
+      throw Error(MSTAT_STATUS_INVALID_INPUT, "x: " + std::to_string(size) +
+                                                  " values do not make " + std::to_string(genes) +
+                                                  " rows of " + std::to_string(samples));
+    }
+  }
+
+  Names genes_, samples_;
+};
+
+/// A class code per sample, optionally with the samples' names.
+class Labels : public mstat_labels {
+ public:
+  explicit Labels(Ints classes, Names sample_names = {})
+      : mstat_labels{classes, {}, sample_names}, samples_(std::move(sample_names)) {}
+
+ private:
+  Names samples_;
+};
+
+/// Follow-up, optionally with the samples' names. Set `entry` and `strata` where they apply.
+class Survival : public mstat_survival {
+ public:
+  Survival(Doubles times, Ints events, Names sample_names = {})
+      : mstat_survival{times, events, {}, {}, sample_names}, samples_(std::move(sample_names)) {}
+
+ private:
+  Names samples_;
+};
+
+/// What genes are ranked against. It borrows from its arguments.
+struct Outcome : mstat_outcome {
+  Outcome(const Labels &labels) : mstat_outcome{} { classes = labels; }
+  Outcome(const Survival &follow_up, const Matrix &adjust_for = {})
+      : mstat_outcome{{}, follow_up, adjust_for} {}
+};
+
+/// A choice of genes: a container of row indices or of names.
+class Genes : public mstat_genes {
+ public:
+  template <class Container>
+  Genes(const Container &genes) : mstat_genes{} {
+    if constexpr (std::is_convertible_v<const Container &, Indices>) {
+      rows = Indices(genes);
+    } else {
+      names = names_ = genes;
+    }
+  }
+
+ private:
+  Names names_;
+};
+
+/// Sets of indices: a result's sets, or a copy of any container of containers.
+class Sets : public mstat_sets {
+ public:
+  Sets(const mstat_sets &sets) : mstat_sets(sets) {}
+  template <class Container, class = decltype(std::begin(std::declval<Container>()))>
+  Sets(const Container &sets) : mstat_sets{}, storage_(std::make_shared<Storage>()) {
+    for (const auto &set : sets) {
+      storage_->members.insert(storage_->members.end(), std::begin(set), std::end(set));
+      storage_->sizes.push_back(std::size(set));
+    }
+    members = Indices(storage_->members);
+    sizes = Sizes(storage_->sizes);
+  }
+
+ private:
+  struct Storage {
+    std::vector<size_t> members, sizes;
+  };
+  std::shared_ptr<Storage> storage_;
+};
+
+/// Several matrices, from any container of Matrix. It borrows from them.
+class Matrices : public mstat_matrices {
+ public:
+  template <class Container>
+  Matrices(const Container &matrices)
+      : mstat_matrices{},
+        views_(std::make_shared<Views>(std::begin(matrices), std::end(matrices))) {
+    data = views_->data();
+    len = views_->size();
+  }
+
+ private:
+  using Views = std::vector<mstat_matrix>;
+  std::shared_ptr<Views> views_;
+};
+
+/// Lists of names, from any container of containers of std::string, optionally with a label for
+/// each. The strings are borrowed.
+class NameSets : public mstat_name_sets {
+ public:
+  NameSets() : mstat_name_sets{} {}
+  template <class Container>
+  NameSets(const Container &lists, Names list_labels = {})
+      : mstat_name_sets{}, storage_(std::make_shared<Storage>()) {
+    for (const auto &list : lists) {
+      for (const auto &name : list) storage_->members.push_back(name.c_str());
+      storage_->sizes.push_back(std::size(list));
+    }
+    members = View<mstat_names>(storage_->members);
+    sizes = Sizes(storage_->sizes);
+    labels = storage_->labels = std::move(list_labels);
+  }
+
+ private:
+  struct Storage {
+    std::vector<const char *> members;
+    std::vector<size_t> sizes;
+    Names labels;
+  };
+  std::shared_ptr<Storage> storage_;
+};
+
+// From here on, tools/generate.sh writes this file.
+
+/// A kind of classifier.
+struct ClassifierMethod {
+  static constexpr mstat_classifier_method svm = MSTAT_CLASSIFIER_METHOD_SVM;
+  static constexpr mstat_classifier_method naive_bayes = MSTAT_CLASSIFIER_METHOD_NAIVE_BAYES;
+  static constexpr mstat_classifier_method centroid = MSTAT_CLASSIFIER_METHOD_CENTROID;
+};
+
+/// Settings of `train_classifier`.
+using ClassifierOptions = Options<mstat_classifier_options, mstat_classifier_options_init>;
+
+/// A trained classifier. It scores z = (value - center) / spread by one rule per class or, for an
+/// SVM, per pair of classes (0,1), (0,2), …, (1,2), …, where a positive score votes for the second.
+using Classifier = Result<mstat_classifier>;
+
+/// A distance between two items. With missing values, each pair uses the features that both have.
+struct Metric {
+  static constexpr mstat_metric pearson = MSTAT_METRIC_PEARSON;
+  static constexpr mstat_metric spearman = MSTAT_METRIC_SPEARMAN;
+  static constexpr mstat_metric cosine = MSTAT_METRIC_COSINE;
+  static constexpr mstat_metric euclidean = MSTAT_METRIC_EUCLIDEAN;
+  static constexpr mstat_metric manhattan = MSTAT_METRIC_MANHATTAN;
+  static constexpr mstat_metric jaccard = MSTAT_METRIC_JACCARD;
+};
+
+/// What is compared.
+struct Items {
+  static constexpr mstat_items columns = MSTAT_ITEMS_COLUMNS;
+  static constexpr mstat_items rows = MSTAT_ITEMS_ROWS;
+};
+
+/// Settings of `distance_matrix`.
+using DistanceOptions = Options<mstat_distance_options, mstat_distance_options_init>;
+
+/// The distance between two clusters.
+struct Linkage {
+  static constexpr mstat_linkage ward_d = MSTAT_LINKAGE_WARD_D;
+  static constexpr mstat_linkage ward_d2 = MSTAT_LINKAGE_WARD_D2;
+  static constexpr mstat_linkage single = MSTAT_LINKAGE_SINGLE;
+  static constexpr mstat_linkage complete = MSTAT_LINKAGE_COMPLETE;
+  static constexpr mstat_linkage average = MSTAT_LINKAGE_AVERAGE;
+  static constexpr mstat_linkage mcquitty = MSTAT_LINKAGE_MCQUITTY;
+  static constexpr mstat_linkage median = MSTAT_LINKAGE_MEDIAN;
+  static constexpr mstat_linkage centroid = MSTAT_LINKAGE_CENTROID;
+};
+
+/// Settings of `cluster_tree` and `cluster_distances`.
+using TreeOptions = Options<mstat_tree_options, mstat_tree_options_init>;
+
+/// A hierarchical clustering of n items.
+///
+/// Nodes below n are items, and node n + s is the cluster that merge s made.
+using Tree = Result<mstat_tree>;
+
+/// Settings of `cut_tree`.
+using CutOptions = Options<mstat_cut_options, mstat_cut_options_init>;
+
+/// Whether a coefficient could be estimated.
+struct TermStatus {
+  static constexpr mstat_term_status ok = MSTAT_TERM_STATUS_OK;
+  static constexpr mstat_term_status infinite_ratio = MSTAT_TERM_STATUS_INFINITE_RATIO;
+  static constexpr mstat_term_status collinear = MSTAT_TERM_STATUS_COLLINEAR;
+  static constexpr mstat_term_status not_converged = MSTAT_TERM_STATUS_NOT_CONVERGED;
+};
+
+/// How events at one time share their risk set.
+struct Ties {
+  static constexpr mstat_ties efron = MSTAT_TIES_EFRON;
+  static constexpr mstat_ties breslow = MSTAT_TIES_BRESLOW;
+};
+
+/// Settings of `cox_fit`.
+using CoxOptions = Options<mstat_cox_options, mstat_cox_options_init>;
+
+/// How well a risk score orders survival times.
+using Concordance = Result<mstat_concordance_result>;
+
+/// A fitted Cox model.
+using CoxFit = Result<mstat_cox_result>;
+
+/// A correction for multiple testing.
+struct Adjustment {
+  static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
+  static constexpr mstat_adjustment holm = MSTAT_ADJUSTMENT_HOLM;
+  static constexpr mstat_adjustment by = MSTAT_ADJUSTMENT_BY;
+  static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
+};
+
+/// Settings of `enrich`.
+using EnrichOptions = Options<mstat_enrich_options, mstat_enrich_options_init>;
+
+/// Tests of every set in the first signature, then of every set in the second, and so on.
+using Enrichment = Result<mstat_enrichment>;
+
+/// The part that a signature has in a profile.
+struct Role {
+  static constexpr mstat_role absent = MSTAT_ROLE_ABSENT;
+  static constexpr mstat_role optional = MSTAT_ROLE_OPTIONAL;
+  static constexpr mstat_role mandatory = MSTAT_ROLE_MANDATORY;
+};
+
+/// The shape of one class's profile.
+using ProfileOptions = Options<mstat_profile_options, mstat_profile_options_init>;
+
+/// Settings of `simulate_profiles`.
+using DesignOptions = Options<mstat_design_options, mstat_design_options_init>;
+
+/// A population of two classes, from which any number of samples can be drawn.
+///
+/// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
+/// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
+/// until the sample's own profile holds and the other does not.
+using ExpressionModel = Result<mstat_expression_model>;
+
+/// Settings of `simulate_expression`.
+using ExpressionOptions = Options<mstat_expression_options, mstat_expression_options_init>;
+
+/// The labels of simulated samples.
+using ExpressionSamples = Result<mstat_expression_samples>;
+
+/// What a model says of some samples.
+using Evaluation = Result<mstat_evaluation>;
+
+/// A way to cluster by similarity.
+struct GraphMethod {
+  static constexpr mstat_graph_method hcs = MSTAT_GRAPH_METHOD_HCS;
+  static constexpr mstat_graph_method greedy = MSTAT_GRAPH_METHOD_GREEDY;
+  static constexpr mstat_graph_method cast = MSTAT_GRAPH_METHOD_CAST;
+};
+
+/// How alike two items are.
+struct Similarity {
+  static constexpr mstat_similarity pearson = MSTAT_SIMILARITY_PEARSON;
+  static constexpr mstat_similarity inner = MSTAT_SIMILARITY_INNER;
+  static constexpr mstat_similarity jaccard = MSTAT_SIMILARITY_JACCARD;
+};
+
+/// Settings of `cluster_graph` and `similarity_graph`.
+using GraphOptions = Options<mstat_graph_options, mstat_graph_options_init>;
+
+/// Settings of `highly_connected` and `highly_connected_edges`.
+using HcsOptions = Options<mstat_hcs_options, mstat_hcs_options_init>;
+
+/// A clustering that may leave items out.
+using GraphClusters = Result<mstat_graph_clusters>;
+
+/// The edges of a similarity graph.
+using SimilarityGraph = Result<mstat_similarity_graph_result>;
+
+/// Settings of `filter_genes`.
+using FilterOptions = Options<mstat_filter_options, mstat_filter_options_init>;
+
+/// Settings of `smooth_expression`.
+using SmoothOptions = Options<mstat_smooth_options, mstat_smooth_options_init>;
+
+/// Settings of `merge_species`.
+using MergeOptions = Options<mstat_merge_options, mstat_merge_options_init>;
+
+/// What `standardize_genes` found besides the scores.
+using Standardized = Result<mstat_standardized>;
+
+/// Data sets side by side, on the genes that they share.
+using Merged = Result<mstat_merged>;
+
+/// Whether a gene could be scored. One that could not has no p-value and ranks last.
+struct GeneStatus {
+  static constexpr mstat_gene_status ok = MSTAT_GENE_STATUS_OK;
+  static constexpr mstat_gene_status zero_variance = MSTAT_GENE_STATUS_ZERO_VARIANCE;
+  static constexpr mstat_gene_status too_few_values = MSTAT_GENE_STATUS_TOO_FEW_VALUES;
+  static constexpr mstat_gene_status overflow = MSTAT_GENE_STATUS_OVERFLOW;
+  static constexpr mstat_gene_status infinite_ratio = MSTAT_GENE_STATUS_INFINITE_RATIO;
+  static constexpr mstat_gene_status no_information = MSTAT_GENE_STATUS_NO_INFORMATION;
+  static constexpr mstat_gene_status not_converged = MSTAT_GENE_STATUS_NOT_CONVERGED;
+};
+
+/// A way to score genes.
+struct Ranker {
+  static constexpr mstat_ranker golub = MSTAT_RANKER_GOLUB;
+  static constexpr mstat_ranker t = MSTAT_RANKER_T;
+  static constexpr mstat_ranker welch = MSTAT_RANKER_WELCH;
+  static constexpr mstat_ranker f = MSTAT_RANKER_F;
+  static constexpr mstat_ranker moderated = MSTAT_RANKER_MODERATED;
+  static constexpr mstat_ranker cox = MSTAT_RANKER_COX;
+  static constexpr mstat_ranker logrank = MSTAT_RANKER_LOGRANK;
+  static constexpr mstat_ranker cutpoint = MSTAT_RANKER_CUTPOINT;
+  static constexpr mstat_ranker sam = MSTAT_RANKER_SAM;
+  static constexpr mstat_ranker wilcoxon = MSTAT_RANKER_WILCOXON;
+  static constexpr mstat_ranker gs1 = MSTAT_RANKER_GS1;
+  static constexpr mstat_ranker gs2 = MSTAT_RANKER_GS2;
+  static constexpr mstat_ranker mrmr = MSTAT_RANKER_MRMR;
+  static constexpr mstat_ranker svm_rfe = MSTAT_RANKER_SVM_RFE;
+  static constexpr mstat_ranker svm_rfe_mr = MSTAT_RANKER_SVM_RFE_MR;
+};
+
+/// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
+struct Combine {
+  static constexpr mstat_combine automatic = MSTAT_COMBINE_AUTO;
+  static constexpr mstat_combine difference = MSTAT_COMBINE_DIFFERENCE;
+  static constexpr mstat_combine quotient = MSTAT_COMBINE_QUOTIENT;
+};
+
+/// Settings of a ranker.
+using RankOptions = Options<mstat_rank_options, mstat_rank_options_init>;
+
+/// Settings of `adjust_p`.
+using AdjustOptions = Options<mstat_adjust_options, mstat_adjust_options_init>;
+
+/// What the effect sizes of a ranking measure.
+struct Effect {
+  static constexpr mstat_effect difference = MSTAT_EFFECT_DIFFERENCE;
+  static constexpr mstat_effect eta_squared = MSTAT_EFFECT_ETA_SQUARED;
+  static constexpr mstat_effect hazard_ratio = MSTAT_EFFECT_HAZARD_RATIO;
+  static constexpr mstat_effect auc = MSTAT_EFFECT_AUC;
+  static constexpr mstat_effect separation = MSTAT_EFFECT_SEPARATION;
+  static constexpr mstat_effect association = MSTAT_EFFECT_ASSOCIATION;
+  static constexpr mstat_effect weight = MSTAT_EFFECT_WEIGHT;
+};
+
+/// Every gene's score, in the order of the matrix.
+using Ranking = Result<mstat_ranking>;
+
+/// Settings of `permute_genes`.
+using PermuteOptions = Options<mstat_permute_options, mstat_permute_options_init>;
+
+/// Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
+using Permutations = Result<mstat_permutations>;
+
+/// A row for each pair of rankings and each list size.
+using RankingAgreement = Result<mstat_ranking_agreement>;
+
+/// The stability of several rankings, with a row for each list size.
+using RankingStability = Result<mstat_ranking_stability_result>;
+
+/// Several rankings made one, in the order of the genes.
+using AggregateRanking = Result<mstat_aggregate_ranking>;
+
+/// What a curve is the distribution of.
+struct Summary {
+  static constexpr mstat_summary values = MSTAT_SUMMARY_VALUES;
+  static constexpr mstat_summary correlations = MSTAT_SUMMARY_CORRELATIONS;
+  static constexpr mstat_summary t = MSTAT_SUMMARY_T;
+};
+
+/// Settings of `simulate_like`.
+using LikeOptions = Options<mstat_like_options, mstat_like_options_init>;
+
+/// Settings of `assess_fit`.
+using FitOptions = Options<mstat_fit_options, mstat_fit_options_init>;
+
+/// Settings of `assess_rankers`.
+using RecoveryOptions = Options<mstat_recovery_options, mstat_recovery_options_init>;
+
+/// Settings of `assess_realism`.
+using RealismOptions = Options<mstat_realism_options, mstat_realism_options_init>;
+
+/// How far real data lie from a model's, with a row for each summary.
+using FitTest = Result<mstat_fit_test>;
+
+/// How well rankers recover the relevant genes.
+using Recovery = Result<mstat_recovery>;
+
+/// The agreement of rankers, with a point for each data set, pair of rankers and measure.
+using Realism = Result<mstat_realism>;
+
+/// Settings of `simulate_truth`.
+using TruthOptions = Options<mstat_truth_options, mstat_truth_options_init>;
+
+/// A population from which any number of cohorts can be drawn.
+using CohortModel = Result<mstat_cohort_model>;
+
+/// Settings of `simulate_cohort`.
+using CohortOptions = Options<mstat_cohort_options, mstat_cohort_options_init>;
+
+/// The samples of a simulated cohort.
+using Cohort = Result<mstat_cohort>;
+
+/// Settings of `simulate_fingerprints`.
+using FingerprintOptions = Options<mstat_fingerprint_options, mstat_fingerprint_options_init>;
+
+/// The clones of a simulated experiment, in shuffled order.
+using Fingerprints = Result<mstat_fingerprints>;
+
+/// A measure of agreement between gene sets.
+struct Measure {
+  static constexpr mstat_measure nogueira = MSTAT_MEASURE_NOGUEIRA;
+  static constexpr mstat_measure kuncheva = MSTAT_MEASURE_KUNCHEVA;
+  static constexpr mstat_measure anhd = MSTAT_MEASURE_ANHD;
+  static constexpr mstat_measure jaccard = MSTAT_MEASURE_JACCARD;
+  static constexpr mstat_measure dice = MSTAT_MEASURE_DICE;
+  static constexpr mstat_measure overlap = MSTAT_MEASURE_OVERLAP;
+};
+
+/// Settings of `stability`.
+using StabilityOptions = Options<mstat_stability_options, mstat_stability_options_init>;
+
+/// The stability of a collection of gene sets.
+using Stability = Result<mstat_stability_result>;
+
+/// How the samples are resampled. Every scheme keeps the classes' proportions.
+struct Scheme {
+  static constexpr mstat_scheme folds = MSTAT_SCHEME_FOLDS;
+  static constexpr mstat_scheme subsample = MSTAT_SCHEME_SUBSAMPLE;
+  static constexpr mstat_scheme bootstrap = MSTAT_SCHEME_BOOTSTRAP;
+};
+
+/// Settings of `resample_selection`.
+using SelectionOptions = Options<mstat_selection_options, mstat_selection_options_init>;
+
+/// Settings of `find_subtypes` and of `discover_subtypes`.
+using SubtypeOptions = Options<mstat_subtype_options, mstat_subtype_options_init>;
+
+/// The genes that resamples selected.
+using Selection = Result<mstat_selection>;
+
+/// A cohort's subtypes and their survival.
+using Subtypes = Result<mstat_subtypes>;
+
+/// The scale on which a survival interval is symmetric.
+struct ConfType {
+  static constexpr mstat_conf_type log = MSTAT_CONF_TYPE_LOG;
+  static constexpr mstat_conf_type log_log = MSTAT_CONF_TYPE_LOG_LOG;
+  static constexpr mstat_conf_type plain = MSTAT_CONF_TYPE_PLAIN;
+};
+
+/// Settings of `kaplan_meier`.
+using KaplanMeierOptions = Options<mstat_kaplan_meier_options, mstat_kaplan_meier_options_init>;
+
+/// How the log-rank test weighs each event time.
+struct Weights {
+  static constexpr mstat_weights logrank = MSTAT_WEIGHTS_LOGRANK;
+  static constexpr mstat_weights gehan = MSTAT_WEIGHTS_GEHAN;
+  static constexpr mstat_weights tarone_ware = MSTAT_WEIGHTS_TARONE_WARE;
+  static constexpr mstat_weights peto = MSTAT_WEIGHTS_PETO;
+  static constexpr mstat_weights fleming_harrington = MSTAT_WEIGHTS_FLEMING_HARRINGTON;
+};
+
+/// Where a p-value comes from.
+struct PMethod {
+  static constexpr mstat_p_method automatic = MSTAT_P_METHOD_AUTO;
+  static constexpr mstat_p_method asymptotic = MSTAT_P_METHOD_ASYMPTOTIC;
+  static constexpr mstat_p_method exact = MSTAT_P_METHOD_EXACT;
+  static constexpr mstat_p_method permutation = MSTAT_P_METHOD_PERMUTATION;
+};
+
+/// Settings of `logrank`.
+using LogrankOptions = Options<mstat_logrank_options, mstat_logrank_options_init>;
+
+/// Survival curves and what is read off them.
+using KaplanMeier = Result<mstat_kaplan_meier_result>;
+
+/// Whether the data can tell the groups apart at all.
+struct TestStatus {
+  static constexpr mstat_test_status ok = MSTAT_TEST_STATUS_OK;
+  static constexpr mstat_test_status no_information = MSTAT_TEST_STATUS_NO_INFORMATION;
+};
+
+/// A log-rank test.
+using Logrank = Result<mstat_logrank_result>;
+
+/// Settings of `pairwise_logrank`.
+using PairwiseOptions = Options<mstat_pairwise_options, mstat_pairwise_options_init>;
+
+/// A row for each pair of groups.
+using PairwiseLogrank = Result<mstat_pairwise_result>;
+
+/// How a cluster's support was found.
+struct SupportStatus {
+  static constexpr mstat_support_status ok = MSTAT_SUPPORT_STATUS_OK;
+  static constexpr mstat_support_status saturated = MSTAT_SUPPORT_STATUS_SATURATED;
+  static constexpr mstat_support_status one_scale = MSTAT_SUPPORT_STATUS_ONE_SCALE;
+  static constexpr mstat_support_status unavailable = MSTAT_SUPPORT_STATUS_UNAVAILABLE;
+};
+
+/// Settings of `cluster_support`.
+using SupportOptions = Options<mstat_support_options, mstat_support_options_init>;
+
+/// Settings of `consensus_clusters`.
+using ConsensusOptions = Options<mstat_consensus_options, mstat_consensus_options_init>;
+
+/// Indices of agreement; NaN where a denominator is zero.
+using Agreement = Result<mstat_agreement>;
+
+/// Indices of a clustering's quality; NaN where one is undefined.
+using Quality = Result<mstat_quality>;
+
+/// A row for each cluster.
+using Edges = Result<mstat_edges>;
+
+/// A tree, and how far to trust each of its clusters.
+using Support = Result<mstat_support>;
+
+/// The number of clusters that the data support, and those clusters.
+using Consensus = Result<mstat_consensus>;
+
+/// What some parts of a permutation, bootstrap or consensus run have counted.
+using Counted = Result<mstat_counted>;
+
+/// What picks one of a ranker's nested gene sets.
+struct Criterion {
+  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
+  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
+  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
+  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
+  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
+  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
+};
+
+/// How long the signature gets.
+struct Stop {
+  static constexpr mstat_stop best = MSTAT_STOP_BEST;
+  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
+};
+
+/// Settings of `select_signature`(super::select_signature) and of `compare_selectors`.
+using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
+
+/// Whose means and standard deviations turn a new cohort's values into z-scores.
+struct Scale {
+  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
+  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
+};
+
+/// Settings of `predict_signature`.
+using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
+
+/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+using SelectorTable = Result<mstat_selector_table>;
+
+/// A gene signature.
+using Signature = Result<mstat_signature>;
+
+/// What a signature says of a cohort.
+using Prediction = Result<mstat_prediction>;
+
+/// Trains a classifier on all genes. Missing values are an error.
+///
+/// An SVM holds a matrix of samples × samples; the others take time linear in the size of `x`.
+inline Classifier train_classifier(
+    Context &context,
+    const Matrix &x,
+    const Labels &y,
+    const ClassifierOptions &options = {}) {
+  return context.call<mstat_classifier>(mstat_train_classifier, x, y, &options);
+}
+
+/// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
+inline Result<mstat_ints> classify(
+    Context &context,
+    const mstat_classifier &model,
+    const Matrix &x) {
+  return context.call<mstat_ints>(mstat_classify, &model, x);
+}
+
+/// Writes the distances between all n items into `distances`, which holds n(n - 1)/2 values in
+/// the order (0,1), (0,2), …, (1,2), ….
+///
+/// Takes time n² × features, and memory for one working copy of `x`.
+inline void distance_matrix(
+    Context &context,
+    const Matrix &x,
+    const Buffer &distances,
+    const DistanceOptions &options = {}) {
+  context.run(mstat_distance_matrix, x, distances, &options);
+}
+
+/// Clusters the columns or rows of a matrix.
+///
+/// Among equally close pairs, the one with the lowest item numbers merges first: those of the
+/// clusters' first members or, for single linkage, of the two closest items. Memory is one
+/// condensed distance matrix, and none for single linkage.
+inline Tree cluster_tree(
+    Context &context,
+    const Matrix &x,
+    const TreeOptions &options = {}) {
+  return context.call<mstat_tree>(mstat_cluster_tree, x, &options);
+}
+
+/// Clusters items from their distances, given in the order (0,1), (0,2), …, (1,2), ….
+///
+/// Ties and memory are as for `cluster_tree`.
+inline Tree cluster_distances(
+    Context &context,
+    const Doubles &distances,
+    const TreeOptions &options = {}) {
+  return context.call<mstat_tree>(mstat_cluster_distances, distances, &options);
+}
+
+/// Each item's cluster, numbered from 1 in order of first appearance.
+///
+/// The cut goes by merge order, so it gives exactly k clusters even with ties or inversions.
+inline Result<mstat_ints> cut_tree(
+    Context &context,
+    const mstat_tree &tree,
+    const CutOptions &options = {}) {
+  return context.call<mstat_ints>(mstat_cut_tree, &tree, &options);
+}
+
+/// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
+///
+/// A covariate that separates the events, or adds nothing to earlier ones, gets a status and does
+/// not fail the fit. Each iteration takes time subjects × covariates², for up to 1,000 covariates.
+inline CoxFit cox_fit(
+    Context &context,
+    const Survival &survival,
+    const Matrix &covariates,
+    const CoxOptions &options = {}) {
+  return context.call<mstat_cox_result>(mstat_cox_fit, survival, covariates, &options);
+}
+
+/// Harrell's concordance of `risk`, where higher means an earlier event.
+///
+/// A pair of one stratum is comparable if one has the event while the other is at risk and does
+/// not. Takes time n log n.
+inline Concordance concordance_index(
+    Context &context,
+    const Survival &survival,
+    const Doubles &risk) {
+  return context.call<mstat_concordance_result>(mstat_concordance_index, survival, risk);
+}
+
+/// Tests each of `sets` for over-representation in each signature of `genes`.
+///
+/// The p-value is the hypergeometric upper tail. Only genes of `universe` count, each once, and an
+/// empty name is no gene. Takes time linear in the names, the overlaps and the number of tests.
+inline Enrichment enrich(
+    Context &context,
+    const NameSets &genes,
+    const NameSets &sets,
+    const Names &universe,
+    const EnrichOptions &options = {}) {
+  return context.call<mstat_enrichment>(mstat_enrich, genes, sets, universe, &options);
+}
+
+/// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
+inline ExpressionModel simulate_profiles(
+    Context &context,
+    size_t genes,
+    const DesignOptions &options = {}) {
+  return context.call<mstat_expression_model>(mstat_simulate_profiles, genes, &options);
+}
+
+/// Draws independent samples of the first class and then of the second, and writes them sample after
+/// sample into `x`. In each, its class's profile holds and the other does not.
+///
+/// Takes time proportional to the size of `x` times the model's factors.
+inline ExpressionSamples simulate_expression(
+    Context &context,
+    const mstat_expression_model &model,
+    const Buffer &x,
+    const ExpressionOptions &options = {}) {
+  return context.call<mstat_expression_samples>(mstat_simulate_expression, &model, x, &options);
+}
+
+/// Evaluates a model's signatures and profiles on any samples of its genes.
+///
+/// Only the relevant genes are read, and none of their values may be missing.
+inline Evaluation evaluate_profiles(
+    Context &context,
+    const mstat_expression_model &model,
+    const Matrix &x) {
+  return context.call<mstat_evaluation>(mstat_evaluate_profiles, &model, x);
+}
+
+/// Joins the items whose similarity is strictly above a threshold.
+inline SimilarityGraph similarity_graph(
+    Context &context,
+    const Matrix &x,
+    const GraphOptions &options = {}) {
+  return context.call<mstat_similarity_graph_result>(mstat_similarity_graph, x, &options);
+}
+
+/// Clusters items on their similarity graph, without being told how many clusters there are.
+///
+/// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
+inline GraphClusters cluster_graph(
+    Context &context,
+    const Matrix &x,
+    const GraphOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_cluster_graph, x, &options);
+}
+
+/// Finds the highly connected subgraphs of a symmetric matrix, whose non-zero entries are edges.
+///
+/// A graph is highly connected if its minimum cut exceeds half its vertices. Any other is split along
+/// a minimum cut: the first vertex of least degree if that is one, else the first that the search meets.
+inline GraphClusters highly_connected(
+    Context &context,
+    const Matrix &adjacency,
+    const HcsOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_highly_connected, adjacency, &options);
+}
+
+/// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+inline GraphClusters highly_connected_edges(
+    Context &context,
+    size_t vertices,
+    const Indices &from,
+    const Indices &to,
+    const HcsOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_highly_connected_edges, vertices, from, to, &options);
+}
+
+/// Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
+///
+/// Missing values stay missing. Takes time linear in the size of `x`.
+inline Standardized standardize_genes(
+    Context &context,
+    const Matrix &x,
+    const Buffer &scores) {
+  return context.call<mstat_standardized>(mstat_standardize_genes, x, scores);
+}
+
+/// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+///
+/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// the size of `x`.
+inline Result<mstat_indices> filter_genes(
+    Context &context,
+    const Matrix &x,
+    const FilterOptions &options = {}) {
+  return context.call<mstat_indices>(mstat_filter_genes, x, &options);
+}
+
+/// Writes each gene's triangular moving average into `smoothed`, sample after sample.
+///
+/// Samples keep their columns. The weights are renormalised over the values in the window, so a
+/// result is missing only if all of those are. Takes time in the size of `x` times the width.
+inline void smooth_expression(
+    Context &context,
+    const Matrix &x,
+    const Buffer &smoothed,
+    const SmoothOptions &options = {}) {
+  context.run(mstat_smooth_expression, x, smoothed, &options);
+}
+
+/// Matches genes through a table of orthologues, standardises each within each data set, and pools.
+///
+/// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
+/// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
+/// gene name, the most variable is used. Missing values stay missing.
+inline Merged merge_species(
+    Context &context,
+    const Matrices &datasets,
+    const Names &species,
+    const NameSets &orthologs,
+    const MergeOptions &options = {}) {
+  return context.call<mstat_merged>(mstat_merge_species, datasets, species, orthologs, &options);
+}
+
+/// The same as `standardize_genes`, but writing sample after sample, as R stores a matrix.
+inline Standardized standardize_genes_by_sample(
+    Context &context,
+    const Matrix &x,
+    const Buffer &scores) {
+  return context.call<mstat_standardized>(mstat_standardize_genes_by_sample, x, scores);
+}
+
+/// Scores and ranks every gene against an outcome.
+///
+/// Each gene uses the values that it has. One that cannot be scored gets a status and the last
+/// rank, and does not count as a test. The scores from class moments read the matrix once.
+inline Ranking rank_genes(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const RankOptions &options = {}) {
+  return context.call<mstat_ranking>(mstat_rank_genes, x, y, &options);
+}
+
+/// Adjusted p-values in the order of `p`. Missing ones stay missing and do not count as tests.
+inline Result<mstat_doubles> adjust_p(
+    Context &context,
+    const Doubles &p,
+    const AdjustOptions &options = {}) {
+  return context.call<mstat_doubles>(mstat_adjust_p, p, &options);
+}
+
+/// Tests every gene by permuting the outcome among the samples.
+///
+/// Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
+/// permutations there are.
+inline Permutations permute_genes(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const PermuteOptions &options = {}) {
+  return context.call<mstat_permutations>(mstat_permute_genes, x, y, &options);
+}
+
+/// Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
+/// between their relevances. `relevance` has a gene in each row and a ranking in each column.
+inline RankingAgreement compare_rankings(
+    Context &context,
+    const Matrix &relevance,
+    const Sizes &top) {
+  return context.call<mstat_ranking_agreement>(mstat_compare_rankings, relevance, top);
+}
+
+/// Measures how much rankings agree, as a whole and in their lists of each size in `top`.
+/// `relevance` has a gene in each row and a ranking in each column.
+inline RankingStability ranking_stability(
+    Context &context,
+    const Matrix &relevance,
+    const Sizes &top) {
+  return context.call<mstat_ranking_stability_result>(mstat_ranking_stability, relevance, top);
+}
+
+/// Orders the genes by their mean rank over several rankings. `relevance` has a gene in each row and
+/// a ranking in each column.
+inline AggregateRanking aggregate_rankings(
+    Context &context,
+    const Matrix &relevance) {
+  return context.call<mstat_aggregate_ranking>(mstat_aggregate_rankings, relevance);
+}
+
+/// Fits a Boolean model to two classes of real samples, none of whose values may be missing.
+///
+/// It keeps each gene's distribution, the correlation between genes, the number and the sizes of
+/// the effects, and how well the classes can be separated. Time and memory are linear in the size of `x`.
+inline ExpressionModel simulate_like(
+    Context &context,
+    const Matrix &x,
+    const Labels &y,
+    const LikeOptions &options = {}) {
+  return context.call<mstat_expression_model>(mstat_simulate_like, x, y, &options);
+}
+
+/// Tests whether two classes of real samples could have come from a model, by three summary curves.
+///
+/// For a model that was fitted to the same samples, the test is conservative.
+inline FitTest assess_fit(
+    Context &context,
+    const mstat_expression_model &model,
+    const Matrix &x,
+    const Labels &y,
+    const FitOptions &options = {}) {
+  return context.call<mstat_fit_test>(mstat_assess_fit, &model, x, y, &options);
+}
+
+/// Draws data sets from a model, and scores every ranker on each by the relevant genes that it finds.
+inline Recovery assess_rankers(
+    Context &context,
+    const mstat_expression_model &model,
+    const RecoveryOptions &options = {}) {
+  return context.call<mstat_recovery>(mstat_assess_rankers, &model, &options);
+}
+
+/// Fits a model to real data, and compares each two rankers on those data and on the model's.
+inline Realism assess_realism(
+    Context &context,
+    const Matrix &x,
+    const Labels &y,
+    const RealismOptions &options = {}) {
+  return context.call<mstat_realism>(mstat_assess_realism, x, y, &options);
+}
+
+/// Draws the truth for cohorts of `genes` genes.
+///
+/// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
+/// only by chance.
+inline CohortModel simulate_truth(
+    Context &context,
+    size_t genes,
+    const TruthOptions &options = {}) {
+  return context.call<mstat_cohort_model>(mstat_simulate_truth, genes, &options);
+}
+
+/// Draws `samples` samples, and writes their expression sample after sample into `x`.
+///
+/// Expression is normal. Survival and censoring are exponential, and censoring is independent of
+/// the subtype. A sample depends only on the model, the seed and its own number.
+inline Cohort simulate_cohort(
+    Context &context,
+    const mstat_cohort_model &model,
+    size_t samples,
+    const Buffer &x,
+    const CohortOptions &options = {}) {
+  return context.call<mstat_cohort>(mstat_simulate_cohort, &model, samples, x, &options);
+}
+
+/// Draws as many clones of each gene as `sizes` says, and writes clone after clone into `x`: 1 for
+/// each of the `probes` that it shows, else 0.
+///
+/// True and false sites are Poisson processes along the gene, and clones start at one end of it.
+inline Fingerprints simulate_fingerprints(
+    Context &context,
+    const Sizes &sizes,
+    size_t probes,
+    const Buffer &x,
+    const FingerprintOptions &options = {}) {
+  return context.call<mstat_fingerprints>(mstat_simulate_fingerprints, sizes, probes, x, &options);
+}
+
+/// Measures how much two or more sets of genes, out of `n_genes`, agree.
+///
+/// A gene listed twice in a set counts once. Nogueira, Kuncheva and ANHD take time linear in the
+/// members; the others compare every pair of sets.
+inline Stability stability(
+    Context &context,
+    const Sets &sets,
+    size_t n_genes,
+    const StabilityOptions &options = {}) {
+  return context.call<mstat_stability_result>(mstat_stability, sets, n_genes, &options);
+}
+
+/// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
+///
+/// Takes one ranking's time per resample; the matrix is never copied.
+inline Selection resample_selection(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SelectionOptions &options = {}) {
+  return context.call<mstat_selection>(mstat_resample_selection, x, y, &options);
+}
+
+/// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+///
+/// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
+/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+inline Subtypes find_subtypes(
+    Context &context,
+    const Matrix &x,
+    const Survival &y,
+    const Genes &genes,
+    const SubtypeOptions &options = {}) {
+  return context.call<mstat_subtypes>(mstat_find_subtypes, x, y, genes, &options);
+}
+
+/// Finds subtypes on the genes that go best with this cohort's own survival.
+///
+/// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+/// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+/// ignores the selection, and is far too small.
+inline Subtypes discover_subtypes(
+    Context &context,
+    const Matrix &x,
+    const Survival &y,
+    const SubtypeOptions &options = {}) {
+  return context.call<mstat_subtypes>(mstat_discover_subtypes, x, y, &options);
+}
+
+/// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.
+///
+/// Takes time linear in the subjects, unless their times are very unevenly spread.
+inline KaplanMeier kaplan_meier(
+    Context &context,
+    const Survival &survival,
+    const Ints &group,
+    const KaplanMeierOptions &options = {}) {
+  return context.call<mstat_kaplan_meier_result>(mstat_kaplan_meier, survival, group, &options);
+}
+
+/// Tests whether survival differs between the 2 to 256 codes in `group`.
+///
+/// The chi-square law rejects too often for small groups. So by default the p-value comes from
+/// permuting the labels, within strata, when a group expects under 5 events or its share of the
+/// subjects times all events is under 20. Takes time subjects × groups, per arrangement.
+inline Logrank logrank(
+    Context &context,
+    const Survival &survival,
+    const Ints &group,
+    const LogrankOptions &options = {}) {
+  return context.call<mstat_logrank_result>(mstat_logrank, survival, group, &options);
+}
+
+/// Runs `logrank` on the subjects of each two groups, and adjusts the p-values.
+inline PairwiseLogrank pairwise_logrank(
+    Context &context,
+    const Survival &survival,
+    const Ints &group,
+    const PairwiseOptions &options = {}) {
+  return context.call<mstat_pairwise_result>(mstat_pairwise_logrank, survival, group, &options);
+}
+
+/// Compares a clustering with the truth. An item with a missing label is a cluster of its own.
+///
+/// Takes time n log n.
+inline Agreement compare_clusterings(
+    Context &context,
+    const Ints &truth,
+    const Ints &found) {
+  return context.call<mstat_agreement>(mstat_compare_clusterings, truth, found);
+}
+
+/// Judges a clustering of the columns or rows of `x`. Holds no distance matrix.
+inline Quality cluster_quality(
+    Context &context,
+    const Matrix &x,
+    const Labels &cluster,
+    const DistanceOptions &options = {}) {
+  return context.call<mstat_quality>(mstat_cluster_quality, x, cluster, &options);
+}
+
+/// Builds a tree, and counts how often each cluster returns when the features are resampled.
+///
+/// Takes one tree's time per resample, and memory that does not grow with their number.
+inline Support cluster_support(
+    Context &context,
+    const Matrix &x,
+    const SupportOptions &options = {}) {
+  return context.call<mstat_support>(mstat_cluster_support, x, &options);
+}
+
+/// Fits AU and BP values to bootstrap counts, given scale after scale with one for each cluster.
+/// `valid` has the number of resamples at each of the `scales`.
+inline Edges fit_support(
+    Context &context,
+    const Sizes &counts,
+    const Sizes &valid,
+    const Doubles &scales) {
+  return context.call<mstat_edges>(mstat_fit_support, counts, valid, scales);
+}
+
+/// Clusters many subsamples of the items, and tests whether they agree more than in data without
+/// groups that have the same covariance between features.
+///
+/// Takes one tree's time per subsample and data set, and memory n² per number tried. References
+/// cannot be made of data with missing values.
+inline Consensus consensus_clusters(
+    Context &context,
+    const Matrix &x,
+    const ConsensusOptions &options = {}) {
+  return context.call<mstat_consensus>(mstat_consensus_clusters, x, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted permute_genes_part(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const Index &part,
+    size_t parts,
+    const PermuteOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted cluster_support_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const SupportOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_cluster_support_part, x, part, parts, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted consensus_clusters_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const ConsensusOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_consensus_clusters_part, x, part, parts, &options);
+}
+
+/// Adds up the counts of different parts of one run.
+inline Counted merge_parts(
+    Context &context,
+    const mstat_counted &first,
+    const mstat_counted &second) {
+  return context.call<mstat_counted>(mstat_merge_parts, &first, &second);
+}
+
+/// Cross-validates every pair of a ranker and a criterion on the same folds.
+///
+/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+inline SelectorTable compare_selectors(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
+}
+
+/// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
+///
+/// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
+/// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
+inline Signature select_signature(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
+}
+
+/// Applies a signature to a cohort, which it never smooths.
+///
+/// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
+/// `x` must have the rows of training.
+inline Prediction predict_signature(
+    Context &context,
+    const mstat_signature_model &model,
+    const Names &names,
+    const Matrix &x,
+    const PredictOptions &options = {}) {
+  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
+}
+
+}  // namespace markerstat
+
+#endif  // MARKERSTAT_HPP
