@@ -33,6 +33,27 @@
 #define MSTAT_VIEW_MEMBERS
 #endif
 
+// What the numbers of an expression matrix are.
+enum mstat_values
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // To be judged from the numbers themselves.
+  MSTAT_VALUES_AUTO = 0,
+  // Read counts, which are normalised and logged.
+  MSTAT_VALUES_COUNTS = 1,
+  // Anything that is analysed as it stands.
+  MSTAT_VALUES_AS_IS = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_values mstat_values;
+#else
+typedef int32_t mstat_values;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A kind of classifier.
 enum mstat_classifier_method
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -284,6 +305,25 @@ typedef int32_t mstat_similarity;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a list names. It changes only the words of messages.
+enum mstat_named
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Samples or subjects.
+  MSTAT_NAMED_SAMPLE = 0,
+  // Genes.
+  MSTAT_NAMED_GENE = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_named mstat_named;
+#else
+typedef int32_t mstat_named;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A way to score genes.
 enum mstat_ranker
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -292,13 +332,13 @@ enum mstat_ranker
  {
   // Golub's signal-to-noise ratio, for two classes. It has no p-value.
   MSTAT_RANKER_GOLUB = 0,
-  // Student's t with a pooled variance, for two classes.
+  // Student's t with a pooled variance, for two classes or a trend.
   MSTAT_RANKER_T = 1,
   // Welch's t, for two classes.
   MSTAT_RANKER_WELCH = 2,
   // The one-way F statistic.
   MSTAT_RANKER_F = 3,
-  // Smyth's moderated t, or moderated F beyond two classes.
+  // Smyth's moderated t for two classes or a trend, or F for more. Counts get voom's weights.
   MSTAT_RANKER_MODERATED = 4,
   // For survival: the likelihood ratio chi-square of a Cox model, beyond any covariates.
   MSTAT_RANKER_COX = 5,
@@ -321,6 +361,8 @@ enum mstat_ranker
   MSTAT_RANKER_SVM_RFE = 13,
   // The same, mixed with relevance over redundancy.
   MSTAT_RANKER_SVM_RFE_MR = 14,
+  // Cox for survival, else moderated. Permutations of two plain classes take Welch's t.
+  MSTAT_RANKER_AUTO = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -371,6 +413,8 @@ enum mstat_gene_status
   MSTAT_GENE_STATUS_NO_INFORMATION = 5,
   // The fit of its model did not converge.
   MSTAT_GENE_STATUS_NOT_CONVERGED = 6,
+  // Its counts are too low to be analysed.
+  MSTAT_GENE_STATUS_TOO_FEW_READS = 7,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -400,6 +444,8 @@ enum mstat_effect
   MSTAT_EFFECT_ASSOCIATION = 5,
   // The size of the gene's SVM weight when it was eliminated.
   MSTAT_EFFECT_WEIGHT = 6,
+  // The change per unit of a continuous outcome, or per stage.
+  MSTAT_EFFECT_SLOPE = 7,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -605,7 +651,7 @@ enum mstat_criterion
   MSTAT_CRITERION_DUNN = 3,
   // The figure of merit of the classes, on standardised genes.
   MSTAT_CRITERION_FOM = 4,
-  // For survival: a risk score's inner cross-validated concordance.
+  // For survival or a trend: a score's inner cross-validated concordance.
   MSTAT_CRITERION_CONCORDANCE = 5,
 };
 #ifndef __cplusplus
@@ -664,6 +710,128 @@ typedef int32_t mstat_flag;
 // calling thread only, and must neither jump nor throw, nor use the context that it serves.
 typedef mstat_flag (*mstat_progress)(double done, void *user);
 
+// Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
+typedef struct mstat_names {
+  const char *const *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_names;
+
+// A borrowed matrix with genes in rows and samples in columns, in any layout.
+typedef struct mstat_matrix {
+  // The values as doubles; NaN is missing.
+  const double *values;
+  // Or the values as integers, if `values` is null; `MSTAT_MISSING` is missing.
+  const int32_t *integers;
+  // The number of genes.
+  size_t rows;
+  // The number of samples.
+  size_t columns;
+  // The step from one row to the next, in values: `columns` for C's layout, 1 for R's.
+  size_t row_stride;
+  // The step from one column to the next: 1 for C's layout, `rows` for R's.
+  size_t column_stride;
+  // Optional names of the rows. They may repeat.
+  struct mstat_names gene_names;
+  // Optional names of the columns, by which a named outcome is matched to them.
+  struct mstat_names sample_names;
+} mstat_matrix;
+
+// Borrowed numbers; NaN is missing.
+typedef struct mstat_doubles {
+  const double *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_doubles;
+
+// A matrix with what is known about its values. `mstat_described_matrix` makes a matrix of it.
+typedef struct mstat_matrix_description {
+  // Set by the init function.
+  size_t size;
+  // The numbers and their names.
+  struct mstat_matrix matrix;
+  // What the numbers are. Default: auto.
+  mstat_values values;
+  // Unused.
+  int32_t reserved;
+  // For counts, the reads of each sample's whole library. Default: none, for its sum.
+  struct mstat_doubles library_sizes;
+  // For counts, each sample's normalisation factor. Default: none, for TMM's.
+  struct mstat_doubles factors;
+  // Each value's precision weight, such as voom's, for the t, F and moderated tests. Default: none.
+  struct mstat_matrix weights;
+} mstat_matrix_description;
+
+// Borrowed integers; `MSTAT_MISSING` is missing.
+typedef struct mstat_ints {
+  const int32_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_ints;
+
+// One code per sample. The classes are the codes that occur, in ascending order.
+typedef struct mstat_labels {
+  // Any integers; `MSTAT_MISSING` leaves a sample out.
+  struct mstat_ints codes;
+  // Optional names of the codes 0, 1, … (1, 2, … if the context counts from one), for messages.
+  struct mstat_names names;
+  // Optional sample names, by which the labels are matched to a matrix that has them too.
+  struct mstat_names samples;
+} mstat_labels;
+
+// One number per sample.
+typedef struct mstat_numbers {
+  // Finite numbers; NaN leaves a sample out.
+  struct mstat_doubles values;
+  // Optional sample names, by which the numbers are matched to a matrix that has them too.
+  struct mstat_names samples;
+} mstat_numbers;
+
+// Right-censored follow-up, one entry per subject. Incomplete subjects are dropped and counted.
+typedef struct mstat_survival {
+  // When follow-up ended: finite and not negative.
+  struct mstat_doubles time;
+  // 1 if it ended in the event, 0 if it was censored.
+  struct mstat_ints event;
+  // When the subject came under observation, before `time`; empty if all were there from the start.
+  struct mstat_doubles entry;
+  // Codes of the strata within which subjects are compared; empty for none.
+  struct mstat_ints strata;
+  // Optional sample names, by which subjects are matched to a matrix that has them too.
+  struct mstat_names samples;
+} mstat_survival;
+
+// An outcome with what it is adjusted for. Set one of `classes`, `trend` and `survival`.
+// `mstat_design_outcome` makes an outcome of it.
+typedef struct mstat_design {
+  // Set by the init function.
+  size_t size;
+  // A class per sample.
+  struct mstat_labels classes;
+  // Whether the classes are stages, which the t tests take as evenly spaced steps of a trend.
+  mstat_flag ordered;
+  // Unused.
+  int32_t reserved;
+  // Or a continuous outcome, such as age or dose.
+  struct mstat_numbers trend;
+  // Or follow-up.
+  struct mstat_survival survival;
+  // What the test adjusts for: one in each row, and a column for each sample.
+  struct mstat_matrix covariates;
+  // Blocks, such as donors or batches, within which samples are compared and permuted.
+  struct mstat_labels strata;
+} mstat_design;
+
+// What genes are ranked against: classes, or survival. For blocks and trends, see `mstat_design`.
+typedef struct mstat_outcome {
+  // A class per sample. A two-class statistic is the higher code minus the lower.
+  struct mstat_labels classes;
+  // Or follow-up per sample.
+  struct mstat_survival survival;
+  // What the test adjusts for, if anything: one in each row, and a column for each sample.
+  struct mstat_matrix covariates;
+} mstat_outcome;
+
 // Settings of `train_classifier`.
 typedef struct mstat_classifier_options {
   // Set by the init function.
@@ -675,20 +843,6 @@ typedef struct mstat_classifier_options {
   // The SVM's penalty on margin violations. Default: 1.
   double cost;
 } mstat_classifier_options;
-
-// Borrowed integers; `MSTAT_MISSING` is missing.
-typedef struct mstat_ints {
-  const int32_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_ints;
-
-// Borrowed numbers; NaN is missing.
-typedef struct mstat_doubles {
-  const double *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_doubles;
 
 // A position, counted from 0.
 typedef size_t mstat_index;
@@ -724,43 +878,6 @@ typedef struct mstat_classifier {
   // The columns that had no class, and so took no part.
   struct mstat_indices unused;
 } mstat_classifier;
-
-// Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
-typedef struct mstat_names {
-  const char *const *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_names;
-
-// A borrowed matrix with genes in rows and samples in columns, in any layout.
-typedef struct mstat_matrix {
-  // The values as doubles; NaN is missing.
-  const double *values;
-  // Or the values as integers, if `values` is null; `MSTAT_MISSING` is missing.
-  const int32_t *integers;
-  // The number of genes.
-  size_t rows;
-  // The number of samples.
-  size_t columns;
-  // The step from one row to the next, in values: `columns` for C's layout, 1 for R's.
-  size_t row_stride;
-  // The step from one column to the next: 1 for C's layout, `rows` for R's.
-  size_t column_stride;
-  // Optional names of the rows. They may repeat.
-  struct mstat_names gene_names;
-  // Optional names of the columns, by which a named outcome is matched to them.
-  struct mstat_names sample_names;
-} mstat_matrix;
-
-// One code per sample. The classes are the codes that occur, in ascending order.
-typedef struct mstat_labels {
-  // Any integers; `MSTAT_MISSING` leaves a sample out.
-  struct mstat_ints codes;
-  // Optional names of the codes 0, 1, … (1, 2, … if the context counts from one), for messages.
-  struct mstat_names names;
-  // Optional sample names, by which the labels are matched to a matrix that has them too.
-  struct mstat_names samples;
-} mstat_labels;
 
 // Settings of `distance_matrix`.
 typedef struct mstat_distance_options {
@@ -829,20 +946,6 @@ typedef struct mstat_cox_options {
   // The confidence level. Default: 0.95.
   double conf_level;
 } mstat_cox_options;
-
-// Right-censored follow-up, one entry per subject. Incomplete subjects are dropped and counted.
-typedef struct mstat_survival {
-  // When follow-up ended: finite and not negative.
-  struct mstat_doubles time;
-  // 1 if it ended in the event, 0 if it was censored.
-  struct mstat_ints event;
-  // When the subject came under observation, before `time`; empty if all were there from the start.
-  struct mstat_doubles entry;
-  // Codes of the strata within which subjects are compared; empty for none.
-  struct mstat_ints strata;
-  // Optional sample names, by which subjects are matched to a matrix that has them too.
-  struct mstat_names samples;
-} mstat_survival;
 
 // Borrowed statuses, one per covariate.
 typedef struct mstat_term_statuses {
@@ -1154,6 +1257,16 @@ typedef struct mstat_graph_clusters {
   double threshold;
 } mstat_graph_clusters;
 
+// Settings of `match_names`.
+typedef struct mstat_match_options {
+  // Set by the init function.
+  size_t size;
+  // What the lists name. Default: samples.
+  mstat_named named;
+  // Unused.
+  int32_t reserved;
+} mstat_match_options;
+
 // Settings of `filter_genes`.
 typedef struct mstat_filter_options {
   // Set by the init function.
@@ -1202,6 +1315,13 @@ typedef struct mstat_matrices {
   MSTAT_VIEW_MEMBERS
 } mstat_matrices;
 
+// Borrowed kinds of values, one per data set.
+typedef struct mstat_value_kinds {
+  const mstat_values *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_value_kinds;
+
 // Data sets side by side, on the genes that they share.
 typedef struct mstat_merged {
   // The number of genes. They are in the order of the first data set.
@@ -1212,13 +1332,37 @@ typedef struct mstat_merged {
   struct mstat_indices source;
   // Each gene's row in the first data set, then each gene's row in the second, and so on.
   struct mstat_indices rows;
+  // For each data set, whether it was taken as counts, and so normalised and logged, or as it is.
+  struct mstat_value_kinds read_as;
 } mstat_merged;
+
+// What `normalize_counts` found besides the values.
+typedef struct mstat_normalized {
+  // Each sample's TMM factor. Their product is 1.
+  struct mstat_doubles factors;
+  // Each sample's reads times its factor.
+  struct mstat_doubles depths;
+} mstat_normalized;
+
+// What the numbers of a matrix are taken for.
+typedef struct mstat_judgement {
+  // Counts, or as they are.
+  mstat_values values;
+} mstat_judgement;
+
+// The pairs of equal names, in the order of the first list.
+typedef struct mstat_matches {
+  // Each pair's position in the first list.
+  struct mstat_indices first;
+  // Its position in the second.
+  struct mstat_indices second;
+} mstat_matches;
 
 // Settings of a ranker.
 typedef struct mstat_rank_options {
   // Set by the init function.
   size_t size;
-  // The score. Default: moderated.
+  // The score. Default: auto.
   mstat_ranker method;
   // How `cox` treats tied events. Default: Efron's way.
   mstat_ties ties;
@@ -1246,16 +1390,6 @@ typedef struct mstat_adjust_options {
   // Unused.
   int32_t reserved;
 } mstat_adjust_options;
-
-// What genes are ranked against: classes, or survival.
-typedef struct mstat_outcome {
-  // A class per sample. A two-class statistic is the higher code minus the lower.
-  struct mstat_labels classes;
-  // Or follow-up per sample.
-  struct mstat_survival survival;
-  // What `cox` adjusts for, if anything: one in each row, and a column for each subject of `survival`.
-  struct mstat_matrix covariates;
-} mstat_outcome;
 
 // Borrowed statuses, one per gene.
 typedef struct mstat_gene_statuses {
@@ -1298,6 +1432,12 @@ typedef struct mstat_ranking {
   struct mstat_dropped dropped;
   // For `logrank` and `cutpoint`, the value that the upper group exceeds; else empty.
   struct mstat_doubles cutpoint;
+  // The test in words, with its weights, covariates and strata.
+  const char *test;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+  // For counts, each sample's normalisation factor, or NaN if it was left out; else empty.
+  struct mstat_doubles factors;
 } mstat_ranking;
 
 // What some parts of a permutation, bootstrap or consensus run have counted.
@@ -1318,7 +1458,7 @@ typedef struct mstat_counted {
 typedef struct mstat_permute_options {
   // Set by the init function.
   size_t size;
-  // Any ranker that scores each gene by itself. Default: Welch's t.
+  // Any ranker that scores each gene by itself. Default: auto.
   mstat_ranker method;
   // Unused.
   int32_t reserved;
@@ -1350,6 +1490,10 @@ typedef struct mstat_permutations {
   mstat_flag exact;
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
+  // The statistic in words, with its weights, covariates and strata.
+  const char *test;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_permutations;
 
 // A row for each pair of rankings and each list size.
@@ -1713,6 +1857,8 @@ typedef struct mstat_selection {
   struct mstat_dropped dropped;
   // The outcome that the genes were chosen by.
   const struct mstat_provenance *trained_on;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_selection;
 
 // A choice of genes from a matrix, by one of the two fields. A gene given twice counts once.
@@ -1893,6 +2039,8 @@ typedef struct mstat_subtypes {
   struct mstat_dropped dropped;
   // The share of the random sets, and the given one, whose chi-square is as large; else NaN.
   double p_random;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_subtypes;
 
 // Settings of `kaplan_meier`.
@@ -2119,6 +2267,8 @@ typedef struct mstat_consensus {
   struct mstat_doubles consensus;
   // The evidence for each number.
   const struct mstat_consensus_scores *scores;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_consensus;
 
 // Borrowed criteria.
@@ -2157,6 +2307,18 @@ typedef struct mstat_signature_options {
   uint64_t seed;
 } mstat_signature_options;
 
+// The typical training sample of a model that was trained on read counts; else empty.
+typedef struct mstat_count_reference {
+  // Set by the init function.
+  size_t size;
+  // Some well expressed genes, as rows of the matrix of training.
+  struct mstat_indices genes;
+  // Their names, if it had any.
+  struct mstat_names names;
+  // Their mean log2 counts per million.
+  struct mstat_doubles level;
+} mstat_count_reference;
+
 // A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
 typedef struct mstat_signature_model {
   // Set by the init function.
@@ -2169,10 +2331,12 @@ typedef struct mstat_signature_model {
   struct mstat_doubles center;
   // Its standard deviation.
   struct mstat_doubles spread;
-  // For survival, each gene's weight in the risk score: its signed Cox statistic. Else empty.
+  // For survival or a trend, each gene's weight in the score: its signed Cox or t statistic. Else empty.
   struct mstat_doubles risk_weights;
   // For classes, the classifier; else empty.
   const struct mstat_classifier *classifier;
+  // If it was trained on counts, what new counts are normalised against.
+  const struct mstat_count_reference *reference;
 } mstat_signature_model;
 
 // Settings of `predict_signature`.
@@ -2205,6 +2369,8 @@ typedef struct mstat_selector_table {
   struct mstat_sets sets;
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_selector_table;
 
 // A gene signature.
@@ -2229,6 +2395,8 @@ typedef struct mstat_signature {
   const struct mstat_provenance *trained_on;
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_signature;
 
 // What a signature says of a cohort.
@@ -2240,6 +2408,8 @@ typedef struct mstat_prediction {
   struct mstat_doubles score;
   // The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
   struct mstat_indices absent;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
 } mstat_prediction;
 
 #ifdef __cplusplus
@@ -2270,6 +2440,18 @@ const char *mstat_context_error(const struct mstat_context *ctx);
 // The library's version, such as "0.1.0".
 const char *mstat_version(void);
 
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_matrix_description_init(struct mstat_matrix_description *value, size_t size);
+
+// A matrix for any analysis. It refers to the description, which must outlive it.
+struct mstat_matrix mstat_described_matrix(const struct mstat_matrix_description *description);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_design_init(struct mstat_design *value, size_t size);
+
+// An outcome for any analysis. It refers to the design, which must outlive it.
+struct mstat_outcome mstat_design_outcome(const struct mstat_design *design);
+
 // Releases a result and everything that it points to. Null is allowed.
 void mstat_free(const void *result);
 
@@ -2283,7 +2465,7 @@ void mstat_classifier_options_init(struct mstat_classifier_options *value, size_
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_classifier_init(struct mstat_classifier *value, size_t size);
 
-// Trains a classifier on all genes. Missing values are an error.
+// Trains a classifier on all genes, or on the logarithms of counts with enough reads. Missing values are an error.
 //
 // An SVM holds a matrix of samples × samples; the others take time linear in the size of `x`.
 mstat_status mstat_train_classifier(struct mstat_context *ctx,
@@ -2293,6 +2475,8 @@ mstat_status mstat_train_classifier(struct mstat_context *ctx,
                                     const struct mstat_classifier **out);
 
 // Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
+//
+// Each sample of counts is normalised by itself, against the means of training.
 mstat_status mstat_classify(struct mstat_context *ctx,
                             const struct mstat_classifier *model,
                             struct mstat_matrix x,
@@ -2455,6 +2639,9 @@ mstat_status mstat_highly_connected_edges(struct mstat_context *ctx,
                                           const struct mstat_graph_clusters **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_match_options_init(struct mstat_match_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_filter_options_init(struct mstat_filter_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -2465,13 +2652,14 @@ void mstat_merge_options_init(struct mstat_merge_options *value, size_t size);
 
 // Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
 //
-// Missing values stay missing. Takes time linear in the size of `x`.
+// Read counts are normalised and logged first. Missing values stay missing. Takes time linear in the size of `x`.
 mstat_status mstat_standardize_genes(struct mstat_context *ctx,
                                      struct mstat_matrix x,
                                      struct mstat_buffer scores,
                                      const struct mstat_standardized **out);
 
-// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
+// There may be none.
 //
 // Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 // the size of `x`.
@@ -2493,7 +2681,7 @@ mstat_status mstat_smooth_expression(struct mstat_context *ctx,
 //
 // `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
 // as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
-// gene name, the most variable is used. Missing values stay missing.
+// gene name, the most variable is used, and genes with too few reads are not. Missing values stay missing.
 mstat_status mstat_merge_species(struct mstat_context *ctx,
                                  struct mstat_matrices datasets,
                                  struct mstat_names species,
@@ -2506,6 +2694,34 @@ mstat_status mstat_standardize_genes_by_sample(struct mstat_context *ctx,
                                                struct mstat_matrix x,
                                                struct mstat_buffer scores,
                                                const struct mstat_standardized **out);
+
+// Writes the log2 counts per million of every gene into `logs`, sample after sample.
+//
+// Samples are scaled by the trimmed mean of M values (Robinson and Oshlack 2010), unless the matrix
+// has factors. Two reads at the mean depth are added first. Takes time linear in the size of `x`.
+mstat_status mstat_normalize_counts(struct mstat_context *ctx,
+                                    struct mstat_matrix x,
+                                    struct mstat_buffer logs,
+                                    const struct mstat_normalized **out);
+
+// Whether analyses take `x` as read counts or as it is; never auto.
+//
+// Counts have at least 30 genes, nothing negative, and values beyond 25 that are whole or, as
+// estimated counts are, often whole. Other unlogged values whose samples differ in depth are refused.
+mstat_status mstat_judge_values(struct mstat_context *ctx,
+                                struct mstat_matrix x,
+                                const struct mstat_judgement **out);
+
+// Pairs the names of two lists.
+//
+// This is how every analysis pairs what has names. An empty name has no partner. A shared name may
+// repeat only if the shared names stand in the same order in both lists. Lists with no name in
+// common are refused, unless one just numbers its rows, and so are lists that would match far
+// better but for letter case or punctuation. The lists' labels stand for them in messages.
+mstat_status mstat_match_names(struct mstat_context *ctx,
+                               struct mstat_name_sets lists,
+                               const struct mstat_match_options *options,
+                               const struct mstat_matches **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_rank_options_init(struct mstat_rank_options *value, size_t size);
@@ -2532,8 +2748,9 @@ mstat_status mstat_adjust_p(struct mstat_context *ctx,
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_permute_options_init(struct mstat_permute_options *value, size_t size);
 
-// Tests every gene by permuting the outcome among the samples.
+// Tests every gene by permuting the outcome among the samples of each stratum.
 //
+// With covariates or weights, the t and F tests permute standardised residuals.
 // Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 // permutations there are.
 mstat_status mstat_permute_genes(struct mstat_context *ctx,
@@ -2830,6 +3047,9 @@ mstat_status mstat_merge_parts(struct mstat_context *ctx,
 void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_count_reference_init(struct mstat_count_reference *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_signature_model_init(struct mstat_signature_model *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -2857,7 +3077,7 @@ mstat_status mstat_select_signature(struct mstat_context *ctx,
 // Applies a signature to a cohort, which it never smooths.
 //
 // `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-// `x` must have the rows of training.
+// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
 mstat_status mstat_predict_signature(struct mstat_context *ctx,
                                      const struct mstat_signature_model *model,
                                      struct mstat_names names,

@@ -32,12 +32,15 @@ mod ffi;
 
 pub use base::adjust::{AdjustOptions, Adjustment, adjust_p};
 pub use base::context::Context;
+pub use base::counts::{CountReference, judge_values};
 pub use base::error::{Error, ErrorKind, Result};
+pub use base::genes::Genes;
 pub use base::labels::{Labels, MISSING};
-pub use base::matrix::Matrix;
+pub use base::matrix::{Matrix, Values};
 pub use base::names::Names;
-pub use base::pairing::Dropped;
+pub use base::pairing::{MatchOptions, Matches, Named, match_names};
 pub use base::parts::{Counted, merge_parts};
-pub use base::sets::{Genes, NameSets, Sets};
+pub use base::samples::Dropped;
+pub use base::sets::{NameSets, Sets};
 pub use base::splits::Scheme;
 pub use ndarray;

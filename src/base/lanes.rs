@@ -2,10 +2,11 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 /// One number for each of `L` problems.
-#[derive(Debug, Clone, Copy, Zeroable)]
+#[derive(Debug, Clone, Copy, Zeroable, Pod)]
+#[repr(transparent)]
 pub(crate) struct Lanes<const L: usize>(pub [f64; L]);
 
 impl<const L: usize> Lanes<L> {

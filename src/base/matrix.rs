@@ -1,91 +1,99 @@
-//! A borrowed expression matrix in any layout.
+//! A borrowed expression matrix in any layout, with what is known about its values.
 
 use std::ops::Range;
 
-use ndarray::{ArrayBase, ArrayView2, Ix2, ShapeBuilder, ViewRepr};
+use ndarray::{ArrayView2, ShapeBuilder};
+use strum::{Display, EnumString, VariantArray};
 
+use super::cells::Cells;
 use super::context::Context;
 use super::error::{Error, Result, ensure, invalid};
-use super::labels::MISSING;
 use super::names::Names;
-use super::simd::prefetch;
+use super::simd::{log2, vectorized};
 use super::standardize::find_infinite;
 
-/// How many columns ahead a copy asks for memory.
-const AHEAD: usize = 12;
-/// How many columns it reads side by side.
-const TOGETHER: usize = 4;
+/// What the numbers of an expression matrix are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Values {
+    /// To be judged from the numbers themselves.
+    #[default]
+    Auto,
+    /// Read counts, which are normalised and logged.
+    Counts,
+    /// Anything that is analysed as it stands.
+    AsIs,
+}
 
 /// A borrowed matrix with genes in rows and samples in columns, and optional names.
 ///
-/// It holds doubles, where NaN is missing, or integers, where [`MISSING`] is. Any `ArrayView2`
-/// converts with `into()`.
+/// It holds doubles, where NaN is missing, or integers, where [`MISSING`](crate::MISSING) is. Any
+/// `ArrayView2` converts with `into()`.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
-    values: Values<'a>,
-    row_names: Names<'a>,
-    column_names: Names<'a>,
+    cells: Cells<'a>,
+    gene_names: Names<'a>,
+    sample_names: Names<'a>,
+    values: Values,
+    library_sizes: &'a [f64],
+    factors: &'a [f64],
+    weights: Option<Cells<'a>>,
+    /// Whether the rows are the samples.
     transposed: bool,
+    /// The stored genes that are shown, if not all.
+    shown: Option<&'a [usize]>,
+    /// For each sample, how its counts are logged as they are read; empty if they are not.
+    logs: &'a [LogScale],
 }
 
-#[derive(Clone, Copy)]
-enum Values<'a> {
-    // Spelled out, because the alias `ArrayView2` would keep the lifetime from shrinking.
-    Real(ArrayBase<ViewRepr<&'a f64>, Ix2, f64>),
-    Integer(ArrayBase<ViewRepr<&'a i32>, Ix2, i32>),
+/// Turns a count into log2(count × factor + offset).
+#[derive(Debug, Clone, Copy, Default, bytemuck::Zeroable)]
+pub(crate) struct LogScale {
+    pub factor: f64,
+    pub offset: f64,
 }
 
-/// Evaluates the body with `$view` bound to the values, whatever their type.
-macro_rules! with_view {
-    ($matrix:expr, $view:ident => $body:expr) => {
-        match &$matrix.values {
-            Values::Real($view) => $body,
-            Values::Integer($view) => $body,
-        }
-    };
-}
-
-trait Element: Copy {
-    fn real(self) -> f64;
-}
-
-impl Element for f64 {
+impl LogScale {
     #[inline(always)]
-    fn real(self) -> f64 {
-        self
-    }
-}
-
-impl Element for i32 {
-    #[inline(always)]
-    fn real(self) -> f64 {
-        if self == MISSING { f64::NAN } else { f64::from(self) }
+    pub fn apply(self, count: f64) -> f64 {
+        log2(count * self.factor + self.offset)
     }
 }
 
 impl<'a> From<ArrayView2<'a, f64>> for Matrix<'a> {
     fn from(view: ArrayView2<'a, f64>) -> Self {
-        Self::unnamed(Values::Real(view))
+        Self::plain(Cells::Real(view))
     }
 }
 
 impl<'a> From<ArrayView2<'a, i32>> for Matrix<'a> {
     fn from(view: ArrayView2<'a, i32>) -> Self {
-        Self::unnamed(Values::Integer(view))
+        Self::plain(Cells::Integer(view))
     }
 }
 
 /// An empty matrix.
 impl Default for Matrix<'_> {
     fn default() -> Self {
-        Self::unnamed(Values::Real(ArrayView2::from(&[[0.0; 0]; 0])))
+        Self::plain(Cells::Real(ArrayView2::from(&[[0.0; 0]; 0])))
     }
 }
 
 impl<'a> Matrix<'a> {
-    fn unnamed(values: Values<'a>) -> Self {
-        let none = Names::default();
-        Self { values, row_names: none, column_names: none, transposed: false }
+    fn plain(cells: Cells<'a>) -> Self {
+        Self {
+            cells,
+            gene_names: Names::default(),
+            sample_names: Names::default(),
+            values: Values::Auto,
+            library_sizes: &[],
+            factors: &[],
+            weights: None,
+            transposed: false,
+            shown: None,
+            logs: &[],
+        }
     }
 
     /// Values stored gene after gene.
@@ -107,34 +115,105 @@ impl<'a> Matrix<'a> {
 
     /// Names the rows. Names may repeat.
     pub fn with_gene_names(self, names: impl Into<Names<'a>>) -> Result<Self> {
-        Ok(Self { row_names: one_each(names.into(), self.rows(), "gene")?, ..self })
+        Ok(Self { gene_names: one_each(names.into(), self.rows(), "gene")?, ..self })
     }
 
     /// Names the columns, so that a named outcome is matched to them by name.
     pub fn with_sample_names(self, names: impl Into<Names<'a>>) -> Result<Self> {
-        Ok(Self { column_names: one_each(names.into(), self.columns(), "sample")?, ..self })
+        Ok(Self { sample_names: one_each(names.into(), self.columns(), "sample")?, ..self })
+    }
+
+    /// Says what the numbers are, so that they need not be judged.
+    pub fn with_values(self, values: Values) -> Self {
+        Self { values, ..self }
+    }
+
+    /// Gives the reads of each sample's whole library, which replace its sum. They imply counts.
+    pub fn with_library_sizes(self, library_sizes: &'a [f64]) -> Result<Self> {
+        self.ensure_one_per_sample("library_sizes", library_sizes)?;
+        Ok(Self { library_sizes, ..self })
+    }
+
+    /// Gives each sample's normalisation factor, which replaces TMM's. They imply counts.
+    pub fn with_factors(self, factors: &'a [f64]) -> Result<Self> {
+        self.ensure_one_per_sample("factors", factors)?;
+        Ok(Self { factors, ..self })
+    }
+
+    /// Gives each value a precision weight, such as voom's, for the t, F and moderated tests.
+    pub fn with_weights(self, weights: Matrix<'a>) -> Result<Self> {
+        let ([genes, samples], [rows, columns]) = (self.cells.shape(), weights.cells.shape());
+        ensure!(
+            [genes, samples] == [rows, columns],
+            "weights: is {rows} by {columns}, but x is {genes} by {samples}"
+        );
+        Ok(Self { weights: Some(weights.cells), ..self })
+    }
+
+    fn ensure_one_per_sample(&self, argument: &str, numbers: &[f64]) -> Result<()> {
+        let (given, samples) = (numbers.len(), self.columns());
+        ensure!(
+            given == 0 || given == samples,
+            "{argument}: has {given} entries, but x has {samples} samples"
+        );
+        match numbers.iter().find(|number| !(1e-100..1e100).contains(*number)) {
+            Some(number) => Err(invalid!("{argument}: holds {number}, but must be positive")),
+            None => Ok(()),
+        }
     }
 
     /// The number of genes.
     pub fn rows(&self) -> usize {
-        with_view!(self, view => view.nrows())
+        self.shown_rows().map_or(self.cells.shape()[0], <[usize]>::len)
     }
 
     /// The number of samples.
     pub fn columns(&self) -> usize {
-        with_view!(self, view => view.ncols())
+        self.shown_columns().map_or(self.cells.shape()[1], <[usize]>::len)
+    }
+
+    fn shown_rows(&self) -> Option<&'a [usize]> {
+        self.shown.filter(|_| !self.transposed)
+    }
+
+    fn shown_columns(&self) -> Option<&'a [usize]> {
+        self.shown.filter(|_| self.transposed)
     }
 
     pub(crate) fn len(&self) -> usize {
         self.rows() * self.columns()
     }
 
+    pub(crate) fn values(&self) -> Values {
+        self.values
+    }
+
+    pub(crate) fn library_sizes(&self) -> &'a [f64] {
+        self.library_sizes
+    }
+
+    pub(crate) fn factors(&self) -> &'a [f64] {
+        self.factors
+    }
+
+    /// The precision weights, laid out as this matrix is.
+    pub(crate) fn weights(&self) -> Option<Self> {
+        let cells =
+            self.weights.map(|cells| if self.transposed { cells.transpose() } else { cells });
+        cells.map(|cells| Self { cells, weights: None, logs: &[], ..*self })
+    }
+
+    /// Some genes of a matrix have no names, except in messages about their values.
     pub(crate) fn row_names(&self) -> Names<'a> {
-        self.row_names
+        match (self.transposed, self.shown) {
+            (true, _) => self.sample_names,
+            (false, None) => self.gene_names,
+            (false, Some(_)) => Names::default(),
+        }
     }
 
     pub(crate) fn column_names(&self) -> Names<'a> {
-        self.column_names
+        Self { transposed: !self.transposed, ..*self }.row_names()
     }
 
     pub(crate) fn ensure_not_empty(&self) -> Result<()> {
@@ -145,25 +224,34 @@ impl<'a> Matrix<'a> {
 
     /// Swaps rows and columns. Messages still tell genes from samples.
     pub(crate) fn transpose(self) -> Self {
-        Self {
-            values: match self.values {
-                Values::Real(view) => Values::Real(view.reversed_axes()),
-                Values::Integer(view) => Values::Integer(view.reversed_axes()),
-            },
-            row_names: self.column_names,
-            column_names: self.row_names,
-            transposed: !self.transposed,
-        }
+        Self { cells: self.cells.transpose(), transposed: !self.transposed, ..self }
+    }
+
+    /// Only these of the stored genes, without a copy.
+    pub(crate) fn showing(self, genes: &'a [usize]) -> Self {
+        Self { shown: Some(genes), ..self }
+    }
+
+    /// The logarithms of these counts, without a copy.
+    pub(crate) fn logged(self, logs: &'a [LogScale]) -> Self {
+        Self { logs, values: Values::AsIs, ..self }
     }
 
     /// Whether memory runs down the columns rather than along the rows.
     pub(crate) fn is_column_major(&self) -> bool {
-        let strides = with_view!(self, view => view.strides());
-        self.rows() > 1 && strides[0].abs() <= strides[1].abs()
+        self.cells.is_column_major()
+    }
+
+    #[inline(always)]
+    fn is_as_stored(&self) -> bool {
+        self.shown.is_none() && self.logs.is_empty()
     }
 
     pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
-        with_view!(self, view => view[(row, column)].real())
+        let value =
+            self.cells.get(stored(self.shown_rows(), row), stored(self.shown_columns(), column));
+        let sample = if self.transposed { row } else { column };
+        self.logs.get(sample).map_or(value, |scale| scale.apply(value))
     }
 
     /// Part of a column: borrowed if it is contiguous doubles, else copied into `spare`.
@@ -174,19 +262,11 @@ impl<'a> Matrix<'a> {
         rows: Range<usize>,
         spare: &'s mut [f64],
     ) -> &'s [f64] {
-        if let Values::Real(view) = &self.values {
-            if let Some(values) = view.column(column).to_slice() {
-                return &values[rows];
-            }
+        if self.is_as_stored() {
+            return self.cells.column(column, rows, spare);
         }
         let spare = &mut spare[..rows.len()];
-        with_view!(self, view => {
-            let line = view.column(column);
-            match line.to_slice() {
-                Some(values) => spare.iter_mut().zip(&values[rows]).for_each(|(to, v)| *to = v.real()),
-                None => spare.iter_mut().zip(rows).for_each(|(to, row)| *to = line[row].real()),
-            }
-        });
+        self.transpose().copy_derived(&[column], Lines::Run(rows), spare);
         spare
     }
 
@@ -198,41 +278,52 @@ impl<'a> Matrix<'a> {
         columns: impl ExactSizeIterator<Item = usize> + Clone,
         out: &mut [f64],
     ) {
-        let width = columns.len();
-        with_view!(self, view => if self.is_column_major() {
-            // Columns lie too far apart for the processor to see the next ones coming.
-            let (mut ahead, first) = (columns.clone().skip(AHEAD), rows.clone().next().unwrap_or(0));
-            let reach = rows.clone().nth(1).filter(|&second| second == first + 1).map_or(0, |_| rows.len().min(32));
-            let mut lines = columns.map(|column| {
-                if let Some(later) = ahead.next().and_then(|later| view.column(later).to_slice()) {
-                    (0..=reach).step_by(8).for_each(|offset| prefetch(later, first + offset));
-                }
-                view.column(column)
-            });
-            // Several at a time, since rows of a round length compete for one set of the cache.
-            let whole = width - width % TOGETHER;
-            for place in (0..whole).step_by(TOGETHER) {
-                let lines: [_; TOGETHER] = std::array::from_fn(|_| lines.next().expect("a counted column"));
-                for (to, row) in out.chunks_exact_mut(width).zip(rows.clone()) {
-                    let values: [f64; TOGETHER] = std::array::from_fn(|at| lines[at][row].real());
-                    to[place..place + TOGETHER].copy_from_slice(&values);
-                }
+        match self.is_as_stored() {
+            true => self.cells.copy_rows(rows, columns, out),
+            false => {
+                let (rows, columns): (Vec<_>, Vec<_>) = (rows.collect(), columns.collect());
+                self.copy_derived(&rows, Lines::List(&columns), out);
             }
-            for (place, line) in (whole..).zip(lines) {
-                for (to, row) in out.chunks_exact_mut(width).zip(rows.clone()) {
-                    to[place] = line[row].real();
-                }
+        }
+    }
+
+    /// The same for some of the genes or for logarithms, compiled once.
+    fn copy_derived(&self, rows: &[usize], columns: Lines, out: &mut [f64]) {
+        let listed: Vec<usize>;
+        let stored_columns = match (&columns, self.shown_columns()) {
+            (Lines::Run(run), Some(shown)) => &shown[run.clone()],
+            (Lines::List(list), None) => list,
+            (Lines::Run(run), None) => {
+                listed = run.clone().collect();
+                &listed
             }
-        } else {
-            for (to, row) in out.chunks_exact_mut(width.max(1)).zip(rows) {
-                let line = view.row(row);
-                let pairs = to.iter_mut().zip(columns.clone());
-                match line.to_slice() {
-                    Some(values) => pairs.for_each(|(to, column)| *to = values[column].real()),
-                    None => pairs.for_each(|(to, column)| *to = line[column].real()),
-                }
+            (Lines::List(list), Some(shown)) => {
+                listed = list.iter().map(|&column| shown[column]).collect();
+                &listed
             }
-        });
+        };
+        vectorized(
+            #[inline(always)]
+            || {
+                let stored_rows = rows.iter().map(|&row| stored(self.shown_rows(), row));
+                self.cells.copy_rows(stored_rows, stored_columns.iter().copied(), out);
+                if self.logs.is_empty() {
+                    return;
+                }
+                let lines = out.chunks_exact_mut(stored_columns.len().max(1)).zip(rows);
+                if self.transposed {
+                    for (line, &sample) in lines {
+                        let scale = self.logs[sample];
+                        line.iter_mut().for_each(|value| *value = scale.apply(*value));
+                    }
+                } else {
+                    let scales: Vec<_> = stored_columns.iter().map(|&at| self.logs[at]).collect();
+                    for (line, _) in lines {
+                        line.iter_mut().zip(&scales).for_each(|(v, scale)| *v = scale.apply(*v));
+                    }
+                }
+            },
+        );
     }
 
     /// A copy of the chosen rows and columns, row after row. An infinite value is an error.
@@ -292,10 +383,21 @@ impl<'a> Matrix<'a> {
         if self.transposed {
             return self.transpose().bad_value(ctx, column, row, cause);
         }
-        let gene = ctx.describe("gene", self.row_names, row);
-        let sample = ctx.describe("sample", self.column_names, column);
+        let gene = ctx.describe("gene", self.gene_names, stored(self.shown, row));
+        let sample = ctx.describe("sample", self.sample_names, column);
         invalid!("x: the value of {gene} in {sample} {cause}")
     }
+}
+
+/// Some rows or columns.
+enum Lines<'a> {
+    Run(Range<usize>),
+    List(&'a [usize]),
+}
+
+#[inline(always)]
+fn stored(shown: Option<&[usize]>, index: usize) -> usize {
+    shown.map_or(index, |shown| shown[index])
 }
 
 fn one_each<'a>(names: Names<'a>, count: usize, noun: &str) -> Result<Names<'a>> {

@@ -2,12 +2,16 @@
 
 pub(crate) mod adjust;
 pub(crate) mod bits;
+pub(crate) mod cells;
 pub(crate) mod cholesky;
 pub(crate) mod context;
+pub(crate) mod counts;
 pub(crate) mod error;
+pub(crate) mod genes;
 pub(crate) mod hash;
 pub(crate) mod labels;
 pub(crate) mod lanes;
+pub(crate) mod lowess;
 pub(crate) mod matrix;
 pub(crate) mod memory;
 pub(crate) mod moments;
@@ -18,6 +22,7 @@ pub(crate) mod parts;
 pub(crate) mod random;
 pub(crate) mod relabel;
 pub(crate) mod resample;
+pub(crate) mod samples;
 pub(crate) mod sets;
 pub(crate) mod simd;
 pub(crate) mod sort;

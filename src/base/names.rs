@@ -16,6 +16,7 @@ pub struct Names<'a>(Source<'a>);
 enum Source<'a> {
     Owned(&'a [String]),
     Borrowed(&'a [&'a str]),
+    Bytes(&'a [&'a [u8]]),
     Foreign(&'a dyn NameSource),
 }
 
@@ -24,10 +25,15 @@ impl<'a> Names<'a> {
         Self(Source::Foreign(source))
     }
 
+    pub(crate) fn of_bytes(names: &'a [&'a [u8]]) -> Self {
+        Self(Source::Bytes(names))
+    }
+
     pub(crate) fn len(self) -> usize {
         match self.0 {
             Source::Owned(names) => names.len(),
             Source::Borrowed(names) => names.len(),
+            Source::Bytes(names) => names.len(),
             Source::Foreign(names) => names.len(),
         }
     }
@@ -40,6 +46,7 @@ impl<'a> Names<'a> {
         match self.0 {
             Source::Owned(names) => names[index].as_bytes(),
             Source::Borrowed(names) => names[index].as_bytes(),
+            Source::Bytes(names) => names[index],
             Source::Foreign(names) => names.get(index),
         }
     }
@@ -48,15 +55,19 @@ impl<'a> Names<'a> {
         (0..self.len()).map(move |index| self.get(index))
     }
 
-    /// The name in quotes, for a message.
-    pub(crate) fn quote(self, index: usize) -> String {
-        format!("{:?}", String::from_utf8_lossy(self.get(index)))
+    pub(crate) fn text(self, index: usize) -> String {
+        String::from_utf8_lossy(self.get(index)).into_owned()
     }
 
-    /// Where each name first occurs.
+    /// The name in quotes, for a message.
+    pub(crate) fn quote(self, index: usize) -> String {
+        format!("{:?}", self.text(index))
+    }
+
+    /// Where each name first occurs. An empty name is missing, and so matches nothing.
     pub(crate) fn first_positions(self) -> HashMap<&'a [u8], usize> {
         let mut positions = HashMap::with_capacity(self.len());
-        for (index, name) in self.iter().enumerate() {
+        for (index, name) in self.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             positions.entry(name).or_insert(index);
         }
         positions

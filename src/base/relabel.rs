@@ -94,17 +94,6 @@ impl Relabelling {
         }
     }
 
-    /// All subjects of one arrangement: those of the placed groups, then those left over.
-    pub fn complete(&self, number: usize, pool: &mut Pool) -> Vec<usize> {
-        let (mut subjects, mut is_left) = (Vec::new(), vec![true; pool.subjects.len()]);
-        self.arrange(number, pool, |subject, _| {
-            subjects.push(subject);
-            is_left[subject] = false;
-        });
-        subjects.extend((0..is_left.len()).filter(|&subject| is_left[subject]));
-        subjects
-    }
-
     /// A partial Fisher-Yates shuffle steered by `choose(table, still wanted, subjects left)`.
     #[inline(always)]
     fn draw(

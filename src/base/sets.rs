@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::error::{Result, ensure};
-use super::matrix::Matrix;
 use super::names::Names;
 
 /// Several sets of indices, stored end to end. Collect one from an iterator of slices or vectors.
@@ -93,58 +92,5 @@ impl<'a> NameSets<'a> {
             "{argument}: has {lists} lists but {labels} labels"
         );
         ensure_total(self.sizes, self.members.len(), argument)
-    }
-}
-
-/// A choice of genes from a matrix. A gene given twice counts once.
-#[derive(Clone, Copy)]
-pub enum Genes<'a> {
-    /// Row indices.
-    Rows(&'a [usize]),
-    /// Names. A name selects every row that has it, and names that no row has are reported.
-    Names(Names<'a>),
-}
-
-impl Genes<'_> {
-    /// The chosen rows in the matrix's order, and the positions of the names that it lacks.
-    pub(crate) fn find(&self, ctx: &Context, x: &Matrix) -> Result<(Vec<usize>, Vec<usize>)> {
-        match *self {
-            Self::Rows(rows) => {
-                for (place, &row) in rows.iter().enumerate() {
-                    ensure!(
-                        row < x.rows(),
-                        "genes: entry {} is {}, but x has {} genes",
-                        ctx.position(place),
-                        ctx.position(row),
-                        x.rows()
-                    );
-                }
-                let mut rows = ctx.collect(rows.iter().copied(), "the genes")?;
-                rows.sort_unstable();
-                rows.dedup();
-                Ok((rows, Vec::new()))
-            }
-            Self::Names(names) => {
-                ensure!(!names.is_empty(), "genes: is empty");
-                ensure!(!x.row_names().is_empty(), "genes: are names, but x has no gene names");
-                let mut wanted = names.first_positions();
-                // Rows without a name are not one gene.
-                let is_wanted = |name: &[u8]| !name.is_empty() && wanted.contains_key(name);
-                let rows: Vec<usize> =
-                    (0..x.rows()).filter(|&row| is_wanted(x.row_names().get(row))).collect();
-                ensure!(
-                    !rows.is_empty(),
-                    "genes: x has none of them: they are like {}, and its genes like {}",
-                    names.quote(0),
-                    x.row_names().quote(0)
-                );
-                for &row in &rows {
-                    wanted.remove(x.row_names().get(row));
-                }
-                let mut absent: Vec<usize> = wanted.into_values().collect();
-                absent.sort_unstable();
-                Ok((rows, absent))
-            }
-        }
     }
 }

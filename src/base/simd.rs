@@ -89,3 +89,22 @@ pub(crate) fn prefetch<T>(values: &[T], index: usize) {
 pub(crate) fn any_negative(values: impl Iterator<Item = f64>) -> bool {
     values.fold(0, |bits, value| bits | value.to_bits()) >> 63 == 1
 }
+
+/// The binary logarithm of a positive, normal number, to a few units in the last place; NaN stays
+/// NaN. It has no branch or call, so loops over it use vectors.
+#[inline(always)]
+pub(crate) fn log2(value: f64) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    const TWO_TO_52: f64 = (1_u64 << 52) as f64;
+    // Writes the value as 2^k m with m between √½ and √2. Then ln m = 2 atanh s, with
+    // s = (m - 1)/(m + 1), and the series in s² gains 1.5 digits a term.
+    let root = std::f64::consts::FRAC_1_SQRT_2.to_bits();
+    let shifted = value.to_bits().wrapping_add(1_f64.to_bits() - root);
+    let k = f64::from_bits(shifted >> 52 | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
+    let m = f64::from_bits((shifted & FRACTION) + root);
+    let s = (m - 1.0) / (m + 1.0);
+    let (u, v) = (s * s, s * s * (s * s));
+    let pair = |odd: f64| 1.0 / odd + u * (1.0 / (odd + 2.0));
+    let series = pair(1.0) + v * (pair(5.0) + v * (pair(9.0) + v * (pair(13.0) + v * pair(17.0))));
+    k + 2.0 * std::f64::consts::LOG2_E * s * series + 0.0 * value
+}

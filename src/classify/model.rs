@@ -5,8 +5,9 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::svm::Machines;
 use super::training::Training;
+use crate::base::counts::{Expression, judged, scales_against, takes_counts};
 use crate::base::error::ensure;
-use crate::base::pairing::Classes;
+use crate::base::samples::{Classes, pick};
 use crate::base::simd::{dot, or_zero, sum_by};
 use crate::{Context, Labels, Matrix, Result};
 
@@ -70,7 +71,7 @@ pub struct Classifier {
     pub unused: Vec<usize>,
 }
 
-/// Trains a classifier on all genes. Missing values are an error.
+/// Trains a classifier on all genes, or on the logarithms of counts with enough reads. Missing values are an error.
 ///
 /// An SVM holds a matrix of samples × samples; the others take time linear in the size of `x`.
 pub fn train_classifier(
@@ -80,8 +81,11 @@ pub fn train_classifier(
     options: &ClassifierOptions,
 ) -> Result<Classifier> {
     let (Classes { codes, columns: classes }, dropped) = Classes::matched(ctx, &x, y)?;
+    let smallest = classes.iter().map(Vec::len).min().unwrap_or(1);
+    let expression =
+        Expression::among(ctx, judged(ctx, x)?, &classes.concat(), || Ok(smallest as f64))?;
+    let x = expression.for_models();
     let data = Training::new(ctx, &x, &classes, options.standardize)?;
-
     let (method, genes) = (options.method, x.rows());
 
     let mut model =
@@ -102,7 +106,21 @@ pub fn train_classifier(
         model.weights = ctx.reserve(classes.len().saturating_mul(genes), "the classifier")?;
         model.fit_gaussians(&data);
     }
-    Ok(Classifier { center: data.center, spread: data.spread, ..model })
+    // A gene with too few reads is ignored as a constant one is.
+    let expand = |values: Vec<f64>, absent| -> Result<Vec<f64>> {
+        if genes == expression.source().rows() {
+            return Ok(values);
+        }
+        let rules = values.chunks(genes).map(|rule| expression.expand(ctx, rule.to_vec(), absent));
+        Ok(rules.collect::<Result<Vec<_>>>()?.concat())
+    };
+    Ok(Classifier {
+        center: expand(data.center, 0.0)?,
+        spread: expand(data.spread, 0.0)?,
+        weights: expand(model.weights, 0.0)?,
+        square_weights: expand(model.square_weights, -0.5)?,
+        ..model
+    })
 }
 
 fn rules(method: ClassifierMethod, classes: usize) -> usize {
@@ -197,6 +215,8 @@ impl Classifier {
 }
 
 /// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
+///
+/// Each sample of counts is normalised by itself, against the means of training.
 pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>> {
     let scores = rule_scores(ctx, model, x)?;
     ctx.collect(scores.into_iter().map(|scores| model.classes[model.decide(scores)]), "the classes")
@@ -217,7 +237,14 @@ pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Resul
         "x: has {} genes, but the classifier was trained on {genes}",
         x.rows()
     );
-    let (samples, by_sample) = (x.columns(), x.transpose());
+    let mut logs = Vec::new();
+    if takes_counts(ctx, &x, &model.center)? {
+        let used =
+            ctx.collect((0..genes).filter(|&gene| model.spread[gene] > 0.0), "the classifier")?;
+        let columns = ctx.collect(0..x.columns(), "the samples")?;
+        logs = scales_against(ctx, &x, &columns, &used, &pick(&model.center, &used))?;
+    }
+    let (samples, by_sample) = (x.columns(), x.logged(&logs).transpose());
     let scale = |&spread: &f64| if spread > 0.0 { spread.recip() } else { 0.0 };
     let scales = ctx.collect(model.spread.iter().map(scale), "the classifier")?;
     let blocks = ctx.map(x.len() * (2 + rules / 16), samples.div_ceil(BLOCK), |ctx, block| {

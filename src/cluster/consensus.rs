@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use super::condensed::{pair_count, row_start};
 use super::distance::{Distances, Items, Metric};
 use super::evidence::{Evidence, corrected_p_values};
-use super::items::ItemView;
+use super::items::{ItemView, read_items};
 use super::linkage::{Linkage, link, working_matrix};
 use super::reference::References;
 use super::tree::{CutOptions, cut_tree};
@@ -13,7 +13,7 @@ use crate::base::error::ensure;
 use crate::base::parts::{Counted, Progress, Share, as_doubles};
 use crate::base::random::{Purpose, stream};
 use crate::base::resample::tally;
-use crate::{Context, Matrix, Result};
+use crate::{Context, Matrix, Result, Values};
 use std::ops::Range;
 
 /// A pair is ambiguous if its consensus lies strictly between this and one minus this.
@@ -87,6 +87,8 @@ pub struct Consensus {
     pub consensus: Vec<f64>,
     /// The evidence for each number.
     pub scores: ConsensusScores,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Clusters many subsamples of the items, and tests whether they agree more than in data without
@@ -131,7 +133,8 @@ fn run(
         references == 0 || references >= LEAST_REFERENCES,
         "references: is {references}, but a 5% test needs {LEAST_REFERENCES}; 0 skips the test"
     );
-    let items = ItemView::new(x, options.items)?;
+    let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
+    let items = ItemView::new(&expression, options.items)?;
     let (count, features) = (items.count(), items.features());
     let size = (fraction * count as f64) as usize;
     ensure!(size > 2, "x: has {count} items, which is too few to subsample");
@@ -148,7 +151,7 @@ fn run(
     let run = Run { options, k: &k, size };
     let settings =
         (&k, resamples, size, references, options.metric, options.linkage, options.items, seed);
-    let share = Share::new(ctx, part, &options.counted, &x, settings)?;
+    let share = Share::new(ctx, part, &options.counted, &items.0, settings)?;
     let distances = run.distances(ctx, items)?;
     // The real data's counts come first, then each reference's evidence.
     let (pairs, each) = (distances.len().saturating_mul(k.len() + 1), 2 * k.len());
@@ -212,6 +215,7 @@ fn run(
         cluster,
         consensus,
         scores: ConsensusScores { k, pac, reference_pac, p_value },
+        values: expression.values(),
     }))
 }
 

@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantArray};
 use super::condensed::{pair_at, pair_count, row_span, row_start};
 use super::correlation::Correlation;
 use super::few_items::few_long_items;
-use super::items::{Gaps, ItemView};
+use super::items::{Gaps, ItemView, read_items};
 use super::jaccard::Jaccard;
 use crate::base::error::ensure;
 use crate::base::memory::prefer_huge_pages;
@@ -74,7 +74,8 @@ pub fn distance_matrix(
     distances: &mut [f64],
     options: &DistanceOptions,
 ) -> Result<()> {
-    let items = ItemView::new(x, options.items)?;
+    let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
+    let items = ItemView::new(&expression, options.items)?;
     let (count, given) = (items.count(), distances.len());
     let pairs = pair_count(count);
     ctx.admit::<f64>(pairs, &format!("the distances between {count} items"))?;

@@ -2,20 +2,52 @@
 
 use super::distance::Items;
 use crate::base::bits::{BitRows, common, mark};
+use crate::base::counts::Expression;
 use crate::base::error::{ensure, invalid};
 use crate::base::panels::{PANEL, Panels, pack};
 use crate::base::simd::{sum_by, vectorized};
 use crate::base::standardize::{count_present, find_infinite};
-use crate::{Context, Error, Matrix, Result};
+use crate::{Context, Error, Matrix, Result, Values};
 
 /// A matrix turned so that its rows are the items, and its columns their features.
 #[derive(Clone, Copy)]
 pub(super) struct ItemView<'a>(pub Matrix<'a>);
 
+/// The matrix as clustering reads it. Where only the presence of a value counts, it stays as it is.
+pub(super) fn read_items<'a>(
+    ctx: &Context,
+    x: Matrix<'a>,
+    by_presence: bool,
+) -> Result<Expression<'a>> {
+    ensure!(
+        x.values() != Values::Auto || !holds_distances(&x),
+        "x: is symmetric with a zero diagonal, so it seems to hold distances, not expression; give \
+         them to cluster_distances or, in R, to cluster_tree as as.dist(x); else set values to \"as_is\""
+    );
+    Expression::new(ctx, if by_presence { x.with_values(Values::AsIs) } else { x })
+}
+
+/// An adjacency matrix is symmetric too, but has only zeros and ones.
+fn holds_distances(x: &Matrix) -> bool {
+    let (count, mut is_binary) = (x.rows(), true);
+    let mut is_distance = |a: usize, b: usize| {
+        let (there, back) = (x.get(a, b), x.get(b, a));
+        is_binary &= there == 0.0 || there == 1.0;
+        if a == b { there.abs() < 1e-12 } else { (there - back).abs() <= 1e-9 * there }
+    };
+    count == x.columns()
+        && count > 2
+        && (0..count).all(|a| (0..=a).rev().take(16).all(|b| is_distance(a, b)))
+        && !is_binary
+}
+
 impl<'a> ItemView<'a> {
-    pub fn new(x: Matrix<'a>, items: Items) -> Result<Self> {
-        x.ensure_not_empty()?;
-        let view = Self(if items == Items::Rows { x } else { x.transpose() });
+    /// Samples are compared on the genes that have enough reads; genes are all compared.
+    pub fn new(expression: &'a Expression, items: Items) -> Result<Self> {
+        let view = match items {
+            Items::Rows => Self(expression.all()),
+            Items::Columns => Self(expression.expressed().transpose()),
+        };
         ensure!(view.count() >= 2, "x: has 1 item among its {items}, but at least 2 are needed");
         Ok(view)
     }

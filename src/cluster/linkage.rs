@@ -5,7 +5,7 @@ use strum::{Display, EnumString, VariantArray};
 use super::agglomerate::{Clusters, Triangle, agglomerate};
 use super::condensed::{item_count, pair_at, pair_count, row_span};
 use super::distance::{Distances, Items, MAX_DISTANCE, Metric, find_unusable};
-use super::items::ItemView;
+use super::items::{ItemView, read_items};
 use super::rounds::merge_in_rounds;
 use super::single::Slink;
 use super::tree::{Merge, Tree};
@@ -60,7 +60,11 @@ pub struct TreeOptions {
 /// clusters' first members or, for single linkage, of the two closest items. Memory is one
 /// condensed distance matrix, and none for single linkage.
 pub fn cluster_tree(ctx: &Context, x: Matrix, options: &TreeOptions) -> Result<Tree> {
-    let view = ItemView::new(x, options.items)?;
+    let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
+    tree_of(ctx, ItemView::new(&expression, options.items)?, options)
+}
+
+pub(super) fn tree_of(ctx: &Context, view: ItemView, options: &TreeOptions) -> Result<Tree> {
     let items = view.count();
     ensure!(
         items <= i32::MAX as usize,

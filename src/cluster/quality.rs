@@ -1,10 +1,10 @@
 //! How compact and how well separated the clusters of one clustering are.
 
-use super::distance::{DistanceOptions, Distances};
-use super::items::ItemView;
+use super::distance::{DistanceOptions, Distances, Metric};
+use super::items::{ItemView, read_items};
 use crate::base::error::ensure;
 use crate::base::moments::map_moments;
-use crate::base::pairing::{Classes, Pairing};
+use crate::base::samples::{Classes, Pairing, pick};
 use crate::base::simd::{or_zero, sum_by};
 use crate::base::standardize::count_present;
 use crate::{Context, Labels, Matrix, Result};
@@ -34,7 +34,8 @@ pub fn cluster_quality(
     cluster: Labels,
     options: &DistanceOptions,
 ) -> Result<Quality> {
-    let items = ItemView::new(x, options.items)?;
+    let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
+    let items = ItemView::new(&expression, options.items)?;
     let (by_feature, len) = (items.0.transpose(), cluster.codes.len());
     let is_named = !cluster.samples.is_empty() && !by_feature.column_names().is_empty();
     ensure!(
@@ -42,13 +43,9 @@ pub fn cluster_quality(
         "cluster: has {len} entries, but there are {} items",
         items.count()
     );
-    let names = if cluster.samples.iter().eq(by_feature.column_names().iter()) {
-        Default::default()
-    } else {
-        cluster.samples
-    };
-    let pairing = Pairing::of_labels(ctx, &by_feature, Labels { samples: names, ..cluster })?;
-    let members = Classes::group(ctx, cluster.codes, &pairing.entries, &pairing.columns)?.columns;
+    let pairing = Pairing::of_labels(ctx, &by_feature, cluster)?;
+    let members =
+        Classes::group(ctx, &pick(cluster.codes, &pairing.entries), &pairing.columns)?.columns;
     let (groups, mut group_of) = (members.len(), vec![None; items.count()]);
     for (group, members) in members.iter().enumerate() {
         members.iter().for_each(|&item| group_of[item] = Some(group));

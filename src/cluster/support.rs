@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use rand::Rng;
 
 use super::distance::{Items, Metric};
-use super::items::ItemView;
-use super::linkage::{Linkage, TreeOptions, cluster_tree, link, working_matrix};
+use super::items::{ItemView, read_items};
+use super::linkage::{Linkage, TreeOptions, link, tree_of, working_matrix};
 use super::multiscale::{Edges, fit_support};
 use super::reweight::Reweighter;
 use super::tree::Tree;
@@ -110,7 +110,8 @@ fn run(
         u32::MAX
     );
     ensure!((0.0..=1.0).contains(&level), "level: is {level}, but must be 0 to 1");
-    let view = ItemView::new(x, items)?;
+    let expression = read_items(ctx, x, metric == Metric::Jaccard)?;
+    let view = ItemView::new(&expression, items)?;
     let (count, features) = (view.count(), view.features());
     let scales = if options.scales.is_empty() {
         (5..15).map(|tenths| f64::from(tenths) / 10.0).collect()
@@ -129,10 +130,10 @@ fn run(
         ctx,
         part,
         &options.counted,
-        &x,
+        &view.0,
         (metric, linkage, items, replicates, &sizes, seed),
     )?;
-    let tree = cluster_tree(ctx, x, &TreeOptions { metric, linkage, items })?;
+    let tree = tree_of(ctx, view, &TreeOptions { metric, linkage, items })?;
 
     // In the tree's leaf order each of its clusters is a range, which identifies it.
     let mut place = vec![0; count];

@@ -2,10 +2,11 @@
 
 use std::ffi::c_char;
 
+use bytemuck::Zeroable;
+
 use super::mirror::{Import, mstat_doubles, mstat_indices, mstat_ints, mstat_sizes, outputs};
 use super::pointers::{View, strided};
 use crate::base::error::ensure;
-use crate::rank::Outcome;
 use crate::survival::Survival;
 use crate::{Context, Dropped, Genes, Labels, Matrix, NameSets, Names, Result, Sets};
 
@@ -18,39 +19,38 @@ pub(super) fn names<'a>(names: &'a mstat_names, argument: &str) -> Result<Names<
 
 /// A borrowed matrix with genes in rows and samples in columns, in any layout.
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct mstat_matrix {
     /// The values as doubles; NaN is missing.
-    values: *const f64,
+    pub(super) values: *const f64,
     /// Or the values as integers, if `values` is null; `MSTAT_MISSING` is missing.
-    integers: *const i32,
+    pub(super) integers: *const i32,
     /// The number of genes.
-    rows: usize,
+    pub(super) rows: usize,
     /// The number of samples.
-    columns: usize,
+    pub(super) columns: usize,
     /// The step from one row to the next, in values: `columns` for C's layout, 1 for R's.
-    row_stride: usize,
+    pub(super) row_stride: usize,
     /// The step from one column to the next: 1 for C's layout, `rows` for R's.
-    column_stride: usize,
+    pub(super) column_stride: usize,
     /// Optional names of the rows. They may repeat.
-    gene_names: mstat_names,
+    pub(super) gene_names: mstat_names,
     /// Optional names of the columns, by which a named outcome is matched to them.
-    sample_names: mstat_names,
+    pub(super) sample_names: mstat_names,
 }
 
 impl mstat_matrix {
-    pub(super) unsafe fn view(&self, name: &str) -> Result<Matrix<'_>> {
+    /// The numbers of a matrix that holds them itself.
+    pub(super) unsafe fn cells(&self, name: &str) -> Result<Matrix<'_>> {
         ensure!(
             self.values.is_null() || self.integers.is_null(),
             "{name}: has both values and integers"
         );
         let (shape, strides) = ((self.rows, self.columns), (self.row_stride, self.column_stride));
-        let matrix: Matrix = match self.integers.is_null() {
+        Ok(match self.integers.is_null() {
             true => unsafe { strided(self.values, shape, strides, name) }?.into(),
             false => unsafe { strided(self.integers, shape, strides, name) }?.into(),
-        };
-        matrix
-            .with_gene_names(names(&self.gene_names, "gene_names")?)?
-            .with_sample_names(names(&self.sample_names, "sample_names")?)
+        })
     }
 }
 
@@ -80,6 +80,7 @@ impl mstat_name_sets {
 
 /// One code per sample. The classes are the codes that occur, in ascending order.
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct mstat_labels {
     /// Any integers; `MSTAT_MISSING` leaves a sample out.
     codes: mstat_ints,
@@ -101,6 +102,7 @@ impl mstat_labels {
 
 /// Right-censored follow-up, one entry per subject. Incomplete subjects are dropped and counted.
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct mstat_survival {
     /// When follow-up ended: finite and not negative.
     time: mstat_doubles,
@@ -126,28 +128,16 @@ impl mstat_survival {
     }
 }
 
-/// What genes are ranked against: classes, or survival.
+/// What genes are ranked against: classes, or survival. For blocks and trends, see `mstat_design`.
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct mstat_outcome {
     /// A class per sample. A two-class statistic is the higher code minus the lower.
-    classes: mstat_labels,
+    pub(super) classes: mstat_labels,
     /// Or follow-up per sample.
-    survival: mstat_survival,
-    /// What `cox` adjusts for, if anything: one in each row, and a column for each subject of `survival`.
-    covariates: mstat_matrix,
-}
-
-impl mstat_outcome {
-    pub(super) unsafe fn view(&self) -> Result<Outcome<'_>> {
-        let (classes, survival) = (self.classes.view()?, self.survival.view()?);
-        let covariates = unsafe { self.covariates.view("covariates") }?;
-        if survival.time.is_empty() {
-            ensure!(covariates.rows() == 0, "covariates: apply only to survival as the outcome");
-            return Ok(Outcome::Classes(classes));
-        }
-        ensure!(classes.codes.is_empty(), "y: has both classes and survival");
-        Ok(Outcome::Survival { survival, covariates: Some(covariates) })
-    }
+    pub(super) survival: mstat_survival,
+    /// What the test adjusts for, if anything: one in each row, and a column for each sample.
+    pub(super) covariates: mstat_matrix,
 }
 
 /// A choice of genes from a matrix, by one of the two fields. A gene given twice counts once.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::ffi::{CString, c_char};
 use std::marker::PhantomData;
 
 use strum::VariantArray;
@@ -26,6 +27,13 @@ pub(super) struct Keep(pub Option<Vec<Box<dyn Any>>>);
 impl Keep {
     pub fn storage() -> Self {
         Self(Some(Vec::new()))
+    }
+
+    /// Keeps a value at a fixed address for as long as the result lives.
+    fn hold<T: 'static>(&mut self, value: T) -> Option<&T> {
+        let storage = self.0.as_mut()?;
+        storage.push(Box::new(value));
+        storage.last()?.downcast_ref()
     }
 }
 
@@ -98,6 +106,29 @@ impl Export<Cow<'static, [f64]>> for View<f64> {
     }
 }
 
+/// Text ends in a zero byte, so any that it holds becomes a space.
+impl Export<String> for *const c_char {
+    fn export(text: &String, keep: &mut Keep) -> Self {
+        let text = CString::new(text.replace('\0', " ")).unwrap_or_default();
+        keep.hold(text).map_or(std::ptr::null(), |text| text.as_ptr())
+    }
+}
+
+impl Export<Vec<String>> for View<*const c_char> {
+    fn export(texts: &Vec<String>, keep: &mut Keep) -> Self {
+        let pointers: Vec<*const c_char> =
+            texts.iter().map(|text| Export::export(text, keep)).collect();
+        Self::of(keep.hold(pointers).map_or(&[], |pointers| pointers))
+    }
+}
+
+impl Import<Vec<String>> for View<*const c_char> {
+    unsafe fn import(&self, ctx: &Context, name: &str) -> Result<Vec<String>> {
+        let names = super::inputs::names(self, name)?;
+        ctx.collect((0..names.len()).map(|at| names.text(at)), name)
+    }
+}
+
 /// The number of a variant of `E`, which C may set to anything.
 #[repr(transparent)]
 pub struct Choice<E>(i32, PhantomData<E>);
@@ -133,9 +164,7 @@ impl<E: VariantArray + Copy> Import<Vec<E>> for View<Choice<E>> {
 impl<R, C: Export<R> + 'static> Export<R> for *const C {
     fn export(value: &R, keep: &mut Keep) -> Self {
         let nested = C::export(value, keep);
-        let Some(storage) = &mut keep.0 else { return std::ptr::null() };
-        storage.push(Box::new(nested));
-        storage.last().map_or(std::ptr::null(), |nested| std::ptr::from_ref(nested.as_ref()).cast())
+        keep.hold(nested).map_or(std::ptr::null(), std::ptr::from_ref)
     }
 }
 

@@ -7,6 +7,7 @@
 #![allow(unsafe_code, non_camel_case_types)]
 
 mod context;
+mod described;
 mod inputs;
 mod mirror;
 mod pointers;

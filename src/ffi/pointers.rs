@@ -14,6 +14,7 @@ use crate::base::names::NameSource;
 
 /// `len` values that someone else owns. One that came from C is valid for the call, by contract.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct View<T> {
     data: *const T,
     len: usize,
@@ -21,6 +22,9 @@ pub struct View<T> {
 
 // SAFETY: a view is only read, and the contract keeps its values unchanged during a call.
 unsafe impl<T> Sync for View<T> {}
+
+// SAFETY: a null pointer with length zero is an empty view.
+unsafe impl<T> bytemuck::Zeroable for View<T> {}
 
 impl<T> View<T> {
     pub(super) fn of(values: &[T]) -> Self {
@@ -129,6 +133,20 @@ pub(super) unsafe fn overlay<C>(ours: &mut C, theirs: *const C, name: &str) -> R
         ptr::copy_nonoverlapping(theirs.cast::<u8>(), ptr::from_mut(ours).cast(), size);
     }
     Ok(())
+}
+
+/// The caller's description, which starts with its size.
+pub(super) unsafe fn described<'a, C>(theirs: *const C, name: &str) -> Result<&'a C> {
+    check_extent(theirs, Some(1), name)?;
+    // SAFETY: every such struct starts with its size, and the caller vouches for that many bytes.
+    unsafe {
+        let size = theirs.cast::<usize>().read();
+        ensure!(
+            size == size_of::<C>(),
+            "{name}: its description has size {size}; call its init function, with a header no newer than the library"
+        );
+        Ok(&*theirs)
+    }
 }
 
 /// Writes as much of `ours` as fits into the caller's struct of `size` bytes, and zeros after it.

@@ -2,15 +2,40 @@
 
 use super::context::{deliver, guard, mstat_context, mstat_status};
 use super::inputs::{mstat_matrices, mstat_matrix, mstat_name_sets, mstat_names, names};
-use super::mirror::{Import, inputs, mstat_doubles, mstat_flag, mstat_indices, outputs};
-use super::pointers::mstat_buffer;
-use crate::Result;
-use crate::prepare::{
-    FilterOptions, MergeOptions, Merged, SmoothOptions, Standardized, filter_genes, merge_species,
-    smooth_expression, standardize_genes, standardize_genes_by_sample,
+use super::mirror::{
+    Choice, Export, Import, Keep, inputs, mstat_doubles, mstat_flag, mstat_indices, outputs,
 };
+use super::pointers::{View, mstat_buffer};
+use crate::prepare::{
+    FilterOptions, MergeOptions, Merged, Normalized, SmoothOptions, Standardized, filter_genes,
+    merge_species, normalize_counts, smooth_expression, standardize_genes,
+    standardize_genes_by_sample,
+};
+use crate::{MatchOptions, Matches, Named, Result, Values, judge_values, match_names};
+
+/// Borrowed kinds of values, one per data set.
+pub type mstat_value_kinds = View<Values>;
+
+/// What the numbers of a matrix are taken for.
+#[repr(C)]
+pub struct mstat_judgement {
+    /// Counts, or as they are.
+    values: Choice<Values>,
+}
+
+impl Export<Values> for mstat_judgement {
+    fn export(values: &Values, keep: &mut Keep) -> Self {
+        Self { values: Export::export(values, keep) }
+    }
+}
 
 inputs! {
+    #[mirrors(MatchOptions, mstat_match_options_init)]
+    struct mstat_match_options {
+        #[pad(reserved)]
+        named: Choice<Named>,
+    }
+
     #[mirrors(FilterOptions, mstat_filter_options_init)]
     struct mstat_filter_options {
         fold: f64,
@@ -44,6 +69,19 @@ outputs! {
         values: mstat_doubles,
         source: mstat_indices,
         rows: mstat_indices,
+        read_as: mstat_value_kinds,
+    }
+
+    #[mirrors(Matches)]
+    struct mstat_matches {
+        first: mstat_indices,
+        second: mstat_indices,
+    }
+
+    #[mirrors(Normalized)]
+    struct mstat_normalized {
+        factors: mstat_doubles,
+        depths: mstat_doubles,
     }
 }
 
@@ -119,6 +157,39 @@ pub unsafe extern "C" fn mstat_standardize_genes_by_sample(
     unsafe {
         deliver(ctx, out, |ctx| {
             standardize_genes_by_sample(ctx, x.view("x")?, scores.slice("scores")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_normalize_counts(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    logs: mstat_buffer,
+    out: *mut *const mstat_normalized,
+) -> mstat_status {
+    unsafe { deliver(ctx, out, |ctx| normalize_counts(ctx, x.view("x")?, logs.slice("logs")?)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_judge_values(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    out: *mut *const mstat_judgement,
+) -> mstat_status {
+    unsafe { deliver(ctx, out, |ctx| judge_values(ctx, x.view("x")?)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_match_names(
+    ctx: *mut mstat_context,
+    lists: mstat_name_sets,
+    options: *const mstat_match_options,
+    out: *mut *const mstat_matches,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            match_names(ctx, lists.view("lists")?, &options.import(ctx, "options")?)
         })
     }
 }

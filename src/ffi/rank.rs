@@ -1,5 +1,7 @@
 //! Exports for ranking genes.
 
+use std::ffi::c_char;
+
 use super::context::{deliver, mstat_context, mstat_status};
 use super::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
 use super::mirror::{
@@ -12,7 +14,7 @@ use crate::rank::{
     permute_genes, rank_genes,
 };
 use crate::survival::Ties;
-use crate::{AdjustOptions, Adjustment, adjust_p};
+use crate::{AdjustOptions, Adjustment, Values, adjust_p};
 
 /// Borrowed statuses, one per gene.
 pub type mstat_gene_statuses = View<GeneStatus>;
@@ -55,6 +57,9 @@ outputs! {
         order: mstat_indices,
         dropped: mstat_dropped,
         cutpoint: mstat_doubles,
+        test: *const c_char,
+        values: Choice<Values>,
+        factors: mstat_doubles,
     }
 }
 
@@ -108,6 +113,8 @@ outputs! {
         arrangements: usize,
         exact: mstat_flag,
         dropped: mstat_dropped,
+        test: *const c_char,
+        values: Choice<Values>,
     }
 }
 

@@ -18,6 +18,7 @@ use crate::study::{
     Criterion, PredictOptions, Prediction, Scale, SelectorTable, Signature, SignatureModel,
     SignatureOptions, Stop, compare_selectors, predict_signature, select_signature,
 };
+use crate::{CountReference, Values};
 
 /// Borrowed criteria.
 pub type mstat_criteria = View<Choice<Criterion>>;
@@ -38,6 +39,13 @@ inputs! {
         seed: u64,
     }
 
+    #[mirrors(CountReference, mstat_count_reference_init)]
+    struct mstat_count_reference {
+        genes: mstat_indices,
+        names: mstat_names,
+        level: mstat_doubles,
+    }
+
     #[mirrors(SignatureModel, mstat_signature_model_init)]
     struct mstat_signature_model {
         genes: mstat_indices,
@@ -46,6 +54,7 @@ inputs! {
         spread: mstat_doubles,
         risk_weights: mstat_doubles,
         classifier: *const mstat_classifier,
+        reference: *const mstat_count_reference,
     }
 
     #[mirrors(PredictOptions, mstat_predict_options_init)]
@@ -67,6 +76,7 @@ outputs! {
         size: mstat_doubles,
         sets: mstat_sets,
         dropped: mstat_dropped,
+        values: Choice<Values>,
     }
 
     #[mirrors(Signature)]
@@ -81,6 +91,7 @@ outputs! {
         model: *const mstat_signature_model,
         trained_on: *const mstat_provenance,
         dropped: mstat_dropped,
+        values: Choice<Values>,
     }
 
     #[mirrors(Prediction)]
@@ -88,6 +99,7 @@ outputs! {
         label: mstat_ints,
         score: mstat_doubles,
         absent: mstat_indices,
+        values: Choice<Values>,
     }
 }
 

@@ -9,12 +9,12 @@ use super::mirror::{Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_
 use super::rank::mstat_rank_options;
 use super::stability::mstat_stability_result;
 use super::survival::{mstat_kaplan_meier_result, mstat_logrank_result};
-use crate::Scheme;
 use crate::cluster::{Linkage, Metric};
 use crate::study::{
     Provenance, Selection, SelectionOptions, SubtypeOptions, Subtypes, discover_subtypes,
     find_subtypes, resample_selection,
 };
+use crate::{Scheme, Values};
 
 inputs! {
     #[mirrors(Provenance, mstat_provenance_init)]
@@ -58,6 +58,7 @@ outputs! {
         stability: *const mstat_stability_result,
         dropped: mstat_dropped,
         trained_on: *const mstat_provenance,
+        values: Choice<Values>,
     }
 
     #[mirrors(Subtypes)]
@@ -71,6 +72,7 @@ outputs! {
         constant: mstat_indices,
         dropped: mstat_dropped,
         p_random: f64,
+        values: Choice<Values>,
     }
 }
 

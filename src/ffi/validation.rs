@@ -8,6 +8,7 @@ use super::mirror::{
 };
 use super::parts::mstat_counted;
 use super::pointers::View;
+use crate::Values;
 use crate::cluster::{
     Agreement, Consensus, ConsensusOptions, ConsensusScores, Edges, Items, Linkage, Metric,
     Quality, Support, SupportOptions, SupportStatus, cluster_quality, cluster_support,
@@ -99,6 +100,7 @@ outputs! {
         cluster: mstat_ints,
         consensus: mstat_doubles,
         scores: *const mstat_consensus_scores,
+        values: Choice<Values>,
     }
 }
 

@@ -1,8 +1,9 @@
 //! Keeping the genes that change.
 
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
 use crate::base::moments::map_moments;
-use crate::base::pairing::pick;
+use crate::base::samples::pick;
 use crate::base::simd::{or_zero, sum_by, vectorized};
 use crate::base::sort::{largest, median};
 use crate::base::standardize::{count_present, find_infinite};
@@ -31,12 +32,15 @@ impl Default for FilterOptions {
     }
 }
 
-/// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+/// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
+/// There may be none.
 ///
 /// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
     let reference = checked_reference(ctx, &x, options)?;
+    let expression = Expression::new(ctx, x)?;
+    let x = expression.expressed();
     let mut rows = ctx.collect(0..x.rows(), "the genes")?;
     if options.fold > 1.0 {
         let changes = count_changes(ctx, &x, &reference, options.fold.log2())?;
@@ -52,6 +56,7 @@ pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result
             rows.sort_unstable();
         }
     }
+    rows.iter_mut().for_each(|row| *row = expression.row(*row));
     Ok(rows)
 }
 

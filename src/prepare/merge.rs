@@ -2,9 +2,10 @@
 
 use super::orthologs::{Table, rows_by_name};
 use super::standardize::standardize_rows;
+use crate::base::counts::Expression;
 use crate::base::error::{ensure, invalid};
 use crate::base::threads::ranges;
-use crate::{Context, Error, Matrix, NameSets, Names, Result};
+use crate::{Context, Error, Matrix, NameSets, Names, Result, Values};
 
 /// Samples per task.
 const BLOCK: usize = 8;
@@ -34,16 +35,18 @@ pub struct Merged {
     pub source: Vec<usize>,
     /// Each gene's row in the first data set, then each gene's row in the second, and so on.
     pub rows: Vec<usize>,
+    /// For each data set, whether it was taken as counts, and so normalised and logged, or as it is.
+    pub read_as: Vec<Values>,
 }
 
 /// Matches genes through a table of orthologues, standardises each within each data set, and pools.
 ///
 /// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
 /// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
-/// gene name, the most variable is used. Missing values stay missing.
-pub fn merge_species(
+/// gene name, the most variable is used, and genes with too few reads are not. Missing values stay missing.
+pub fn merge_species<'a>(
     ctx: &Context,
-    datasets: &[Matrix],
+    datasets: &[Matrix<'a>],
     species: Names,
     orthologs: NameSets,
     options: &MergeOptions,
@@ -54,9 +57,13 @@ pub fn merge_species(
         true => Table::of_one_species(datasets[0].row_names()),
         false => Table::new(ctx, orthologs)?,
     };
+    let read = |(set, x): (usize, &Matrix<'a>)| {
+        Expression::new(ctx, *x).map_err(|error| within(ctx, set, error))
+    };
+    let expressions = datasets.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
     let work = datasets.iter().map(|x| 200 * x.rows()).sum();
     let found = ctx.map(work, datasets.len(), |ctx, set| {
-        let rows = rows_by_name(ctx, &datasets[set])?;
+        let rows = rows_by_name(ctx, &expressions[set])?;
         Ok((table.column_for(ctx, species, set, &datasets[set], &rows)?, rows))
     })?;
     let (columns, by_name): (Vec<_>, Vec<_>) = found.into_iter().unzip();
@@ -77,11 +84,13 @@ pub fn merge_species(
     let mut source = ctx.reserve(samples, "the samples")?;
     for (set, (x, rows)) in datasets.iter().zip(rows.chunks_exact(genes)).enumerate() {
         let scores = &mut scores[..genes * x.columns()];
-        standardize_rows(ctx, x, rows, scores).map_err(|error| within(ctx, set, error))?;
+        standardize_rows(ctx, &expressions[set].all(), rows, scores)
+            .map_err(|error| within(ctx, set, error))?;
         transpose(ctx, scores, genes, &mut values[genes * source.len()..][..scores.len()])?;
         source.extend(std::iter::repeat_n(set, x.columns()));
     }
-    Ok(Merged { genes, values, source, rows })
+    let read_as = expressions.iter().map(Expression::values).collect();
+    Ok(Merged { genes, values, source, rows, read_as })
 }
 
 fn validate(ctx: &Context, datasets: &[Matrix], species: Names) -> Result<()> {
@@ -100,7 +109,9 @@ fn validate(ctx: &Context, datasets: &[Matrix], species: Names) -> Result<()> {
             "datasets: data set {number} has fewer than the 2 samples that standardising takes"
         );
         let first = names.first_positions();
-        if let Some(again) = (0..names.len()).find(|&at| first[names.get(at)] != at) {
+        if let Some(again) =
+            (0..names.len()).find(|&at| first.get(names.get(at)).is_some_and(|&own| own != at))
+        {
             let name = names.quote(again);
             return Err(invalid!("datasets: data set {number} repeats the sample name {name}"));
         }

@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 
 use super::filter::variances;
+use crate::base::counts::Expression;
 use crate::base::error::{ensure, invalid};
+use crate::base::pairing::{Named, Side, ensure_spelled_alike};
 use crate::{Context, Matrix, NameSets, Names, Result};
 
 /// The row that stands for each gene name of a data set.
 pub(super) type Rows<'a> = HashMap<&'a [u8], usize>;
 
 /// Of the rows that share a name, chooses the most variable, and the first on ties.
-pub(super) fn rows_by_name<'a>(ctx: &Context, x: &Matrix<'a>) -> Result<Rows<'a>> {
-    let mut chosen = x.row_names().first_positions();
-    if chosen.len() < x.rows() {
-        let variances = variances(ctx, x)?;
-        for (row, name) in x.row_names().iter().enumerate() {
+pub(super) fn rows_by_name<'a>(ctx: &Context, expression: &Expression<'a>) -> Result<Rows<'a>> {
+    let (names, rows) = (expression.source().row_names(), expression.rows(ctx)?);
+    let named =
+        || rows.iter().map(|&row| (names.get(row), row)).filter(|(name, _)| !name.is_empty());
+    let mut chosen: Rows = named().rev().collect();
+    if chosen.len() < named().count() {
+        let variances = variances(ctx, &expression.all())?;
+        for (name, row) in named() {
             chosen.entry(name).and_modify(|best| {
                 if variances[row] > variances[*best] {
                     *best = row;
@@ -22,7 +27,6 @@ pub(super) fn rows_by_name<'a>(ctx: &Context, x: &Matrix<'a>) -> Result<Rows<'a>
             });
         }
     }
-    chosen.remove(b"".as_slice());
     Ok(chosen)
 }
 
@@ -68,10 +72,22 @@ impl<'a> Table<'a> {
         x: &Matrix,
         rows: &Rows,
     ) -> Result<usize> {
-        if self.headers.is_empty() {
-            return Ok(0);
-        }
         let (name, number) = (species.get(dataset), ctx.position(dataset));
+        let ensure_alike = |column: usize, argument: &str| {
+            let cells =
+                ctx.collect((0..self.len).map(|line| self.cell(line, column)), "the orthologues")?;
+            let own = format!("data set {number}");
+            let own = Side::new(&own, x.row_names(), x.rows());
+            ensure_spelled_alike(
+                Named::Gene,
+                own,
+                Side::new(argument, Names::of_bytes(&cells), self.len),
+            )
+            .map_err(|error| error.reworded(|cause| format!("datasets: {cause}")))
+        };
+        if self.headers.is_empty() {
+            return if dataset == 0 { Ok(0) } else { ensure_alike(0, "the first").map(|()| 0) };
+        }
         let columns = 0..self.headers.len();
         let exact = columns.clone().find(|&at| self.headers.get(at).eq_ignore_ascii_case(name));
         let fits = |&at: &usize| exact.map_or(has_word(self.headers.get(at), name), |it| it == at);
@@ -87,6 +103,9 @@ impl<'a> Table<'a> {
                 headers.join(", ")
             )
         })?;
+        if 2 * known < rows.len().min(self.len) {
+            ensure_alike(column, "orthologs")?;
+        }
         ensure!(
             known > 0,
             "orthologs: column {} has no gene of data set {number}: it has names like {}, and the data set like {}",

@@ -1,7 +1,8 @@
 //! A moving average along an order of samples.
 
+use super::standardize::prepare_output;
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
-use crate::base::memory::prefer_huge_pages;
 use crate::base::simd::{or_zero, vectorized};
 use crate::base::standardize::find_infinite;
 use crate::base::threads::ranges;
@@ -37,19 +38,14 @@ pub fn smooth_expression(
     smoothed: &mut [f64],
     options: &SmoothOptions,
 ) -> Result<()> {
-    x.ensure_not_empty()?;
+    prepare_output(&x, smoothed, "smoothed")?;
     let (genes, samples, width) = (x.rows(), x.columns(), options.width);
     ensure!(width % 2 == 1, "width: is {width}, but must be odd, such as 3");
-    ensure!(
-        smoothed.len() == x.len(),
-        "smoothed: holds {} values, but x has {}",
-        smoothed.len(),
-        x.len()
-    );
     let places = smoothing_places(ctx, &options.order, samples)?;
     let column_at = |place: usize| options.order.get(place).copied().unwrap_or(place);
     let reach = width / 2;
-    prefer_huge_pages(smoothed);
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let tasks = ranges(samples, SAMPLES).zip(smoothed.chunks_mut(SAMPLES * genes));
     ctx.for_each(x.len().saturating_mul(width.min(samples)), tasks, |ctx, (columns, smoothed)| {
         vectorized(

@@ -2,6 +2,7 @@
 
 use ndarray::{ArrayViewMut2, Axis};
 
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
 use crate::base::memory::prefer_huge_pages;
 use crate::base::simd::vectorized;
@@ -21,9 +22,11 @@ pub struct Standardized {
 
 /// Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
 ///
-/// Missing values stay missing. Takes time linear in the size of `x`.
+/// Read counts are normalised and logged first. Missing values stay missing. Takes time linear in the size of `x`.
 pub fn standardize_genes(ctx: &Context, x: Matrix, scores: &mut [f64]) -> Result<Standardized> {
-    prepare_output(&x, scores)?;
+    prepare_output(&x, scores, "scores")?;
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let rows = ctx.collect(0..x.rows(), "the genes")?;
     Ok(Standardized { constant: standardize_rows(ctx, &x, &rows, scores)? })
 }
@@ -34,7 +37,9 @@ pub fn standardize_genes_by_sample(
     x: Matrix,
     scores: &mut [f64],
 ) -> Result<Standardized> {
-    prepare_output(&x, scores)?;
+    prepare_output(&x, scores, "scores")?;
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let (genes, samples) = (x.rows(), x.columns());
     let mut scores = ArrayViewMut2::from_shape((samples, genes), scores).expect("a checked length");
     let found = ctx.for_each_with(
@@ -59,11 +64,11 @@ pub fn standardize_genes_by_sample(
     Ok(Standardized { constant })
 }
 
-fn prepare_output(x: &Matrix, scores: &mut [f64]) -> Result<()> {
+pub(super) fn prepare_output(x: &Matrix, scores: &mut [f64], argument: &str) -> Result<()> {
     x.ensure_not_empty()?;
     ensure!(
         scores.len() == x.len(),
-        "scores: holds {} values, but x has {}",
+        "{argument}: holds {} values, but x has {}",
         scores.len(),
         x.len()
     );

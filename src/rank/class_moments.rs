@@ -50,6 +50,30 @@ impl Anova {
         Self { signal: between / pooled.between_df, effect, ..pooled }
     }
 
+    /// The test of a linear model, from the squares and degrees of freedom that it explains and
+    /// leaves. It is a contrast if there is a `slope`. `size` is the gene's uncentred sum of squares.
+    pub fn fitted(between: [f64; 2], within: [f64; 2], slope: Option<f64>, size: f64) -> Self {
+        let ([between, between_df], [within, within_df]) = (between, within);
+        let status = match () {
+            () if between_df < 1.0 || within_df < 1.0 => GeneStatus::TooFewValues,
+            () if !size.is_finite() => GeneStatus::Overflow,
+            () if within <= size * (32.0 * f64::EPSILON).powi(2) => GeneStatus::ZeroVariance,
+            () => GeneStatus::Ok,
+        };
+        let (signal, effect) = match slope {
+            _ if between_df < 1.0 => (f64::NAN, f64::NAN),
+            Some(slope) => (between.sqrt().copysign(slope), slope),
+            None => (between / between_df, between / (between + within)),
+        };
+        let (signed, variance) = (slope.is_some(), within / within_df);
+        Self { signal, signed, between_df, within_df, variance, effect, status }
+    }
+
+    /// Makes the F statistic that of these squares between classes.
+    pub fn report(&mut self, squares: f64) {
+        self.signal = squares / self.between_df;
+    }
+
     fn pooled(classes: &[Moments]) -> Self {
         let (mut present, mut total, mut squares) = (0.0, 0.0, 0.0);
         for class in classes {

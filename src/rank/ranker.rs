@@ -1,21 +1,10 @@
-//! The rankers behind one interface, so that every study accepts any of them.
+//! The rankers and their settings.
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::class_moments::{Anova, golub, welch};
-use super::design::Design;
-use super::gs::gs;
-use super::moderated::moderate;
-use super::mrmr::{Combine, mrmr};
-use super::rfe::svm_rfe;
-use super::sam::sam;
-use super::score::Score;
-use super::survival::FollowUp;
-use super::wilcoxon::wilcoxon;
-
-use crate::base::moments::map_moments;
+use super::mrmr::Combine;
+use crate::Adjustment;
 use crate::survival::Ties;
-use crate::{Adjustment, Context, Matrix, Result};
 
 /// A way to score genes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
@@ -24,14 +13,13 @@ use crate::{Adjustment, Context, Matrix, Result};
 pub enum Ranker {
     /// Golub's signal-to-noise ratio, for two classes. It has no p-value.
     Golub,
-    /// Student's t with a pooled variance, for two classes.
+    /// Student's t with a pooled variance, for two classes or a trend.
     T,
     /// Welch's t, for two classes.
     Welch,
     /// The one-way F statistic.
     F,
-    /// Smyth's moderated t, or moderated F beyond two classes.
-    #[default]
+    /// Smyth's moderated t for two classes or a trend, or F for more. Counts get voom's weights.
     Moderated,
     /// For survival: the likelihood ratio chi-square of a Cox model, beyond any covariates.
     Cox,
@@ -54,6 +42,9 @@ pub enum Ranker {
     SvmRfe,
     /// The same, mixed with relevance over redundancy.
     SvmRfeMr,
+    /// Cox for survival, else moderated. Permutations of two plain classes take Welch's t.
+    #[default]
+    Auto,
 }
 
 /// What the effect sizes of a ranking measure.
@@ -75,12 +66,14 @@ pub enum Effect {
     Association,
     /// The size of the gene's SVM weight when it was eliminated.
     Weight,
+    /// The change per unit of a continuous outcome, or per stage.
+    Slope,
 }
 
 /// Settings of a ranker.
 #[derive(Debug, Clone)]
 pub struct RankOptions {
-    /// The score. Default: moderated.
+    /// The score. Default: auto.
     pub method: Ranker,
     /// How `cox` treats tied events. Default: Efron's way.
     pub ties: Ties,
@@ -111,51 +104,4 @@ impl RankOptions {
     pub(crate) fn keeping(&self, genes: usize) -> Self {
         Self { select: self.select.max(genes), ..self.clone() }
     }
-}
-
-type Scorer<'a> = dyn Fn(&[Vec<usize>]) -> Result<Vec<Score>> + 'a;
-
-/// Scores every gene on the samples of a design.
-pub(crate) fn score_genes(
-    ctx: &Context,
-    x: &Matrix,
-    design: &Design,
-    options: &RankOptions,
-) -> Result<(Vec<Score>, Effect)> {
-    let method = options.method;
-    let classes = || design.classes(ctx, method);
-    let pair = |least| design.two_classes(ctx, method, least);
-    let follow_up = || FollowUp::new(ctx, design, method);
-    // For the rankers whose effect size is `of_two` for two classes, and eta squared for more.
-    let by_count = |of_two, score: &Scorer| -> Result<_> {
-        let classes = classes()?.columns;
-        Ok((score(&classes)?, if classes.len() == 2 { of_two } else { Effect::EtaSquared }))
-    };
-    Ok(match method {
-        Ranker::Golub => (map_moments(ctx, x, &pair(2)?, golub)?, Effect::Difference),
-        Ranker::Welch => (map_moments(ctx, x, &pair(2)?, welch)?, Effect::Difference),
-        Ranker::T => (
-            map_moments(ctx, x, &pair(1)?, |gene| Anova::contrast(gene).score())?,
-            Effect::Difference,
-        ),
-        Ranker::F => (
-            map_moments(ctx, x, &classes()?.columns, |gene| Anova::omnibus(gene).score())?,
-            Effect::EtaSquared,
-        ),
-        Ranker::Moderated => by_count(Effect::Difference, &|classes| {
-            moderate(ctx, &map_moments(ctx, x, classes, Anova::of)?)
-        })?,
-        Ranker::Sam => by_count(Effect::Difference, &|classes| Ok(sam(ctx, x, classes)?.0))?,
-        Ranker::Wilcoxon => by_count(Effect::Auc, &|classes| wilcoxon(ctx, x, classes))?,
-        Ranker::Gs1 | Ranker::Gs2 => {
-            (gs(ctx, x, &classes()?.columns, method == Ranker::Gs2)?, Effect::Separation)
-        }
-        Ranker::Mrmr => (mrmr(ctx, x, &classes()?.columns, options)?, Effect::Association),
-        Ranker::SvmRfe | Ranker::SvmRfeMr => {
-            (svm_rfe(ctx, x, &classes()?.columns, options)?, Effect::Weight)
-        }
-        Ranker::Cox => (follow_up()?.cox(ctx, x, options)?, Effect::HazardRatio),
-        Ranker::Logrank => (follow_up()?.median_split(ctx, x)?, Effect::HazardRatio),
-        Ranker::Cutpoint => (follow_up()?.cutpoint(ctx, x)?, Effect::HazardRatio),
-    })
 }

@@ -1,11 +1,14 @@
 //! The table of scores, p-values and ranks.
 
-use super::design::{Design, Outcome};
-use super::ranker::{Effect, RankOptions, Ranker, score_genes};
+use super::cohort::Cohort;
+use super::outcome::Outcome;
+use super::ranker::{Effect, RankOptions, Ranker};
 use super::score::{GeneStatus, Score, order_genes};
+use super::scoring::{Test, expression_of, with_unread};
 use super::survival::FollowUp;
+use crate::base::counts::judged;
 use crate::base::simd::or_zero;
-use crate::{AdjustOptions, Context, Dropped, Matrix, Result, adjust_p};
+use crate::{AdjustOptions, Context, Dropped, Matrix, Result, Values, adjust_p};
 
 /// Genes per task when p-values are taken.
 const BLOCK: usize = 512;
@@ -37,6 +40,12 @@ pub struct Ranking {
     pub dropped: Dropped,
     /// For `logrank` and `cutpoint`, the value that the upper group exceeds; else empty.
     pub cutpoint: Vec<f64>,
+    /// The test in words, with its weights, covariates and strata.
+    pub test: String,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
+    /// For counts, each sample's normalisation factor, or NaN if it was left out; else empty.
+    pub factors: Vec<f64>,
 }
 
 /// Scores and ranks every gene against an outcome.
@@ -44,11 +53,18 @@ pub struct Ranking {
 /// Each gene uses the values that it has. One that cannot be scored gets a status and the last
 /// rank, and does not count as a test. The scores from class moments read the matrix once.
 pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -> Result<Ranking> {
-    let (design, dropped) = Design::new(ctx, &x, y)?;
-    let (mut scores, effect_kind) = score_genes(ctx, &x, &design, options)?;
+    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let expression = expression_of(ctx, &judged(ctx, x)?, &cohort)?;
+    let test = Test::new(ctx, &expression, &cohort, options.method)?;
+    let (mut scores, effect_kind) = test.score(ctx, options)?;
     if options.method == Ranker::Logrank {
-        FollowUp::new(ctx, &design, options.method)?.permute_small_splits(ctx, &x, &mut scores)?;
+        FollowUp::new(ctx, &cohort, options.method)?.permute_small_splits(
+            ctx,
+            &test.x,
+            &mut scores,
+        )?;
     }
+    let scores = with_unread(ctx, &expression, scores)?;
     let splits = if matches!(options.method, Ranker::Logrank | Ranker::Cutpoint) {
         &scores[..]
     } else {
@@ -81,5 +97,8 @@ pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -
         effect_kind,
         order,
         dropped,
+        test: test.describe(ctx, &cohort)?,
+        values: expression.values(),
+        factors: expression.factors.clone(),
     })
 }

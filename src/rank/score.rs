@@ -27,6 +27,8 @@ pub enum GeneStatus {
     NoInformation,
     /// The fit of its model did not converge.
     NotConverged,
+    /// Its counts are too low to be analysed.
+    TooFewReads,
 }
 
 /// What a statistic's p-value comes from. Resampling needs no p-values, so they are taken late.

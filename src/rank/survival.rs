@@ -1,11 +1,11 @@
 //! The scores of genes against survival.
 
 use super::blocks::map_blocks;
-use super::design::{Design, Outcome};
+use super::cohort::Cohort;
 use super::ranker::{RankOptions, Ranker};
 use super::score::{GeneStatus, Null, Score};
 use crate::base::error::{ensure, invalid};
-use crate::base::pairing::pick;
+use crate::base::samples::pick;
 use crate::base::sort::Ranks;
 use crate::base::tails::Tail;
 use crate::survival::{
@@ -14,45 +14,34 @@ use crate::survival::{
 };
 use crate::{Context, MISSING, Matrix, Result};
 
-/// The follow-up of a design's samples, ready to be replayed for each gene.
+/// The follow-up of a cohort, ready to be replayed for each gene.
 pub(super) struct FollowUp<'a> {
-    design: &'a Design<'a>,
-    subjects: Subjects,
+    cohort: &'a Cohort<'a>,
+    subjects: &'a Subjects,
     schedule: Schedule,
     /// The matrix column at each position of the schedule.
     columns: Vec<usize>,
-    covariates: Matrix<'a>,
 }
 
 impl<'a> FollowUp<'a> {
-    pub fn new(ctx: &Context, design: &'a Design<'a>, method: Ranker) -> Result<Self> {
-        let Outcome::Survival { survival, covariates } = design.outcome else {
-            return Err(invalid!(
-                "method: \"{method}\" needs survival as the outcome, not classes"
-            ));
-        };
-        let covariates = covariates.unwrap_or_default();
+    pub fn new(ctx: &Context, cohort: &'a Cohort<'a>, method: Ranker) -> Result<Self> {
+        let subjects = cohort.survival().ok_or_else(|| {
+            invalid!("method: \"{method}\" needs survival as the outcome, not classes or a trend")
+        })?;
         ensure!(
-            method == Ranker::Cox || covariates.rows() == 0,
+            method == Ranker::Cox || cohort.covariates().rows() == 0,
             "covariates: only \"cox\" adjusts for them, not \"{method}\""
         );
-        let subjects = survival.subset(&design.entries);
         let schedule = Schedule::new(ctx, &subjects.view())?;
         ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
-        Ok(Self {
-            design,
-            subjects,
-            columns: pick(&design.columns, &schedule.rows),
-            schedule,
-            covariates,
-        })
+        Ok(Self { cohort, subjects, columns: pick(&cohort.columns, &schedule.rows), schedule })
     }
 
     /// The likelihood ratio of adding each gene to a Cox model of the covariates.
     pub fn cox(&self, ctx: &Context, x: &Matrix, options: &RankOptions) -> Result<Vec<Score>> {
-        let entries = self.schedule.rows.iter().map(|&row| self.design.entries[row]);
-        let screen = CoxScreen::new(ctx, &self.schedule, &self.covariates, entries, options.ties)?;
-        let work = 10 * (1 + self.covariates.rows());
+        let (covariates, rows) = (self.cohort.covariates(), self.schedule.rows.iter().copied());
+        let screen = CoxScreen::new(ctx, &self.schedule, &covariates, rows, options.ties)?;
+        let work = 10 * (1 + covariates.rows());
         map_blocks(
             ctx,
             x,
@@ -153,7 +142,7 @@ impl<'a> FollowUp<'a> {
             .filter(|&gene| matches!(scores[gene].null, Null::SmallSplit))
             .collect();
         let statistics: Vec<f64> = genes.iter().map(|&gene| scores[gene].statistic).collect();
-        let side = |split: usize, row: usize| match x.get(genes[split], self.design.columns[row]) {
+        let side = |split: usize, row: usize| match x.get(genes[split], self.cohort.columns[row]) {
             value if value.is_nan() => MISSING,
             value => i32::from(value > scores[genes[split]].cut),
         };

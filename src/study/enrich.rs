@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::base::error::ensure;
+use crate::base::pairing::{Named, Side, ensure_spelled_alike};
 use crate::base::tails::hypergeometric;
 use crate::{AdjustOptions, Adjustment, Context, NameSets, Names, Result, adjust_p};
 
@@ -59,12 +60,21 @@ pub fn enrich(
 ) -> Result<Enrichment> {
     let level = options.level;
     ensure!(level > 0.0 && level < 1.0, "level: is {level}, but must lie between 0 and 1");
-    let mut known = universe.first_positions();
-    known.remove(b"".as_slice());
+    let known = universe.first_positions();
     ensure!(!known.is_empty(), "universe: is empty; give the genes that could have been selected");
     for (lists, argument) in [(genes, "genes"), (sets, "sets")] {
         lists.validate(argument)?;
         ensure!(!lists.members.is_empty(), "{argument}: is empty");
+        if 2 * lists.members.iter().take(1000).filter(|name| known.contains_key(name)).count()
+            < lists.members.len().min(1000)
+        {
+            let own = Side::new(argument, lists.members, lists.members.len());
+            ensure_spelled_alike(
+                Named::Gene,
+                own,
+                Side::new("universe", universe, universe.len()),
+            )?;
+        }
         ensure!(
             lists.members.iter().any(|name| known.contains_key(name)),
             "{argument}: none is in the universe: they have names like {}, and the universe like {}",
@@ -74,6 +84,11 @@ pub fn enrich(
     }
     let (n_signatures, n_sets) = (genes.sizes.len(), sets.sizes.len());
     let holders = Holders::new(ctx, genes, &known, universe.len())?;
+    ensure!(
+        holders.sizes.iter().any(|&size| size < known.len()),
+        "genes: are the whole universe, so no set can be over-represented; pass only the selected \
+         genes, such as those with a small adjusted p"
+    );
     let tests = n_signatures.saturating_mul(n_sets);
 
     let mut size = ctx.zeros(n_sets, "the sets")?;

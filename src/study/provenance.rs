@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::error::ensure;
 use crate::base::hash::Hash;
-use crate::base::pairing::pick;
 use crate::base::simd::dot;
 use crate::base::sort::Ranks;
 use crate::base::standardize::{center, rescale};
-use crate::rank::{Design, Outcome};
+use crate::rank::{Cohort, Response};
 use crate::{Context, Matrix, Result};
 
 /// Fewer subjects than this can agree by chance.
@@ -28,16 +27,19 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    pub(super) fn of(ctx: &Context, x: &Matrix, design: &Design) -> Result<Self> {
-        let (time, event) = match design.outcome {
-            Outcome::Classes(labels) => (&[][..], labels.codes),
-            Outcome::Survival { survival, .. } => (survival.time, survival.event),
+    pub(super) fn of(ctx: &Context, x: &Matrix, cohort: &Cohort) -> Result<Self> {
+        let (time, event) = match &cohort.response {
+            Response::Classes { codes, .. } => (Vec::new(), codes.clone()),
+            Response::Survival(subjects) => {
+                (subjects.view().time.to_vec(), subjects.view().event.to_vec())
+            }
+            Response::Trend(_) => return Ok(Self::default()),
         };
         let names = x.column_names();
-        let named = design.columns.iter().filter(|_| !names.is_empty());
+        let named = cohort.columns.iter().filter(|_| !names.is_empty());
         Ok(Self {
-            time: pick(time, &design.entries),
-            event: pick(event, &design.entries),
+            time,
+            event,
             name: ctx.collect(
                 named.map(|&column| Hash::of(names.get(column)).finish()),
                 "the samples",

@@ -3,11 +3,12 @@
 use super::like::{LikeOptions, simulate_like};
 use super::recovery::rankers_or_five;
 use super::synthetic::Synthetic;
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
-use crate::base::pairing::Classes;
 use crate::base::random::{Purpose, derive_seed};
+use crate::base::samples::Classes;
 use crate::base::simd::or_zero;
-use crate::rank::{Design, RankOptions, Ranker, score_genes};
+use crate::rank::{Cohort, RankOptions, Ranker, score_genes};
 use crate::stability::{RankingAgreement, compare_rankings};
 use crate::{Context, Dropped, Labels, Matrix, Result};
 
@@ -76,6 +77,8 @@ pub fn assess_realism(
         .into_iter()
         .fold(repeats, usize::saturating_mul);
     ctx.admit::<[f64; 3]>(points, "the points")?;
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let model = simulate_like(ctx, x, y, &LikeOptions { seed })?;
     let agree = |ctx: &Context, x: Matrix, y: Labels| {
         agreement(ctx, x, y, &methods, &options.ranking, &top)
@@ -119,12 +122,11 @@ fn agreement(
     ranking: &RankOptions,
     top: &[usize],
 ) -> Result<RankingAgreement> {
-    let (design, _) = Design::new(ctx, &x, y.into())?;
+    let (cohort, _) = Cohort::new(ctx, &x, y.into())?;
     let ranking = ranking.keeping(top.iter().copied().max().unwrap_or(0));
     let mut relevance = ctx.reserve(x.rows().saturating_mul(methods.len()), "the rankings")?;
     for &method in methods {
-        let (scores, _) =
-            score_genes(ctx, &x, &design, &RankOptions { method, ..ranking.clone() })?;
+        let scores = score_genes(ctx, &x, &cohort, &RankOptions { method, ..ranking.clone() })?;
         relevance.extend(scores.iter().map(|score| or_zero(score.relevance)));
     }
     compare_rankings(ctx, Matrix::column_major(&relevance, x.rows(), methods.len())?, top)

@@ -3,7 +3,7 @@
 use super::synthetic::Synthetic;
 use crate::base::error::ensure;
 use crate::base::random::{Purpose, derive_seed};
-use crate::rank::{Design, RankOptions, Ranker, order_genes, score_genes};
+use crate::rank::{Cohort, RankOptions, Ranker, order_genes, score_genes};
 use crate::simulate::ExpressionModel;
 use crate::{Context, Result};
 
@@ -66,10 +66,10 @@ pub fn assess_rankers(
         let seed = derive_seed(options.seed, Purpose::Repeat, repeat as u64);
         let drawn = Synthetic::draw(ctx, model, &options.samples, options.label_noise, seed)?;
         let x = drawn.x()?;
-        let (design, _) = Design::new(ctx, &x, drawn.labels().into())?;
+        let (cohort, _) = Cohort::new(ctx, &x, drawn.labels().into())?;
         let hits = |&method: &Ranker| {
             let ranking = RankOptions { method, ..options.ranking.keeping(relevant) };
-            let (order, _) = order_genes(ctx, &score_genes(ctx, &x, &design, &ranking)?.0)?;
+            let (order, _) = order_genes(ctx, &score_genes(ctx, &x, &cohort, &ranking)?)?;
             Ok(order[..relevant]
                 .iter()
                 .filter(|gene| model.relevant.binary_search(gene).is_ok())

@@ -1,11 +1,11 @@
 //! Selecting the top genes on many resamples.
 
 use super::provenance::Provenance;
+use crate::base::counts::judged;
 use crate::base::error::ensure;
-use crate::base::splits::Splits;
-use crate::rank::{Design, Outcome, RankOptions, order_genes, score_genes};
+use crate::rank::{Cohort, Outcome, RankOptions, order_genes, score_genes};
 use crate::stability::{Stability, StabilityOptions, stability};
-use crate::{Context, Dropped, Matrix, Result, Scheme, Sets};
+use crate::{Context, Dropped, Matrix, Result, Scheme, Sets, Values};
 
 /// Settings of [`resample_selection`].
 #[derive(Debug, Clone)]
@@ -48,6 +48,8 @@ pub struct Selection {
     pub dropped: Dropped,
     /// The outcome that the genes were chosen by.
     pub trained_on: Provenance,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
@@ -60,14 +62,14 @@ pub fn resample_selection(
     options: &SelectionOptions,
 ) -> Result<Selection> {
     let SelectionOptions { top, scheme, times, fraction, seed, .. } = *options;
-    let (design, dropped) = Design::new(ctx, &x, y)?;
-    let genes = x.rows();
+    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let (x, genes) = (judged(ctx, x)?, x.rows());
     ensure!(
         (1..=genes).contains(&top),
         "top: is {top}, but must be 1 to {genes}, the number of genes"
     );
     let ranking = options.ranking.keeping(top);
-    let splits = Splits::new(design.strata(ctx)?, scheme, times, fraction, seed)?;
+    let splits = cohort.splits(ctx, scheme, times, fraction, seed)?;
 
     let mut members: Vec<usize> = ctx.zeros(times.saturating_mul(top), "the selected sets")?;
     let mut sizes: Vec<usize> = ctx.zeros(times, "the selected sets")?;
@@ -77,8 +79,8 @@ pub fn resample_selection(
         |ctx| ctx.zeros::<usize>(genes, "the genes' ranks"),
         |ctx, rank_sums, (resample, (set, size))| {
             let number = ctx.position(resample);
-            let training = design.subset(&splits.training(resample));
-            let (scores, _) = score_genes(ctx, &x, &training, &ranking).map_err(|error| {
+            let training = cohort.subset(&splits.training(resample));
+            let scores = score_genes(ctx, &x, &training, &ranking).map_err(|error| {
                 error.reworded(|cause| format!("{cause} (in resample {number})"))
             })?;
             let (order, scored) = order_genes(ctx, &scores)?;
@@ -111,7 +113,8 @@ pub fn resample_selection(
         genes: signature,
         stability,
         dropped,
-        trained_on: Provenance::of(ctx, &x, &design)?,
+        trained_on: Provenance::of(ctx, &x, &cohort)?,
+        values: x.values(),
     })
 }
 

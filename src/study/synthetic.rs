@@ -1,8 +1,8 @@
 //! One data set drawn from a Boolean model, for the studies that draw many.
 
-use crate::base::pairing::Classes;
+use crate::base::samples::Classes;
 use crate::simulate::{ExpressionModel, ExpressionOptions, simulate_expression};
-use crate::{Context, Labels, Matrix, Result};
+use crate::{Context, Labels, Matrix, Result, Values};
 
 pub(super) struct Synthetic {
     values: Vec<f64>,
@@ -29,6 +29,7 @@ impl Synthetic {
 
     pub fn x(&self) -> Result<Matrix<'_>> {
         Matrix::column_major(&self.values, self.genes, self.class.len())
+            .map(|x| x.with_values(Values::AsIs))
     }
 
     pub fn labels(&self) -> Labels<'_> {

@@ -1,8 +1,8 @@
 //! Follow-up data and its checks.
 
 use crate::base::error::{ensure, invalid};
-use crate::base::pairing::{Pairing, pick};
-use crate::{Context, Error, MISSING, Matrix, Names, Result};
+use crate::base::samples::pick;
+use crate::{Context, Error, MISSING, Names, Result};
 
 /// Right-censored follow-up, one entry per subject. Incomplete subjects are dropped and counted.
 #[derive(Clone, Copy, Default)]
@@ -99,14 +99,6 @@ impl<'a> Survival<'a> {
         ctx.collect(times, "the times")
     }
 
-    /// Pairs the complete subjects with the samples of a matrix.
-    pub(crate) fn pair_with(&self, ctx: &Context, x: &Matrix) -> Result<Pairing> {
-        let len = self.checked_len()?;
-        let pairing = Pairing::new(ctx, x, self.samples, len, |row| self.is_complete(row))?;
-        pairing.entries.iter().try_for_each(|&row| self.check_row(ctx, row))?;
-        Ok(pairing)
-    }
-
     pub(crate) fn subset(&self, rows: &[usize]) -> Subjects {
         Subjects {
             time: pick(self.time, rows),
@@ -123,6 +115,7 @@ pub(super) fn is_valid_exit(time: f64, event: i32) -> bool {
 }
 
 /// Follow-up that owns its values.
+#[derive(Clone)]
 pub(crate) struct Subjects {
     time: Vec<f64>,
     event: Vec<i32>,
@@ -131,6 +124,10 @@ pub(crate) struct Subjects {
 }
 
 impl Subjects {
+    pub fn within(self, strata: &[i32]) -> Self {
+        Self { strata: strata.to_vec(), ..self }
+    }
+
     pub fn view(&self) -> Survival<'_> {
         Survival {
             entry: &self.entry,

@@ -4,7 +4,7 @@ use super::data::Survival;
 use super::logrank::{LogrankOptions, PMethod, logrank};
 use crate::base::error::ensure;
 use crate::base::labels::Levels;
-use crate::base::pairing::pick;
+use crate::base::samples::pick;
 use crate::{AdjustOptions, Adjustment, Context, Result, adjust_p};
 
 /// Settings of [`pairwise_logrank`].

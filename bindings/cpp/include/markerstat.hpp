@@ -178,6 +178,26 @@ class Matrix : public mstat_matrix {
     return matrix;
   }
 
+  /// The same matrix, said to hold `Values::counts` or to be taken `Values::as_is`.
+  Matrix with_values(mstat_values kind) const {
+    return described([&](Description &own) { own.values = kind; });
+  }
+
+  /// The same counts, with the reads of each sample's whole library in place of its sum.
+  Matrix with_library_sizes(Doubles sizes) const {
+    return described([&](Description &own) { own.library_sizes = sizes; });
+  }
+
+  /// The same counts, with each sample's normalisation factor in place of TMM's.
+  Matrix with_factors(Doubles factors) const {
+    return described([&](Description &own) { own.factors = factors; });
+  }
+
+  /// The same values, each with a precision weight for the t, F and moderated tests.
+  Matrix with_weights(const Matrix &weights) const {
+    return described([&](Description &own) { own.weights = weights; });
+  }
+
   /// The names of these rows. A result's genes are rows of its own matrix, and only their names
   /// carry over to another.
   std::vector<std::string> names_of(Indices chosen) const {
@@ -193,6 +213,21 @@ class Matrix : public mstat_matrix {
   }
 
  private:
+  using Description = Options<mstat_matrix_description, mstat_matrix_description_init>;
+
+  template <class Change>
+  Matrix described(Change change) const {
+    auto own = std::make_shared<Description>(description_ ? *description_ : Description());
+    if (!description_) own->matrix = *this;
+    change(*own);
+    Matrix matrix = *this;
+    const mstat_matrix view = mstat_described_matrix(own.get());
+    matrix.values = view.values;
+    matrix.integers = view.integers;
+    matrix.description_ = std::move(own);
+    return matrix;
+  }
+
   static Matrix dense(Doubles values, size_t genes, size_t samples, size_t down, size_t across) {
     check_size(values.len, genes, samples);
     return mstat_matrix{values.data, nullptr, genes, samples, down, across, {}, {}};
@@ -212,6 +247,7 @@ class Matrix : public mstat_matrix {
   }
 
   Names genes_, samples_;
+  std::shared_ptr<const Description> description_;
 };
 
 /// A class code per sample, optionally with the samples' names.
@@ -234,11 +270,57 @@ class Survival : public mstat_survival {
   Names samples_;
 };
 
-/// What genes are ranked against. It borrows from its arguments.
-struct Outcome : mstat_outcome {
-  Outcome(const Labels &labels) : mstat_outcome{} { classes = labels; }
-  Outcome(const Survival &follow_up, const Matrix &adjust_for = {})
-      : mstat_outcome{{}, follow_up, adjust_for} {}
+/// A continuous outcome, such as age or dose, optionally with the samples' names.
+class Trend : public mstat_numbers {
+ public:
+  explicit Trend(Doubles numbers, Names sample_names = {})
+      : mstat_numbers{numbers, sample_names}, samples_(std::move(sample_names)) {}
+
+ private:
+  Names samples_;
+};
+
+/// What genes are ranked against, with what the test allows for.
+class Outcome : public mstat_outcome {
+ public:
+  Outcome(const Labels &labels) : Outcome() { set(&mstat_design::classes, labels); }
+  Outcome(const Trend &trend) : Outcome() { set(&mstat_design::trend, trend); }
+  Outcome(const Survival &follow_up, const Matrix &adjust_for = {}) : Outcome() {
+    set(&mstat_design::survival, follow_up).set(&mstat_design::covariates, adjust_for);
+  }
+
+  /// The same classes as stages, for a test of trend.
+  Outcome ordered() const { return Outcome(*this).set(&mstat_design::ordered, 1); }
+
+  /// The same outcome, adjusted for a covariate in each row of a matrix.
+  Outcome adjusted_for(const Matrix &terms) const {
+    return Outcome(*this).set(&mstat_design::covariates, terms);
+  }
+
+  /// The same outcome, compared and permuted within blocks, such as donors or batches.
+  Outcome within(const Labels &strata) const {
+    return Outcome(*this).set(&mstat_design::strata, strata);
+  }
+
+ private:
+  struct Design : Options<mstat_design, mstat_design_init> {
+    // The arguments that own what the design points to.
+    std::vector<std::shared_ptr<const void>> parts;
+  };
+
+  Outcome() : mstat_outcome{}, design_(std::make_shared<Design>()) {}
+
+  template <class Field, class Part>
+  Outcome &set(Field mstat_design::*field, const Part &part) {
+    auto design = std::make_shared<Design>(*design_);
+    design->parts.push_back(std::make_shared<Part>(part));
+    (*design).*field = part;
+    static_cast<mstat_outcome &>(*this) = mstat_design_outcome(design.get());
+    design_ = std::move(design);
+    return *this;
+  }
+
+  std::shared_ptr<const Design> design_;
 };
 
 /// A choice of genes: a container of row indices or of names.
@@ -321,6 +403,13 @@ class NameSets : public mstat_name_sets {
 };
 
 // From here on, tools/generate.sh writes this file.
+
+/// What the numbers of an expression matrix are.
+struct Values {
+  static constexpr mstat_values automatic = MSTAT_VALUES_AUTO;
+  static constexpr mstat_values counts = MSTAT_VALUES_COUNTS;
+  static constexpr mstat_values as_is = MSTAT_VALUES_AS_IS;
+};
 
 /// A kind of classifier.
 struct ClassifierMethod {
@@ -470,6 +559,15 @@ using GraphClusters = Result<mstat_graph_clusters>;
 /// The edges of a similarity graph.
 using SimilarityGraph = Result<mstat_similarity_graph_result>;
 
+/// What a list names. It changes only the words of messages.
+struct Named {
+  static constexpr mstat_named sample = MSTAT_NAMED_SAMPLE;
+  static constexpr mstat_named gene = MSTAT_NAMED_GENE;
+};
+
+/// Settings of `match_names`.
+using MatchOptions = Options<mstat_match_options, mstat_match_options_init>;
+
 /// Settings of `filter_genes`.
 using FilterOptions = Options<mstat_filter_options, mstat_filter_options_init>;
 
@@ -485,6 +583,12 @@ using Standardized = Result<mstat_standardized>;
 /// Data sets side by side, on the genes that they share.
 using Merged = Result<mstat_merged>;
 
+/// The pairs of equal names, in the order of the first list.
+using Matches = Result<mstat_matches>;
+
+/// What `normalize_counts` found besides the values.
+using Normalized = Result<mstat_normalized>;
+
 /// Whether a gene could be scored. One that could not has no p-value and ranks last.
 struct GeneStatus {
   static constexpr mstat_gene_status ok = MSTAT_GENE_STATUS_OK;
@@ -494,6 +598,7 @@ struct GeneStatus {
   static constexpr mstat_gene_status infinite_ratio = MSTAT_GENE_STATUS_INFINITE_RATIO;
   static constexpr mstat_gene_status no_information = MSTAT_GENE_STATUS_NO_INFORMATION;
   static constexpr mstat_gene_status not_converged = MSTAT_GENE_STATUS_NOT_CONVERGED;
+  static constexpr mstat_gene_status too_few_reads = MSTAT_GENE_STATUS_TOO_FEW_READS;
 };
 
 /// A way to score genes.
@@ -513,6 +618,7 @@ struct Ranker {
   static constexpr mstat_ranker mrmr = MSTAT_RANKER_MRMR;
   static constexpr mstat_ranker svm_rfe = MSTAT_RANKER_SVM_RFE;
   static constexpr mstat_ranker svm_rfe_mr = MSTAT_RANKER_SVM_RFE_MR;
+  static constexpr mstat_ranker automatic = MSTAT_RANKER_AUTO;
 };
 
 /// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
@@ -537,6 +643,7 @@ struct Effect {
   static constexpr mstat_effect separation = MSTAT_EFFECT_SEPARATION;
   static constexpr mstat_effect association = MSTAT_EFFECT_ASSOCIATION;
   static constexpr mstat_effect weight = MSTAT_EFFECT_WEIGHT;
+  static constexpr mstat_effect slope = MSTAT_EFFECT_SLOPE;
 };
 
 /// Every gene's score, in the order of the matrix.
@@ -755,7 +862,7 @@ using Signature = Result<mstat_signature>;
 /// What a signature says of a cohort.
 using Prediction = Result<mstat_prediction>;
 
-/// Trains a classifier on all genes. Missing values are an error.
+/// Trains a classifier on all genes, or on the logarithms of counts with enough reads. Missing values are an error.
 ///
 /// An SVM holds a matrix of samples × samples; the others take time linear in the size of `x`.
 inline Classifier train_classifier(
@@ -767,6 +874,8 @@ inline Classifier train_classifier(
 }
 
 /// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
+///
+/// Each sample of counts is normalised by itself, against the means of training.
 inline Result<mstat_ints> classify(
     Context &context,
     const mstat_classifier &model,
@@ -925,7 +1034,7 @@ inline GraphClusters highly_connected_edges(
 
 /// Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
 ///
-/// Missing values stay missing. Takes time linear in the size of `x`.
+/// Read counts are normalised and logged first. Missing values stay missing. Takes time linear in the size of `x`.
 inline Standardized standardize_genes(
     Context &context,
     const Matrix &x,
@@ -933,7 +1042,8 @@ inline Standardized standardize_genes(
   return context.call<mstat_standardized>(mstat_standardize_genes, x, scores);
 }
 
-/// The rows of a log2 matrix that change enough, in ascending order. There may be none.
+/// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
+/// There may be none.
 ///
 /// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
@@ -960,7 +1070,7 @@ inline void smooth_expression(
 ///
 /// `species` has a name per data set. `orthologs` holds the table's columns, labelled by species
 /// as in `human` or `human_symbol`; within one species it may be empty. Of the rows that share a
-/// gene name, the most variable is used. Missing values stay missing.
+/// gene name, the most variable is used, and genes with too few reads are not. Missing values stay missing.
 inline Merged merge_species(
     Context &context,
     const Matrices &datasets,
@@ -976,6 +1086,40 @@ inline Standardized standardize_genes_by_sample(
     const Matrix &x,
     const Buffer &scores) {
   return context.call<mstat_standardized>(mstat_standardize_genes_by_sample, x, scores);
+}
+
+/// Writes the log2 counts per million of every gene into `logs`, sample after sample.
+///
+/// Samples are scaled by the trimmed mean of M values (Robinson and Oshlack 2010), unless the matrix
+/// has factors. Two reads at the mean depth are added first. Takes time linear in the size of `x`.
+inline Normalized normalize_counts(
+    Context &context,
+    const Matrix &x,
+    const Buffer &logs) {
+  return context.call<mstat_normalized>(mstat_normalize_counts, x, logs);
+}
+
+/// Whether analyses take `x` as read counts or as it is; never auto.
+///
+/// Counts have at least 30 genes, nothing negative, and values beyond 25 that are whole or, as
+/// estimated counts are, often whole. Other unlogged values whose samples differ in depth are refused.
+inline Result<mstat_judgement> judge_values(
+    Context &context,
+    const Matrix &x) {
+  return context.call<mstat_judgement>(mstat_judge_values, x);
+}
+
+/// Pairs the names of two lists.
+///
+/// This is how every analysis pairs what has names. An empty name has no partner. A shared name may
+/// repeat only if the shared names stand in the same order in both lists. Lists with no name in
+/// common are refused, unless one just numbers its rows, and so are lists that would match far
+/// better but for letter case or punctuation. The lists' labels stand for them in messages.
+inline Matches match_names(
+    Context &context,
+    const NameSets &lists,
+    const MatchOptions &options = {}) {
+  return context.call<mstat_matches>(mstat_match_names, lists, &options);
 }
 
 /// Scores and ranks every gene against an outcome.
@@ -998,8 +1142,9 @@ inline Result<mstat_doubles> adjust_p(
   return context.call<mstat_doubles>(mstat_adjust_p, p, &options);
 }
 
-/// Tests every gene by permuting the outcome among the samples.
+/// Tests every gene by permuting the outcome among the samples of each stratum.
 ///
+/// With covariates or weights, the t and F tests permute standardised residuals.
 /// Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 /// permutations there are.
 inline Permutations permute_genes(
@@ -1318,7 +1463,7 @@ inline Signature select_signature(
 /// Applies a signature to a cohort, which it never smooths.
 ///
 /// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-/// `x` must have the rows of training.
+/// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
 inline Prediction predict_signature(
     Context &context,
     const mstat_signature_model &model,

@@ -73,8 +73,9 @@ plot.markerstat_recovery <- function(x, ...) {
 #' study
 #' plot(study)
 #' @export
-assess_realism <- function(x, y, methods = NULL, repeats = 5, top = NULL, seed = NULL, ...) {
-  x <- as_expression(x)
+assess_realism <- function(x, y, methods = NULL, repeats = 5, top = NULL, seed = NULL, values = "auto", assay = NULL,
+                           ...) {
+  x <- judged(as_expression(x, values, assay))
   y <- as_classes(y)
   options <- list(methods = methods, ranking = ranker_settings(...), repeats = repeats, top = top, seed = as_seed(seed))
   study <- call_library("assess_realism", x = x, y = y, options = options)

@@ -20,8 +20,8 @@
 #' test <- simulate_cohort(samples = 60, model = training$model, seed = 2)
 #' table(predict(train_classifier(training$x, training$subtype), test$x), test$subtype)
 #' @export
-train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE) {
-  x <- as_expression(x)
+train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE, values = "auto", assay = NULL) {
+  x <- judged(as_expression(x, values, assay))
   classes <- as_classes(y)
   options <- list(method = method, cost = cost, standardize = standardize)
   model <- call_library("train_classifier", x = x, y = classes, options = options)
@@ -34,8 +34,11 @@ train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE)
 
 #' @rdname train_classifier
 #' @export
-predict.markerstat_classifier <- function(object, x = newdata, newdata = NULL, ...) {
-  x <- with_genes(as_expression(x), rownames(object$weights))
+predict.markerstat_classifier <- function(object, x = newdata, newdata = NULL, values = "auto", assay = NULL, ...) {
+  if (...length() > 0L) {
+    fail("...: must be empty; a classifier predicts classes, and takes no ", toString(fill_names(...names(), "more")))
+  }
+  x <- with_genes(as_expression(x, values, assay), rownames(object$weights))
   codes <- call_library("classify", model = unclass(object)[!names(object) %in% c("labels", "levels")], x = x)
   with_names(factor(object$labels[match(codes, object$classes)], object$levels), colnames(x))
 }

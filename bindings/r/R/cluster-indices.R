@@ -12,31 +12,19 @@ compare_clusterings <- function(truth, found) {
   truth <- as_vector(truth)
   found <- as_vector(found)
   if (!is.null(names(truth)) && !is.null(names(found)) && !identical(names(truth), names(found))) {
-    shared <- shared_items(names(truth), names(found))
-    truth <- truth[shared]
-    found <- found[shared]
+    partners <- match_names(names(truth), names(found), c("truth", "found"))
+    left_out <- c(names(truth)[is.na(partners)], names(found)[!seq_along(found) %in% partners])
+    if (length(left_out) > 0L) {
+      message("Items in only one clustering, left out: ", length(left_out), " (", some(left_out), ")")
+    }
+    truth <- truth[!is.na(partners)]
+    found <- found[partners[!is.na(partners)]]
   }
   unlist(
     call_library(
       "compare_clusterings", truth = as_labels(truth, "truth")$codes, found = as_labels(found, "found")$codes
     )
   )
-}
-
-shared_items <- function(truth, found) {
-  repeated <- c(truth[duplicated(truth)], found[duplicated(found)])
-  if (length(repeated) > 0L) {
-    fail("truth and found: the item name \"", repeated[1L], "\" is repeated")
-  }
-  shared <- intersect(truth, found)
-  if (length(shared) == 0L) {
-    fail("truth and found have no item name in common: one has \"", truth[1L], "\", the other \"", found[1L], "\"")
-  }
-  left_out <- setdiff(c(truth, found), shared)
-  if (length(left_out) > 0L) {
-    message("Items in only one clustering, left out: ", length(left_out), " (", some(left_out), ")")
-  }
-  shared
 }
 
 #' Judge a clustering
@@ -51,10 +39,10 @@ shared_items <- function(truth, found) {
 #' cohort <- simulate_cohort(genes = 100, samples = 40, seed = 1)
 #' cluster_quality(standardize_genes(cohort$x), cohort$subtype)
 #' @export
-cluster_quality <- function(x, cluster, metric = "pearson", items = "columns") {
+cluster_quality <- function(x, cluster, metric = "pearson", items = "columns", values = "auto", assay = NULL) {
   labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(as_vector(cluster)))
   quality <- call_library(
-    "cluster_quality", x = as_expression(x), cluster = labels, options = list(metric = metric, items = items)
+    "cluster_quality", x = as_items(x, metric, values, assay), cluster = labels, options = list(metric = metric, items = items)
   )
   if (quality$n_dropped > 0L) {
     message("Items without a cluster, left out: ", quality$n_dropped)

@@ -26,8 +26,8 @@
 #' plot(support)
 #' @export
 cluster_support <- function(x, metric = "pearson", linkage = "complete", replicates = 1000, scales = 5:14 / 10,
-                            items = "columns", level = 0.95, seed = NULL, cl = NULL) {
-  x <- as_expression(x)
+                            items = "columns", level = 0.95, seed = NULL, cl = NULL, values = "auto", assay = NULL) {
+  x <- as_items(x, metric, values, assay)
   options <- list(
     metric = metric, linkage = linkage, items = items, replicates = replicates, scales = scales, level = level,
     seed = as_seed(seed)

@@ -11,8 +11,8 @@
 #' @examples
 #' distance_matrix(simulate_cohort(genes = 200, samples = 5, seed = 1)$x)
 #' @export
-distance_matrix <- function(x, metric = "pearson", items = "columns") {
-  x <- as_expression(x)
+distance_matrix <- function(x, metric = "pearson", items = "columns", values = "auto", assay = NULL) {
+  x <- as_items(x, metric, values, assay)
   side <- item_side(items)
   size <- dim(x)[side]
   distances <- buffer(
@@ -20,6 +20,12 @@ distance_matrix <- function(x, metric = "pearson", items = "columns") {
     Size = size, Labels = dimnames(x)[[side]], Diag = FALSE, Upper = FALSE, method = metric, class = "dist"
   )
   call_library("distance_matrix", x = x, distances = distances, options = list(metric = metric, items = items))$buffer
+}
+
+# Jaccard's distance asks only which values are present, so it takes counts as they are.
+as_items <- function(x, metric, values, assay) {
+  x <- as_expression(x, values, assay)
+  if (identical(metric, "jaccard")) x else judged(x)
 }
 
 item_side <- function(items) {
@@ -42,13 +48,14 @@ item_side <- function(items) {
 #' plot(tree)
 #' table(cut_tree(tree, k = 2), cohort$subtype)
 #' @export
-cluster_tree <- function(x, metric = "pearson", linkage = "complete", items = "columns") {
+cluster_tree <- function(x, metric = "pearson", linkage = "complete", items = "columns", values = "auto",
+                         assay = NULL) {
   options <- list(metric = metric, linkage = linkage, items = items)
   if (inherits(x, "dist")) {
     tree <- call_library("cluster_distances", distances = x, options = options)
     return(as_hclust(tree, attr(x, "Labels"), linkage, attr(x, "method")))
   }
-  x <- as_expression(x)
+  x <- as_items(x, metric, values, assay)
   tree <- call_library("cluster_tree", x = x, options = options)
   as_hclust(tree, dimnames(x)[[item_side(items)]], linkage, metric)
 }

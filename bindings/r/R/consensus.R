@@ -12,7 +12,8 @@
 #'   clusters. They cannot be made of data with missing values.
 #' @param fraction The share of the items in a subsample.
 #' @return A list of `k` (1 if there is no structure), `cluster`, `consensus` (a matrix for each number
-#'   tried, named by it) and `scores` (`k`, `pac`, `reference_pac`, `p_value`). `plot()` draws the
+#'   tried, named by it), `scores` (`k`, `pac`, `reference_pac`, `p_value`) and `values` (whether `x` was
+#'   taken as `"counts"` or `"as_is"`). `plot()` draws the
 #'   consensus matrix of its argument `k`, by default the chosen one.
 #' @examples
 #' cohort <- simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)
@@ -22,8 +23,9 @@
 #' plot(found)
 #' @export
 consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fraction = 0.8, metric = "pearson",
-                               linkage = "average", items = "columns", seed = NULL, cl = NULL) {
-  x <- as_expression(x)
+                               linkage = "average", items = "columns", seed = NULL, cl = NULL, values = "auto",
+                               assay = NULL) {
+  x <- as_expression(x, values, assay)
   options <- list(
     k = if (!missing(k)) k, resamples = resamples, references = references, fraction = fraction, metric = metric,
     linkage = linkage,
@@ -43,7 +45,7 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
     structure(half + t(half), dimnames = list(labels, labels))
   })
   found$scores <- as_table(found$scores)
-  with_class(found, "markerstat_consensus")
+  with_class(c(found[names(found) != "values"], input_notes(found$values, x)), "markerstat_consensus")
 }
 
 #' @export
@@ -53,6 +55,7 @@ print.markerstat_consensus <- function(x, ...) {
     "\n", sep = ""
   )
   print(x$scores, digits = 3L, row.names = FALSE)
+  print_input_notes(x)
   invisible(x)
 }
 

@@ -32,7 +32,7 @@ enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05) {
   genes <- as_gene_lists(if (is.list(genes) && !is.object(genes)) genes else list(genes), "genes")
   result <- call_library(
     "enrich", genes = as_name_sets(genes), sets = as_name_sets(as_gene_lists(sets, "sets")),
-    universe = as_names(as_gene_list(universe, "universe:")), options = list(adjust = adjust, level = level)
+    universe = as_names(as_gene_list(if (is.numeric(universe) && !is.null(names(universe))) names(universe) else universe, "universe:")), options = list(adjust = adjust, level = level)
   )
   if (2 * sum(result$signature_size) < sum(lengths(lapply(genes, unique)))) {
     message("Most of the genes are not in the universe, and do not count")
@@ -71,10 +71,19 @@ as_gene_list <- function(genes, place) {
   if (is.null(genes)) {
     return(character())
   }
+  genes <- as_vector(genes)
   if (!is.character(genes) && !is.factor(genes) && !is.numeric(genes)) {
     fail(place, " must hold gene names, not ", class(genes)[1L])
   }
-  if (is.numeric(genes) && !is.null(names(genes))) index_names(genes, place) else genes
+  if (is.numeric(not_statistics(genes, place)) && !is.null(names(genes))) index_names(genes, place) else genes
+}
+
+# Indices and identifiers are whole and positive.
+not_statistics <- function(genes, place) {
+  if (is.numeric(genes) && !is.null(names(genes)) && (!is_whole(genes) || any(genes < 1, na.rm = TRUE))) {
+    fail(place, " holds a statistic for each gene; pass the names of the selected genes, such as names(p)[p < 0.05]")
+  }
+  genes
 }
 
 index_names <- function(genes, place) {
@@ -149,7 +158,8 @@ plot.markerstat_enrichment <- function(x, top = 20, level = attr(x, "level"), ..
 
 #' Read gene sets from a GMT file
 #'
-#' Each line holds a set's name, a description and its genes, separated by tabs.
+#' Each line holds a set's name, a description and its genes, separated by tabs. A weight after a
+#' gene's name, as in `TP53,1.0`, is left out.
 #'
 #' @param path The file, which may be compressed.
 #' @return A named list of gene names, in the order of the file.
@@ -170,6 +180,7 @@ read_gmt <- function(path) {
     fail("path: line ", bad[1L], " does not start with a name and a tab")
   }
   fields <- strsplit(gsub(" +\t *|\t +| +$", "\t", lines[filled], perl = TRUE), "\t", fixed = TRUE)
-  genes <- lapply(fields, function(line) line[nzchar(line) & seq_along(line) > 2L])
+  # Enrichr's libraries give each gene a weight, as in "TP53,1.0".
+  genes <- lapply(fields, function(line) sub(",-?[0-9.]+([eE][-+]?[0-9]+)?$", "", line[nzchar(line) & seq_along(line) > 2L], perl = TRUE))
   with_names(genes, vapply(fields, `[`, "", 1L))
 }

@@ -18,18 +18,18 @@
 #' found
 #' compare_clusterings(clones$gene, found$cluster)
 #' @export
-cluster_graph <- function(
-  x, method = "hcs", similarity = "pearson", threshold = NULL, items = "columns", refine = TRUE
-) {
-  x <- as_expression(x)
+cluster_graph <- function(x, method = "hcs", similarity = "pearson", threshold = NULL, items = "columns", refine = TRUE,
+                          values = "auto", assay = NULL) {
+  x <- as_items(x, similarity, values, assay)
   options <- list(method = method, similarity = similarity, threshold = threshold, items = items, refine = refine)
   as_graph_clusters(call_library("cluster_graph", x = x, options = options), dimnames(x)[[item_side(items)]])
 }
 
 #' @rdname cluster_graph
 #' @export
-similarity_graph <- function(x, similarity = "pearson", threshold = NULL, items = "columns") {
-  x <- as_expression(x)
+similarity_graph <- function(x, similarity = "pearson", threshold = NULL, items = "columns", values = "auto",
+                             assay = NULL) {
+  x <- as_items(x, similarity, values, assay)
   options <- list(similarity = similarity, threshold = threshold, items = items)
   graph <- call_library("similarity_graph", x = x, options = options)
   # The edges carry their vertices, so that highly_connected() keeps the isolated ones.

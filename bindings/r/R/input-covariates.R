@@ -1,8 +1,9 @@
 # Covariates as users have them, a subject in each row, to the library's: a term in each row.
-as_covariates <- function(covariates, survival = NULL) {
+as_covariates <- function(covariates, survival = NULL, samples = survival$samples) {
   if (is.null(covariates)) {
     fail("covariates: at least one is needed")
   }
+  covariates <- if (inherits(covariates, "DataFrame")) as.data.frame(covariates) else plain_numbers(covariates)
   if (is.matrix(covariates) && !is.character(covariates)) {
     terms <- t(covariates)
     if (is.null(rownames(terms))) {
@@ -13,12 +14,15 @@ as_covariates <- function(covariates, survival = NULL) {
   if (is.matrix(covariates)) {
     fail("covariates: is a matrix of text; pass a data frame")
   }
-  subjects <- if (is.list(covariates)) attr(covariates, "row.names") else names(covariates)
+  subjects <- if (is.data.frame(covariates)) row_labels(covariates, samples) else if (!is.list(covariates)) names(covariates)
   variables <- if (is.list(covariates)) as.list(covariates) else list(x = covariates)
   if (length(variables) == 0L || is.null(names(variables))) {
     fail("covariates: must be a vector, a matrix, or a data frame with columns")
   }
-  subjects <- if (is.character(subjects)) subjects
+  if (is.list(covariates) && !is.data.frame(covariates)) {
+    variables <- in_one_order(variables)
+    subjects <- attr(variables, "samples")
+  }
   variables <- with_categories(same_length(variables), survival, subjects)
   terms <- do.call(rbind, unname(Map(expand_variable, variables, names(variables))))
   colnames(terms) <- subjects
@@ -27,6 +31,7 @@ as_covariates <- function(covariates, survival = NULL) {
 
 # Makes factors of the categories, with only the levels that complete subjects have.
 with_categories <- function(variables, survival, subjects = NULL) {
+  variables <- lapply(variables, plain_numbers)
   categories <- vapply(variables, is_categorical, NA)
   if (!any(categories)) {
     return(variables)
@@ -77,19 +82,19 @@ is_categorical <- function(values) {
 
 # The levels that occur, without the empty one. Numbers read as text would each become a level.
 as_category <- function(values, name) {
-  if (is.character(values) && isTRUE(mean(is.na(suppressWarnings(as.numeric(values[!is.na(values)])))) < 0.5)) {
-    fail("covariates: \"", name, "\" holds numbers as text; convert it with as.numeric() or factor()")
+  if (is.character(values) && holds_numbers(values)) {
+    fail("covariates: \"", name, "\" holds numbers as text (", why_not_numeric(values), "); convert it with as.numeric() or factor()")
   }
   if (is.factor(values) && anyNA(levels(values))) {
     levels(values)[is.na(levels(values))] <- "NA"
   }
-  factor(values, exclude = c(NA, ""), ordered = FALSE)
+  factor(values, exclude = c(NA, missing_words), ordered = FALSE)
 }
 
 # A number is one term, and a category a term for each level against the first.
 expand_variable <- function(values, name) {
   if (!is_categorical(values)) {
-    if (!is.numeric(values) || inherits(values, "integer64")) {
+    if (!is.numeric(values)) {
       fail("covariates: \"", name, "\" must be numeric or a category, not ", class(values)[1L])
     }
     terms <- t(values)

@@ -2,7 +2,8 @@
 
 # Returns `survival` for the library, and the values of `group`.
 as_follow_up <- function(time, event, group, strata, entry, data) {
-  if (is.object(time) || is.object(event) || is.character(event) || !is.null(strata)) {
+  is_plain <- is.null(attributes(time)) && is.null(attributes(event)) && !is.character(event)
+  if (!is_plain || !is.null(strata) || !is.null(entry)) {
     return(read_follow_up(time, event, group, strata, entry, data))
   }
   list(survival = list(time = time, event = event, entry = entry), group = group)
@@ -16,7 +17,7 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
     }
     parts <- read_formula(time, if (is.null(data)) event else data)
     strata <- combine(c(parts$strata, if (!is.null(strata)) list(strata)))
-    return(read_follow_up(parts$response, NULL, gather(parts), strata, entry, NULL))
+    return(c(read_follow_up(parts$response, NULL, gather(parts), strata, entry, NULL, argument), parts["terms"]))
   }
   if (inherits(time, "Surv")) {
     if (!is.null(event) && !is.null(group)) {
@@ -25,18 +26,18 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
     # With a Surv object, the second argument is the group.
     group <- if (is.null(group)) event else group
     survival <- from_surv(time, "time")
-    survival <- with_entry(survival, vector_by_sample(entry, survival$samples, "entry"))
-    strata <- vector_by_sample(strata, survival$samples, "strata")
-    if (argument != "covariates" && !is.list(group)) {
-      group <- vector_by_sample(group, survival$samples, argument)
-    }
   } else {
-    survival <- list(time = time, event = as_event(event), entry = entry)
+    survival <- list(time = as_vector(time), samples = names(as_vector(time)))
   }
-  if (!is.null(strata)) {
-    survival$strata <- as_labels(strata, "strata")$codes
+  vectors <- list(event = if (is.null(survival$event)) event, entry = in_unit_of(entry, time, "entry"), strata = strata)
+  if (argument != "covariates") {
+    vectors[argument] <- list(group)
   }
-  list(survival = survival, group = group)
+  vectors <- in_one_order(vectors, survival$samples)
+  survival$samples <- attr(vectors, "samples")
+  survival$event <- if (is.null(survival$event)) as_event(vectors$event) else survival$event
+  survival$strata <- as_labels(vectors$strata, "strata")$codes
+  list(survival = with_entry(survival, vectors$entry), group = if (argument == "covariates") group else vectors[[argument]])
 }
 
 with_entry <- function(survival, entry) {
@@ -70,7 +71,7 @@ read_formula <- function(formula, data) {
   terms <- stats::terms(formula, data = data)
   variables <- as.list(attr(terms, "variables"))[-(1:2)]
   names(variables) <- vapply(variables, deparse1, "", backtick = TRUE)
-  unsupported <- grep("^(survival::)?(offset|cluster|tt|frailty|pspline|ridge)[(.]", names(variables), value = TRUE)
+  unsupported <- grep("^(survival::)?(offset|cluster|tt|frailty([.][a-z]+)?|pspline|ridge)[(]", names(variables), value = TRUE)
   if (length(unsupported) > 0L) {
     fail("time: the formula's term ", unsupported[1L], " is not supported")
   }
@@ -81,8 +82,9 @@ read_formula <- function(formula, data) {
   if (any(names(within) %in% c("na.group", "shortlabel", "sep"))) {
     fail("time: the options of strata() are not supported")
   }
+  aligned <- function(expression) vector_by_sample(value(expression), rownames(response), deparse1(expression))
   list(
-    response = response, strata = lapply(within, value), variables = lapply(variables[!is_strata], value),
+    response = response, strata = lapply(within, aligned), variables = lapply(variables[!is_strata], aligned),
     terms = attr(terms, "term.labels")
   )
 }
@@ -103,10 +105,14 @@ combine <- function(variables) {
   if (length(unique(lengths(variables))) > 1L) {
     fail("time: the formula's variables differ in length")
   }
-  interaction(lapply(variables, blank_to_na), drop = TRUE, sep = ", ", lex.order = TRUE)
+  factors <- lapply(variables, function(values) factor(blank_to_na(as_vector(values))))
+  codes <- Reduce(function(codes, next_one) as.integer(factor((codes - 1) * nlevels(next_one) + as.integer(next_one))), factors, 1)
+  # Each combination keeps its values apart too, since one may hold the separator.
+  values <- lapply(factors, function(values) as.character(values[match(seq_len(max(0L, codes, na.rm = TRUE)), codes)]))
+  structure(codes, levels = make.unique(do.call(paste, c(unname(values), sep = ", "))), values = values, class = "factor")
 }
 
 # factor() would make a level of an empty label, and of NaN.
 blank_to_na <- function(values) {
-  replace(values, if (is.numeric(values)) is.na(values) else values %in% "", NA)
+  replace(values, if (is.numeric(values)) is.na(values) else values %in% missing_words, NA)
 }

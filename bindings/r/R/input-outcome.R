@@ -6,6 +6,9 @@ as_labels <- function(values, argument) {
   if (is.null(values) || is.vector(values, "integer")) {
     return(list(codes = values))
   }
+  if (is.object(values) && !is.factor(values)) {
+    values <- as_vector(values)
+  }
   if (is.factor(values)) {
     return(labels_from_factor(values))
   }
@@ -18,7 +21,7 @@ as_labels <- function(values, argument) {
 labels_from_values <- function(values) {
   values <- if (is.object(values) && !is.numeric(values)) as.character(values) else as.vector(values)
   levels <- unique(values)
-  levels <- levels[!is.na(levels) & nzchar(levels)]
+  levels <- levels[if (is.character(levels)) !is.na(levels) & !levels %in% missing_words else !is.na(levels)]
   # Most groups come in twos, and order() alone would cost as much as a small test.
   if (is.unsorted(levels)) {
     levels <- if (length(levels) == 2L) levels[2:1] else levels[order(levels)]
@@ -28,8 +31,8 @@ labels_from_values <- function(values) {
 
 labels_from_factor <- function(values) {
   levels <- attr(values, "levels")
-  if (!all(nzchar(levels))) {
-    values[values %in% ""] <- NA
+  if (any(levels %in% missing_words)) {
+    values[values %in% missing_words] <- NA
   }
   list(codes = values, levels = levels)
 }
@@ -47,54 +50,55 @@ label_factor <- function(labels, codes, used) {
   codes
 }
 
-# The outcome of a ranking.
+# The outcome of a ranking, as the library's design.
 as_outcome <- function(y, x, covariates = NULL, strata = NULL) {
-  if (inherits(y, "Surv")) {
-    return(survival_outcome(y, x, covariates, strata))
+  outcome <- if (inherits(y, "Surv")) list(survival = from_surv(y)) else as_response(as_vector(y))
+  if (!is.null(covariates)) {
+    outcome$covariates <- as_covariates(covariates, samples = c(outcome_samples(outcome), colnames(x)))
   }
-  if (!is.null(covariates) || !is.null(strata)) {
-    fail(if (is.null(strata)) "covariates" else "strata", ": apply only when y is a Surv object")
+  if (!is.null(strata)) {
+    strata <- as_vector(strata)
+    outcome$strata <- list(codes = as_labels(strata, "strata")$codes, samples = names(strata))
   }
-  list(classes = as_classes(y))
+  outcome
+}
+
+as_response <- function(y) {
+  if (is_continuous(y)) {
+    return(list(trend = list(values = y, samples = names(y))))
+  }
+  list(classes = as_classes(y), ordered = is.ordered(y))
 }
 
 as_classes <- function(y) {
   if (inherits(y, "Surv")) {
     fail("y: must be classes, not survival")
   }
+  y <- as_vector(y)
+  if (is_continuous(y)) {
+    fail("y: looks continuous, with ", length(unique(y)), " distinct values, but must be classes; use factor(y)")
+  }
   labels <- as_labels(y, "y")
-  if (is.numeric(y)) {
-    check_discrete(y)
-  }
-  list(codes = labels$codes, names = as.character(labels$levels), samples = names(as_vector(y)))
+  list(codes = labels$codes, names = as.character(labels$levels), samples = names(y))
 }
 
-# A time or an age would make a class of each value.
-check_discrete <- function(y) {
-  values <- unique(y[!is.na(y)])
+# Whether numbers measure something, as an age or a dose does, or are the codes of classes. Codes are
+# whole, and are few, or run from 0 or 1, or are each used more than once.
+is_continuous <- function(y) {
+  if (!is.numeric(y) || NCOL(y) > 1L) {
+    return(FALSE)
+  }
+  y <- y[!is.na(y)]
+  values <- unique(y)
   count <- length(values)
-  if (count <= 6L || all(values %in% 0:count)) {
-    return()
+  if (count <= 2L) {
+    return(FALSE)
   }
-  advice <- "for survival use Surv(time, event), and for classes factor(y)"
-  if (2L * count > length(y) || any(values != round(values))) {
-    fail("y: looks continuous, with ", count, " distinct values in ", length(y), " samples; ", advice)
+  if (!is_whole(values) || count == length(y)) {
+    return(TRUE)
   }
-  if (count > 25L) {
-    message("The ", count, " distinct values of y are taken as classes; ", advice)
-  }
-}
-
-survival_outcome <- function(y, x, covariates, strata) {
-  survival <- from_surv(y)
-  samples <- if (is.null(survival$samples)) colnames(x) else survival$samples
-  if (!is.null(strata)) {
-    survival$strata <- as_labels(vector_by_sample(strata, samples, "strata"), "strata")$codes
-  }
-  if (!is.null(covariates)) {
-    covariates <- by_sample(as_covariates(covariates), samples, "covariates")
-  }
-  list(survival = survival, covariates = covariates)
+  is_codes <- count <= 6L || all(values %in% 0:count) || count <= 25L && all(tabulate(match(y, values)) > 1L)
+  !is_codes
 }
 
 event_advice <- paste(
@@ -127,9 +131,4 @@ from_surv <- function(y, argument = "y") {
 
 outcome_samples <- function(outcome) {
   outcome[[1L]]$samples
-}
-
-# The signatures' default rankers are for classes.
-ranker_for <- function(outcome, method, is_default) {
-  if (is_default && !is.null(outcome$survival)) "cox" else method
 }

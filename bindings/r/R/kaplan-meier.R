@@ -24,7 +24,8 @@
 #'   * `at_times`: `group`, `time`, `n_risk`, `survival`, `std_error`, `lower` and `upper`;
 #'   * `restricted_means`: `group`, `horizon`, `mean`, `std_error`, `lower` and `upper`;
 #'   * `entries`: the entry times, if any; `n_dropped`: the number of incomplete subjects;
-#'   * `conf_type`, `conf_level` and, if they were given, the `horizon` and the `formula`.
+#'   * `conf_type`, `conf_level` and, if they were given, the `horizon`, and the `formula` with
+#'     each group's values of its variables in `group_values`.
 #' @seealso [plot.markerstat_curves()], [as_survfit()], [logrank()]
 #' @examples
 #' cohort <- simulate_cohort(genes = 1, samples = 120, seed = 1)
@@ -37,13 +38,17 @@ kaplan_meier <- function(time, event = NULL, group = NULL, entry = NULL, conf_ty
   input <- as_follow_up(time, event, group, NULL, entry, data)
   labels <- as_labels(input$group, "group")
   interval <- list(conf_type = conf_type, conf_level = conf_level)
-  options <- c(interval, list(quantiles = quantiles, times = times, horizon = horizon))
+  options <- c(interval, list(
+    quantiles = quantiles, times = in_unit_of(times, time, "times"), horizon = in_unit_of(horizon, time, "horizon")
+  ))
   fit <- call_library("kaplan_meier", survival = input$survival, group = labels$codes, options = options)
   fit <- c(present_curves(fit, labels), interval)
-  fit$horizon <- horizon
-  if (inherits(time, "formula")) {
-    # Without its environment, which would be saved along with the fit.
-    fit$formula <- as.call(as.list(time))
+  fit$horizon <- options$horizon
+  if (inherits(time, "formula") && is.null(entry)) {
+    # Without its environment, which would be saved along with the fit, and with any dot written out.
+    fit$formula <- as.call(as.list(stats::reformulate(c(input$terms, if (length(input$terms) == 0L) "1"), time[[2L]])))
+    used <- match(levels(fit$medians$group), labels$levels)
+    fit$group_values <- if (!is.null(attr(input$group, "values"))) lapply(attr(input$group, "values"), `[`, used)
   }
   with_class(fit, "markerstat_curves")
 }

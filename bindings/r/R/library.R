@@ -11,13 +11,7 @@ buffer <- function(length, ...) {
 }
 
 fail <- function(...) {
-  text <- paste0(...)
-  if (startsWith(text, "x and y have no sample name in common")) {
-    # Only the library says this, so the frame below is call_library()'s, and calls that succeed pay nothing.
-    caller <- sys.frame(-1L)
-    text <- paste0(text, pairing_hint(eval(quote(list(...)), caller)))
-  }
-  stop(errorCondition(text, class = "markerstat_error"))
+  stop(errorCondition(paste0(...), class = "markerstat_error"))
 }
 
 # Adds advice to an error of the library that matches the pattern.

@@ -69,13 +69,14 @@ pairwise_logrank <- function(time, event = NULL, group = NULL, strata = NULL, en
 
 # Numbers are their own scores; other groups are evenly spaced, leaving no gaps for unused levels.
 with_trend_scores <- function(labels, survival, options) {
+  used <- function() {
+    call_library("logrank", survival = survival, group = labels$codes, options = list(p_method = "asymptotic"))$group
+  }
   if (is.numeric(options$trend)) {
-    options[c("trend", "scores")] <- list(TRUE, options$trend)
+    scores <- by_sample(options$trend, if (!is.null(names(options$trend))) label_names(labels, used()), "trend", "group")
+    options[c("trend", "scores")] <- list(TRUE, scores)
   } else if (isTRUE(options$trend) && !is.null(labels$levels)) {
-    used <- call_library(
-      "logrank", survival = survival, group = labels$codes, options = list(p_method = "asymptotic")
-    )$group
-    options$scores <- if (is.numeric(labels$levels)) labels$levels[used] else seq_along(used)
+    options$scores <- if (is.numeric(labels$levels)) labels$levels[used()] else seq_along(used())
   }
   options
 }

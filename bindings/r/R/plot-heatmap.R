@@ -13,17 +13,17 @@
 #' cohort <- simulate_cohort(genes = 300, samples = 60, subtypes = 3, seed = 1)
 #' plot_heatmap(cohort$x[cohort$relevant, ], groups = cohort[c("subtype", "event")])
 #' @export
-plot_heatmap <- function(x, tree = NULL, groups = NULL, ...) {
-  z <- standardize_genes(x)
+plot_heatmap <- function(x, tree = NULL, groups = NULL, values = "auto", assay = NULL, ...) {
+  z <- standardize_genes(x, values, assay)
   if (is.null(tree)) {
     tree <- if (nrow(z) > 1L) cluster_tree(z) else cluster_tree(replace(z, is.na(z), 0), "euclidean")
   }
   if (!inherits(tree, "hclust") || length(tree$order) != ncol(z)) {
     fail("tree: must be an hclust of the ", ncol(z), " samples")
   }
-  z <- by_sample(z, tree$labels, "x")
+  z <- by_sample(z, tree$labels, "x", "tree")
   groups <- if (is.list(groups) || is.null(groups)) groups else list(group = groups)
-  groups <- lapply(groups, vector_by_sample, colnames(z), "groups")
+  groups <- lapply(groups, vector_by_sample, colnames(z), "groups", "x")
   if (any(lengths(groups) != ncol(z))) {
     fail("groups: needs a label for each of the ", ncol(z), " samples")
   }

@@ -1,3 +1,27 @@
+#' Normalise read counts
+#'
+#' Scales the samples by the trimmed mean of M values (TMM), or by the factors of a `DGEList`, adds
+#' two reads at the mean depth, and takes log2 counts per million. The analyses do this by themselves,
+#' and [rank_genes()] gains precision weights from the counts, so give them the counts.
+#'
+#' @inheritParams rank_genes
+#' @return A matrix of the shape of `x`. Its attribute `factors` has each sample's factor.
+#' @examples
+#' counts <- matrix(rpois(600, rexp(100, 0.01) %o% c(1, 1, 1, 2, 2, 2)), 100)
+#' logs <- normalize_counts(counts)
+#' round(colMeans(logs), 1)
+#' attr(logs, "factors")
+#' @export
+normalize_counts <- function(x, assay = NULL) {
+  x <- as_expression(x, "counts", assay)
+  found <- logs_of(x)
+  `attr<-`(found$buffer, "factors", with_names(found$result$factors, colnames(x)))
+}
+
+logs_of <- function(x) {
+  call_library("normalize_counts", x = x, logs = buffer(length(x), dim = dim(x), dimnames = dimnames(x)))
+}
+
 #' Standardise genes
 #'
 #' Gives each gene mean 0 and standard deviation 1. Missing values stay missing.
@@ -7,15 +31,15 @@
 #' @examples
 #' standardize_genes(rbind(a = c(1, 2, 3), b = c(10, 10, 40)))
 #' @export
-standardize_genes <- function(x) {
-  x <- as_expression(x)
+standardize_genes <- function(x, values = "auto", assay = NULL) {
+  x <- judged(as_expression(x, values, assay))
   scores <- buffer(length(x), dim = dim(x), dimnames = dimnames(x))
   call_library("standardize_genes_by_sample", x = x, scores = scores)$buffer
 }
 
 #' Keep the genes that change
 #'
-#' Keeps the genes of a log2 matrix that change by a given ratio in enough samples, or that vary
+#' Keeps the genes of a log2 matrix, or of read counts, that change by a given ratio in enough samples, or that vary
 #' most. Each gene uses the values that it has.
 #'
 #' @inheritParams rank_genes
@@ -25,19 +49,22 @@ standardize_genes <- function(x) {
 #'   vector; `NULL` measures from the gene's median.
 #' @param most_variable Of the genes that pass, keeps this many with the largest variance. Given
 #'   alone, it filters by variance alone.
-#' @return A matrix of the kept rows, in their order in `x`. There may be none.
+#' @return A matrix of the kept rows, in their order in `x`; of counts, their log counts per million.
+#'   There may be none.
 #' @examples
 #' x <- rbind(flat = c(5, 5, 5.2, 5.1), up = c(5, 5, 7, 8), down = c(5, 5, 4, 5))
 #' filter_genes(x, fold = 2, min_samples = 2, reference = 1:2)
 #' filter_genes(x, most_variable = 2)
 #' @export
-filter_genes <- function(x, fold = 2, min_samples = 1, reference = NULL, most_variable = NULL) {
-  x <- as_expression(x)
+filter_genes <- function(x, fold = 2, min_samples = 1, reference = NULL, most_variable = NULL, values = "auto",
+                         assay = NULL) {
+  x <- judged(as_expression(x, values, assay))
   settings <- list(
     fold = if (!missing(fold)) fold, min_samples = if (!missing(min_samples)) min_samples,
     reference = reference, most_variable = most_variable
   )
-  x[call_library("filter_genes", x = x, options = as_filter(settings, x)), , drop = FALSE]
+  rows <- call_library("filter_genes", x = x, options = as_filter(settings, x))
+  (if (identical(description(x)$values, "counts")) logs_of(x)$buffer else x)[rows, , drop = FALSE]
 }
 
 # A list of filter_genes()'s arguments, to the library's options. NULL stays NULL.
@@ -52,14 +79,7 @@ as_filter <- function(settings, x) {
   if (identical(names(settings), "most_variable")) {
     settings$fold <- 1
   }
-  reference <- settings[["reference"]]
-  if (is.logical(reference)) {
-    if (length(reference) != ncol(x) || anyNA(reference)) {
-      fail("reference: if logical, must be TRUE or FALSE for each of the ", ncol(x), " samples")
-    }
-    reference <- which(reference)
-  }
-  settings$reference <- as_columns(reference, x, "reference")
+  settings$reference <- as_columns(settings[["reference"]], x, "reference")
   settings
 }
 
@@ -79,35 +99,10 @@ as_filter <- function(settings, x) {
 #' @examples
 #' smooth_expression(rbind(a = c(0, 4, 0, 8)), order = c(2, 1, 3, 4))
 #' @export
-smooth_expression <- function(x, order = NULL, width = 3) {
-  x <- as_expression(x)
+smooth_expression <- function(x, order = NULL, width = 3, values = "auto", assay = NULL) {
+  x <- judged(as_expression(x, values, assay))
   call_library(
     "smooth_expression", x = x, smoothed = buffer(length(x), dim = dim(x), dimnames = dimnames(x)),
     options = list(order = as_columns(order, x, "order"), width = width)
   )$buffer
-}
-
-# Samples by index or by name, to indices. NULL stays NULL.
-as_columns <- function(samples, x, argument) {
-  if (is.null(samples)) {
-    return(NULL)
-  }
-  if (length(samples) == 0L) {
-    fail(argument, ": holds no sample")
-  }
-  if (!is.character(samples) && !is.factor(samples)) {
-    return(samples)
-  }
-  if (is.null(colnames(x))) {
-    fail(argument, ": holds names, but x has no sample names")
-  }
-  columns <- match(samples, colnames(x))
-  bad <- which(is.na(columns) | samples %in% colnames(x)[duplicated(colnames(x))])[1L]
-  if (!is.na(bad)) {
-    fail(
-      argument, ": entry ", bad, " is \"", samples[bad], "\", but x has ",
-      if (is.na(columns[bad])) "no such sample" else "several such samples"
-    )
-  }
-  columns
 }

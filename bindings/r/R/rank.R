@@ -4,14 +4,18 @@
 #' gets a status, no p-value and the last rank, and does not count as a test.
 #'
 #' @param x Expression data with genes in rows; see [markerstat].
-#' @param y A class for each sample, or a `Surv` object.
-#' @param method For two classes, `"golub"`, `"t"` or `"welch"`. For two or more, `"f"`, `"moderated"`
+#' @param y A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
+#'   a `Surv` object; see [markerstat].
+#' @param method `"auto"` is `"moderated"`, or `"cox"` for survival. For two classes, `"golub"`, `"t"` or `"welch"`. For two or more, `"f"`, `"moderated"`
 #'   (Smyth's empirical Bayes t or F), `"sam"`, `"wilcoxon"` (Kruskal-Wallis beyond two), `"gs1"` or
 #'   `"gs2"`; or, to order the genes jointly, `"mrmr"`, `"svm_rfe"` or `"svm_rfe_mr"`, which cannot
-#'   take missing values. For survival, `"cox"` (the default there: the likelihood ratio), `"logrank"`
+#'   take missing values. For survival, `"cox"` (the likelihood ratio), `"logrank"`
 #'   (on a median split) or `"cutpoint"` (the best cut, with a p-value that allows for the search).
-#' @param covariates What `"cox"` adjusts for, in a form that [cox_fit()] takes.
-#' @param strata For survival, labels within which samples are compared.
+#' @param covariates What `"moderated"`, `"t"`, `"f"` and `"cox"` adjust for, in a form that [cox_fit()] takes.
+#' @param strata Blocks, such as donors or batches, within which samples are compared.
+#' @param values What `x` holds: `"counts"` are normalised and logged, `"as_is"` leaves it alone, and
+#'   `"auto"` judges which it is; see [markerstat].
+#' @param assay The name or number of the assay of a `SummarizedExperiment`.
 #' @param ... Settings of the ranker:
 #'   * `adjustment`: a method of [adjust_p()], by default `"bh"`;
 #'   * for `"cox"`: `ties`, `"efron"` (the default) or `"breslow"`;
@@ -22,9 +26,10 @@
 #'     (0, which means one gene).
 #' @return A data frame in the order of `x`: `gene`, `statistic`, `p_value` and `p_adjusted` (`NA` for
 #'   methods without a test), `rank`, `relevance` (what the ranks go by), `status`, the effect size
-#'   (`difference`, `eta_squared`, `auc`, `hazard_ratio`, `separation`, `association` or `weight`),
-#'   `log_p` and, for a split, the `cutpoint` that the upper group exceeds. If samples or outcomes had
-#'   no partner, its attribute `dropped` names them. A long one prints its best genes, unless it
+#'   (`difference`, `slope`, `eta_squared`, `auc`, `hazard_ratio`, `separation`, `association` or `weight`),
+#'   `log_p` and, for a split, the `cutpoint` that the upper group exceeds. Its attributes are `test` (in
+#'   words), `values` (`"counts"` or `"as_is"`) and, where they apply, the normalisation `factors`, the
+#'   `assay`, and `dropped`, the samples and outcomes without a partner. A long one prints its best genes, unless it
 #'   was sorted. `plot()` draws a volcano.
 #' @examples
 #' cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
@@ -32,10 +37,9 @@
 #' head(ranking[order(ranking$rank), ])
 #' plot(ranking)
 #' @export
-rank_genes <- function(x, y, method = "moderated", covariates = NULL, strata = NULL, ...) {
-  x <- as_expression(x)
+rank_genes <- function(x, y, method = "auto", covariates = NULL, strata = NULL, values = "auto", assay = NULL, ...) {
+  x <- as_expression(x, values, assay)
   y <- as_outcome(y, x, covariates, strata)
-  method <- ranker_for(y, method, missing(method))
   result <- call_library("rank_genes", x = x, y = y, options = list(method = method, ...))
   columns <- c(
     gene_column(x),
@@ -43,7 +47,17 @@ rank_genes <- function(x, y, method = "moderated", covariates = NULL, strata = N
     with_names(result["effect"], result$effect_kind),
     result[c("log_p", if (length(result$cutpoint) > 0L) "cutpoint")]
   )
-  with_dropped(as_table(columns, "markerstat_ranking"), report_dropped(result$dropped, x, outcome_samples(y)))
+  table <- as_ranking(columns, result, x, y)
+  if (length(result$factors) > 0L) {
+    attr(table, "factors") <- with_names(result$factors, colnames(x))
+  }
+  table
+}
+
+as_ranking <- function(columns, result, x, y) {
+  table <- as_table(columns, "markerstat_ranking")
+  attributes(table) <- c(attributes(table), result["test"], input_notes(result$values, x))
+  with_dropped(table, report_dropped(result$dropped, x, outcome_samples(y)))
 }
 
 gene_column <- function(x) {
@@ -54,6 +68,12 @@ gene_column <- function(x) {
 print.markerstat_ranking <- function(x, n = 20L, ...) {
   keys <- if (is.null(x[["rank"]])) list(x[["p_value"]], -abs(as.numeric(x[["statistic"]]))) else list(x[["rank"]])
   print_best(x, keys, n, "genes", ...)
+  writeLines(as.character(attr(x, "test")))
+  print_input_notes(attributes(x))
+  unread <- sum(x[["status"]] == "too_few_reads")
+  if (unread > 0L) {
+    cat("Genes with too few reads:", unread, "\n")
+  }
   invisible(x)
 }
 
@@ -61,7 +81,7 @@ print.markerstat_ranking <- function(x, n = 20L, ...) {
 plot.markerstat_ranking <- function(x, label = 8L, ...) {
   effects <- c(
     difference = "Difference of means", eta_squared = "Eta squared", auc = "AUC", hazard_ratio = "log2 hazard ratio",
-    separation = "Separation", association = "Association", weight = "SVM weight"
+    separation = "Separation", association = "Association", weight = "SVM weight", slope = "Slope"
   )
   kind <- intersect(names(effects), names(x))[1L]
   if (is.na(kind) || is.null(x$relevance)) {

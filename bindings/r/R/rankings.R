@@ -86,26 +86,7 @@ align_genes <- function(values, label, first) {
   if (is.null(names(values)) || is.null(names(first))) {
     return(values)
   }
-  values[match_genes(names(first), names(values), "rankings")]
-}
-
-# Where the wanted genes lie among the given ones.
-match_genes <- function(wanted, given, argument) {
-  if (identical(wanted, given)) {
-    return(seq_along(given))
-  }
-  if (identical(wanted, given[given %in% wanted])) {
-    return(which(given %in% wanted))
-  }
-  rows <- match(wanted, given)
-  if (anyNA(rows)) {
-    fail(argument, ": lacks ", sum(is.na(rows)), " of the genes: ", some(wanted[is.na(rows)]))
-  }
-  repeated <- intersect(c(wanted[duplicated(wanted)], given[duplicated(given)]), wanted)
-  if (length(repeated) > 0L) {
-    fail(argument, ": the genes are in another order, and cannot be matched as \"", repeated[1L], "\" is repeated")
-  }
-  rows
+  values[match_genes(names(first), names(values), "the first ranking", "rankings")]
 }
 
 #' @export

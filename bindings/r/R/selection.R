@@ -17,18 +17,18 @@
 #'   * `mean_rank`: for each gene, its mean rank;
 #'   * `genes`: the `top` most frequent genes, ties by mean rank; names if `x` has them;
 #'   * `stability`: Nogueira's measure, as from [stability()];
-#'   * `dropped`: the samples and outcomes that had no partner.
+#'   * `dropped`: the samples and outcomes that had no partner;
+#'   * `values`: whether `x` was taken as `"counts"` or `"as_is"`.
 #' @examples
 #' cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
 #' selection <- resample_selection(cohort$x, cohort$subtype, top = 40, seed = 1)
 #' selection
 #' plot(selection)
 #' @export
-resample_selection <- function(x, y, method = "moderated", top = 50, scheme = "folds", times = 5,
-                               fraction = 0.8, seed = NULL, covariates = NULL, strata = NULL, ...) {
-  x <- as_expression(x)
+resample_selection <- function(x, y, method = "auto", top = 50, scheme = "folds", times = 5, fraction = 0.8,
+                               seed = NULL, covariates = NULL, strata = NULL, values = "auto", assay = NULL, ...) {
+  x <- as_expression(x, values, assay)
   y <- as_outcome(y, x, covariates, strata)
-  method <- ranker_for(y, method, missing(method))
   options <- list(
     ranking = list(method = method, ...), top = top, scheme = scheme, times = times, fraction = fraction,
     seed = as_seed(seed)
@@ -40,7 +40,7 @@ resample_selection <- function(x, y, method = "moderated", top = 50, scheme = "f
   result$genes <- name_or_index(genes, result$genes)
   result$stability <- as_table(result$stability)
   result$dropped <- report_dropped(result$dropped, x, outcome_samples(y))
-  with_class(result, "markerstat_selection")
+  with_class(c(result[names(result) != "values"], input_notes(result$values, x)), "markerstat_selection")
 }
 
 split_sets <- function(sets, genes) {
@@ -53,6 +53,7 @@ print.markerstat_selection <- function(x, ...) {
   cat("Top", length(x$genes), "of", length(x$frequency), "genes over", length(x$sets), "resamples:\n")
   cat(strwrap(some(x$genes, 10L), prefix = "  "), sep = "\n")
   print(x$stability, digits = 3L, row.names = FALSE)
+  print_input_notes(x)
   invisible(x)
 }
 

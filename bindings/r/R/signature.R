@@ -9,7 +9,7 @@
 #' @param rankers Methods of [rank_genes()]. By default `"moderated"`, or `"cox"` for survival;
 #'   `compare_selectors()` takes seven, or three for survival.
 #' @param criteria `"svm"`, `"naive_bayes"` or `"centroid"` (inner cross-validated accuracy), `"dunn"` or
-#'   `"fom"` (how well the classes cluster); for survival, `"concordance"`. By default `"svm"`;
+#'   `"fom"` (how well the classes cluster); for survival or a continuous outcome, `"concordance"`. By default `"svm"`;
 #'   `compare_selectors()` takes all that apply.
 #' @param folds The number of folds, at least 3.
 #' @param stop `"best"` keeps the best of `sizes`; `"first_fall"` adds genes one by one until
@@ -30,7 +30,8 @@
 #'   * `stability`: Nogueira's measure of the sets;
 #'   * `curve`: the inner performance by size, whose best value is optimistic;
 #'   * `model`, `levels`, `trained_on`: the rule, its classes, and the outcome of training;
-#'   * `dropped`: the samples and outcomes that had no partner.
+#'   * `dropped`: the samples and outcomes that had no partner;
+#'   * `values`: whether `x` was taken as `"counts"` or `"as_is"`.
 #'
 #'   `compare_selectors()`: a data frame of `ranker`, `criterion`, `smoothed`, `performance`, `anhd`,
 #'   `nogueira`, `size` and `sets` (a list of each fold's genes). The best row was picked on the same
@@ -46,8 +47,8 @@
 #' @export
 select_signature <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, stop = "best", sizes = NULL,
                              filter = NULL, smooth = 1, order = NULL, classifier = "svm", seed = NULL,
-                             covariates = NULL, strata = NULL, ...) {
-  x <- as_expression(x)
+                             covariates = NULL, strata = NULL, values = "auto", assay = NULL, ...) {
+  x <- as_expression(x, values, assay)
   outcome <- as_outcome(y, x, covariates, strata)
   options <- selector_options(x, filter, smooth, order, seed, list(
     rankers = rankers, criteria = criteria, ranking = ranker_settings(...), folds = folds, sizes = sizes, stop = stop,
@@ -63,19 +64,19 @@ select_signature <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, s
     stability = as_table(found$stability),
     curve = as_table(list(size = found$sizes, performance = found$curve)),
     model = found$model,
-    levels = if (is.null(outcome$survival)) label_names(as_labels(y, "y"), found$model$classifier$classes),
+    levels = if (!is.null(outcome$classes)) label_names(as_labels(y, "y"), found$model$classifier$classes),
     trained_on = found$trained_on,
     dropped = report_dropped(found$dropped, x, outcome_samples(outcome))
   )
-  with_class(result, "markerstat_signature")
+  with_class(c(result, input_notes(found$values, x)), "markerstat_signature")
 }
 
 #' @rdname select_signature
 #' @export
-compare_selectors <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, smooth = 1, sizes = NULL,
-                              filter = NULL, order = NULL, classifier = "svm", seed = NULL, covariates = NULL,
-                              strata = NULL, ...) {
-  x <- as_expression(x)
+compare_selectors <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, smooth = 1, sizes = NULL, filter = NULL,
+                              order = NULL, classifier = "svm", seed = NULL, covariates = NULL, strata = NULL,
+                              values = "auto", assay = NULL, ...) {
+  x <- as_expression(x, values, assay)
   y <- as_outcome(y, x, covariates, strata)
   options <- selector_options(x, filter, smooth, order, seed, list(
     rankers = rankers, criteria = criteria, ranking = ranker_settings(...), folds = folds, sizes = sizes,
@@ -89,7 +90,8 @@ compare_selectors <- function(x, y, rankers = NULL, criteria = NULL, folds = 5, 
       rep(seq_along(found$size), each = length(found$sets$sizes) / length(found$size))
     )
   )
-  table <- as_table(found[names(found) != "dropped"], "markerstat_selectors")
+  table <- as_table(found[!names(found) %in% c("dropped", "values")], "markerstat_selectors")
+  attributes(table) <- c(attributes(table), input_notes(found$values, x))
   with_dropped(table, report_dropped(found$dropped, x, outcome_samples(y)))
 }
 
@@ -107,10 +109,10 @@ selector_options <- function(x, filter, smooth, order, seed, options) {
 #' Apply a signature to a cohort
 #'
 #' Matches genes by name. Those that `x` lacks are reported, and count as average, as missing values
-#' do. It never smooths.
+#' do. It never smooths. If it was trained on read counts, each sample of counts is normalised by itself.
 #'
+#' @inheritParams rank_genes
 #' @param object A result of [select_signature()].
-#' @param x Expression data with genes in rows; see [markerstat].
 #' @param type `"class"`, or `"score"`.
 #' @param scale `"cohort"` standardises each gene within `x`, which removes a shift between platforms
 #'   but needs a mix of samples like that of training. `"training"` uses the training samples' moments.
@@ -124,16 +126,18 @@ selector_options <- function(x, filter, smooth, order, seed, options) {
 #' test <- simulate_cohort(samples = 100, model = training$model, seed = 2)
 #' table(predict(select_signature(training$x, training$subtype, seed = 1), test$x), test$subtype)
 #' @export
-predict.markerstat_signature <- function(object, x = newdata, type = "class", scale = "cohort", newdata = NULL, ...) {
+predict.markerstat_signature <- function(object, x = newdata, type = "class", scale = "cohort", newdata = NULL,
+                                         values = "auto", assay = NULL, ...) {
   if (...length() > 0L) {
-    fail("...: must be empty; the arguments are x, type and scale")
+    fail("...: must be empty; the arguments are x, type, scale, values and assay")
   }
   if (!isTRUE(type %in% c("class", "score"))) {
     fail("type: must be \"class\" or \"score\"")
   }
-  x <- as_expression(x)
+  x <- as_expression(x, values, assay)
   names <- if (is.character(object$genes)) object$genes
   found <- call_library("predict_signature", model = object$model, names = names, x = x, options = list(scale = scale))
+  report_counts(found$values, x)
   result <- if (type == "class") predicted_classes(object, found$label) else found$score
   if (length(result) == ncol(x)) {
     names(result) <- colnames(x)
@@ -174,6 +178,7 @@ print.markerstat_signature <- function(x, ...) {
   cat("Signature of", length(x$genes), "of", length(x$frequency), "genes, from", length(x$sets), "sets:\n")
   cat(strwrap(some(x$genes, 10L), prefix = "  "), sep = "\n")
   cat(sprintf("Outer-loop %s %.3f; stability %.3f\n", performance_name(x), x$performance, x$stability$estimate))
+  print_input_notes(x)
   invisible(x)
 }
 

@@ -21,8 +21,8 @@
 #' like
 #' plot(like$fit)
 #' @export
-simulate_like <- function(x, y, simulations = 19, seed = NULL) {
-  x <- as_expression(x)
+simulate_like <- function(x, y, simulations = 19, seed = NULL, values = "auto", assay = NULL) {
+  x <- judged(as_expression(x, values, assay))
   seed <- as_seed(seed)
   model <- call_library("simulate_like", x = x, y = as_classes(y), options = list(seed = seed))
   model <- present_model(model, rownames(x), label_names(as_labels(y, "y"), model$classes))
@@ -35,9 +35,9 @@ simulate_like <- function(x, y, simulations = 19, seed = NULL) {
 
 #' @rdname simulate_like
 #' @export
-assess_fit <- function(model, x, y, simulations = 19, seed = NULL) {
+assess_fit <- function(model, x, y, simulations = 19, seed = NULL, values = "auto", assay = NULL) {
   model <- as_expression_model(model)
-  x <- with_genes(as_expression(x), attr(model, "genes"))
+  x <- with_genes(judged(as_expression(x, values, assay)), attr(model, "genes"))
   labels <- attr(model, "labels")
   y <- as_vector(y)
   if (is.atomic(y) && setequal(y[!is.na(y)], labels)) {

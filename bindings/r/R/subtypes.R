@@ -24,7 +24,8 @@
 #'   * `genes`, `absent`, `constant`: the genes used, those that `x` lacks, and those left out
 #'     because they do not vary;
 #'   * `p_random`: the share of the `random_sets` that separate survival as well, or `NA`;
-#'   * `dropped`: the samples and outcomes that had no partner.
+#'   * `dropped`: the samples and outcomes that had no partner;
+#'   * `values`: whether `x` was taken as `"counts"` or `"as_is"`.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
 #' validation <- simulate_cohort(samples = 150, model = discovery$model, seed = 2)
@@ -35,8 +36,8 @@
 #' plot(subtypes)
 #' @export
 find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage = "complete", top = 50,
-                          permutations = 999, random_sets = 0, seed = NULL) {
-  x <- as_expression(x)
+                          permutations = 999, random_sets = 0, seed = NULL, values = "auto", assay = NULL) {
+  x <- as_expression(x, values, assay)
   y <- from_surv(y)
   options <- list(
     k = k, metric = metric, linkage = linkage, top = top, permutations = permutations, random_sets = random_sets,
@@ -69,7 +70,7 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
   if (is.null(genes)) {
     result$test$method <- paste("Log-rank test, with selection and clustering permuted", permutations, "times")
   }
-  with_class(result, c("markerstat_subtypes", "markerstat_curves"))
+  with_class(c(result, input_notes(found$values, x)), c("markerstat_subtypes", "markerstat_curves"))
 }
 
 as_genes <- function(genes, x) {
@@ -79,7 +80,7 @@ as_genes <- function(genes, x) {
     }
     genes <- genes$genes
   }
-  genes <- by_own_names(genes, rownames(x))
+  genes <- by_own_names(not_statistics(as_vector(genes), "genes:"), rownames(x))
   if (is.character(genes) || is.factor(genes)) {
     list(names = as.character(genes))
   } else if (is.numeric(genes)) {
@@ -109,6 +110,7 @@ print.markerstat_subtypes <- function(x, ...) {
   if (length(x$absent) > 0L) {
     cat("Absent genes: ", length(x$absent), " (", some(x$absent), ")\n", sep = "")
   }
+  print_input_notes(x)
   NextMethod()
   cat(x$test$method, ": p ", test_p_text(x$test), "\n", sep = "")
   if (isTRUE(x$p_random > 0)) {

@@ -30,7 +30,7 @@ as_survfit <- function(fit) {
     call = origin
   )
   if (length(groups) > 1L) {
-    result$strata <- with_names(tabulate(curves$group), strata_names(groups, origin$formula))
+    result$strata <- with_names(tabulate(curves$group), strata_names(groups, origin$formula, fit$group_values))
   }
   with_class(result, "survfit")
 }
@@ -38,21 +38,35 @@ as_survfit <- function(fit) {
 # survminer reads a fit's formula and data from its call. Curves from vectors get both made up from
 # the curves, behind a function that keeps the call short in print.
 survfit_call <- function(fit) {
+  as_formula <- function(formula) {
+    if (is.call(formula[[2L]]) && identical(formula[[2L]][[1L]], quote(Surv))) {
+      formula[[2L]][[1L]] <- quote(survival::Surv)
+    }
+    eval(formula, globalenv())
+  }
   if (!is.null(fit$formula)) {
-    return(call("survfit", formula = eval(fit$formula, globalenv())))
+    return(call("survfit", formula = as_formula(fit$formula)))
   }
   curves <- fit$curves
   rows <- rep(rep(seq_len(nrow(curves)), 2L), c(curves$n_event, curves$n_censor))
   subjects <- data.frame(
     time = curves$time[rows], event = seq_along(rows) <= sum(curves$n_event), group = curves$group[rows]
-  )
+  )[order(rows), ]
   formula <- if (nlevels(curves$group) > 1L) quote(Surv(time, event) ~ group) else quote(Surv(time, event) ~ 1)
-  call("survfit", formula = eval(formula, globalenv()), data = as.call(list(function() subjects)))
+  if (nrow(fit$entries) > 0L) {
+    # Who entered when is not known, but the earliest entries with the earliest exits give the same risk sets.
+    subjects$entry <- fit$entries$time[order(fit$entries$group, fit$entries$time)]
+    formula[[2L]] <- quote(Surv(entry, time, event))
+  }
+  call("survfit", formula = as_formula(formula), data = as.call(list(function() subjects)))
 }
 
 # "sex=1", or "sex=1, arm=A" for a combination, as survfit() names its curves.
-strata_names <- function(groups, formula) {
-  variables <- attr(stats::terms(formula), "term.labels")
-  values <- if (length(variables) > 1L) strsplit(groups, ", ", fixed = TRUE) else groups
+strata_names <- function(groups, formula, values) {
+  variables <- vapply(as.list(attr(stats::terms(formula), "variables"))[-(1:2)], deparse1, "")
+  if (length(variables) == 1L) {
+    return(paste0(variables, "=", groups))
+  }
+  values <- if (length(values) > 0L) .mapply(c, values, NULL) else strsplit(groups, ", ", fixed = TRUE)
   vapply(values, function(values) toString(paste0(variables, "=", values)), "", USE.NAMES = FALSE)
 }

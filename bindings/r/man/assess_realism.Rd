@@ -4,7 +4,17 @@
 \alias{assess_realism}
 \title{Judge how realistic simulated data are}
 \usage{
-assess_realism(x, y, methods = NULL, repeats = 5, top = NULL, seed = NULL, ...)
+assess_realism(
+  x,
+  y,
+  methods = NULL,
+  repeats = 5,
+  top = NULL,
+  seed = NULL,
+  values = "auto",
+  assay = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows and no missing values; see \link{markerstat}.}

@@ -11,14 +11,18 @@ cluster_graph(
   similarity = "pearson",
   threshold = NULL,
   items = "columns",
-  refine = TRUE
+  refine = TRUE,
+  values = "auto",
+  assay = NULL
 )
 
 similarity_graph(
   x,
   similarity = "pearson",
   threshold = NULL,
-  items = "columns"
+  items = "columns",
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
@@ -34,6 +38,11 @@ similarity_graph(
 
 \item{refine}{Whether HCS iterates, merges clusters and adopts unassigned items, and whether Greedy
 runs again on the clusters' means.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 \code{cluster_graph()}: a list of \code{cluster} (\code{NA} for unassigned items) and \code{threshold}.

@@ -4,7 +4,14 @@
 \alias{cluster_quality}
 \title{Judge a clustering}
 \usage{
-cluster_quality(x, cluster, metric = "pearson", items = "columns")
+cluster_quality(
+  x,
+  cluster,
+  metric = "pearson",
+  items = "columns",
+  values = "auto",
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -15,6 +22,11 @@ cluster_quality(x, cluster, metric = "pearson", items = "columns")
 \code{"manhattan"}; or \code{"jaccard"}, between the sets of non-zero features.}
 
 \item{items}{\code{"columns"} compares samples, and \code{"rows"} genes.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A named vector: \code{dunn} (the least distance between clusters over the largest within one),

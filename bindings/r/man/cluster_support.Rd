@@ -14,7 +14,9 @@ cluster_support(
   items = "columns",
   level = 0.95,
   seed = NULL,
-  cl = NULL
+  cl = NULL,
+  values = "auto",
+  assay = NULL
 )
 
 fit_support(counts, valid, scales = 5:14/10)
@@ -40,6 +42,11 @@ fit_support(counts, valid, scales = 5:14/10)
 
 \item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
 the same as without it.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{counts}{A matrix with a row for each cluster and a column for each scale.}
 

@@ -4,7 +4,14 @@
 \alias{cluster_tree}
 \title{Hierarchical clustering}
 \usage{
-cluster_tree(x, metric = "pearson", linkage = "complete", items = "columns")
+cluster_tree(
+  x,
+  metric = "pearson",
+  linkage = "complete",
+  items = "columns",
+  values = "auto",
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows (see \link{markerstat}), or a \code{dist} object.}
@@ -16,6 +23,11 @@ cluster_tree(x, metric = "pearson", linkage = "complete", items = "columns")
 \code{"average"}, \code{"mcquitty"}, \code{"median"} or \code{"centroid"}.}
 
 \item{items}{\code{"columns"} compares samples, and \code{"rows"} genes.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 An \code{hclust} object.

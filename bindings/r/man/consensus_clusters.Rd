@@ -14,7 +14,9 @@ consensus_clusters(
   linkage = "average",
   items = "columns",
   seed = NULL,
-  cl = NULL
+  cl = NULL,
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
@@ -41,10 +43,16 @@ clusters. They cannot be made of data with missing values.}
 
 \item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
 the same as without it.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A list of \code{k} (1 if there is no structure), \code{cluster}, \code{consensus} (a matrix for each number
-tried, named by it) and \code{scores} (\code{k}, \code{pac}, \code{reference_pac}, \code{p_value}). \code{plot()} draws the
+tried, named by it), \code{scores} (\code{k}, \code{pac}, \code{reference_pac}, \code{p_value}) and \code{values} (whether \code{x} was
+taken as \code{"counts"} or \code{"as_is"}). \code{plot()} draws the
 consensus matrix of its argument \code{k}, by default the chosen one.
 }
 \description{

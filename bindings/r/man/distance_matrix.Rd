@@ -4,7 +4,13 @@
 \alias{distance_matrix}
 \title{Distances between samples or genes}
 \usage{
-distance_matrix(x, metric = "pearson", items = "columns")
+distance_matrix(
+  x,
+  metric = "pearson",
+  items = "columns",
+  values = "auto",
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -13,6 +19,11 @@ distance_matrix(x, metric = "pearson", items = "columns")
 \code{"manhattan"}; or \code{"jaccard"}, between the sets of non-zero features.}
 
 \item{items}{\code{"columns"} compares samples, and \code{"rows"} genes.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A \code{dist} object.

@@ -9,7 +9,9 @@ filter_genes(
   fold = 2,
   min_samples = 1,
   reference = NULL,
-  most_variable = NULL
+  most_variable = NULL,
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
@@ -24,12 +26,18 @@ vector; \code{NULL} measures from the gene's median.}
 
 \item{most_variable}{Of the genes that pass, keeps this many with the largest variance. Given
 alone, it filters by variance alone.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
-A matrix of the kept rows, in their order in \code{x}. There may be none.
+A matrix of the kept rows, in their order in \code{x}; of counts, their log counts per million.
+There may be none.
 }
 \description{
-Keeps the genes of a log2 matrix that change by a given ratio in enough samples, or that vary
+Keeps the genes of a log2 matrix, or of read counts, that change by a given ratio in enough samples, or that vary
 most. Each gene uses the values that it has.
 }
 \examples{

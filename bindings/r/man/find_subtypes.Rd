@@ -14,7 +14,9 @@ find_subtypes(
   top = 50,
   permutations = 999,
   random_sets = 0,
-  seed = NULL
+  seed = NULL,
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
@@ -39,6 +41,11 @@ A name selects every row that has it.}
 \item{random_sets}{With \code{genes}: how many random sets of their size they are compared with.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream if one is needed.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A list of
@@ -50,7 +57,8 @@ A list of
 \item \code{genes}, \code{absent}, \code{constant}: the genes used, those that \code{x} lacks, and those left out
 because they do not vary;
 \item \code{p_random}: the share of the \code{random_sets} that separate survival as well, or \code{NA};
-\item \code{dropped}: the samples and outcomes that had no partner.
+\item \code{dropped}: the samples and outcomes that had no partner;
+\item \code{values}: whether \code{x} was taken as \code{"counts"} or \code{"as_is"}.
 }
 }
 \description{

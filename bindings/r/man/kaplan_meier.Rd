@@ -51,7 +51,8 @@ A list of
 \item \code{at_times}: \code{group}, \code{time}, \code{n_risk}, \code{survival}, \code{std_error}, \code{lower} and \code{upper};
 \item \code{restricted_means}: \code{group}, \code{horizon}, \code{mean}, \code{std_error}, \code{lower} and \code{upper};
 \item \code{entries}: the entry times, if any; \code{n_dropped}: the number of incomplete subjects;
-\item \code{conf_type}, \code{conf_level} and, if they were given, the \code{horizon} and the \code{formula}.
+\item \code{conf_type}, \code{conf_level} and, if they were given, the \code{horizon}, and the \code{formula} with
+each group's values of its variables in \code{group_values}.
 }
 }
 \description{

@@ -10,21 +10,38 @@ Takes a gene expression matrix to a stable gene signature, patient subtypes and 
 }
 \section{Expression data}{
 
-\code{x} has genes in rows and samples in columns. It may be a double or integer matrix, a numeric
-data frame, an \code{ExpressionSet} or a \code{SummarizedExperiment} (its first assay). A first column that
-holds text, or is called \code{gene}, \code{id} or \code{Entrez_Gene_Id}, names the genes. So does a data frame's
-first column of distinct whole numbers that is called \code{X} or nothing, unless all values are whole.
-A later \code{Entrez_Gene_Id} column is left out. Gene names may repeat.
+\code{x} has genes in rows and samples in columns. It may be a double or integer matrix, a data frame, a
+\code{DGEList} (with its library sizes and factors), an \code{EList} (with its weights), an \code{ExpressionSet} or a
+\code{SummarizedExperiment} (its log assay, else its counts, else its first assay). Gene names may repeat.
+
+A table may have identifiers and annotation beside its samples. Text columns are annotation, and so
+are numeric ones, such as \code{Length}, whose values are of another kind than the samples' and do not go
+with them. The first identifier names the genes, and a message lists the rest. The rows in which
+HTSeq and STAR count reads without a gene are left out.
+}
+
+\section{Read counts}{
+
+Whole or estimated read counts are recognised, normalised by TMM and logged. Genes with too few reads
+are not tested, and the moderated test gets voom's weights. Log values, TPM, array intensities,
+genotypes and fingerprints are taken as they are. Other unlogged values whose samples differ in depth
+are refused. \code{values = "counts"} or \code{"as_is"} settles it.
 }
 
 \section{Outcomes}{
 
-\code{y} is a class vector or a \code{Surv} object. If both \code{x} and \code{y} name their samples, they are
-matched by name: the shared samples are used, and a message counts the others. An empty class
-name is missing. A two-class statistic is the second level minus the first. \code{Surv()} drops the names
-of its arguments, so name its samples with \code{rownames(y) <- samples}; otherwise they pair by position.
-A numeric \code{y} with over 6 distinct values is refused as continuous if some are not whole, or if
-they outnumber half the samples. A factor, and codes such as 1 to k, are always taken as classes.
+\code{y} is a class vector, an ordered factor, a continuous outcome or a \code{Surv} object. A two-class
+statistic is the second level minus the first. An ordered factor and a continuous outcome get a test
+of trend. Numbers are class codes if there are two of them, or if they are whole and either at most 6,
+or a run from 0 or 1, or at most 25 that each occur more than once; \code{factor(y)} is always classes.
+An empty label is missing, and so are \verb{[Not Available]}, \verb{not reported}, \code{N/A} and their like.
+}
+
+\section{Names}{
+
+Whatever has names on both sides is paired by name: the shared samples are used, and a message counts
+the others. Anything else pairs by position. \code{Surv()} drops the names of its arguments, so name its
+samples with \code{rownames(y) <- samples}.
 }
 
 \section{Options}{

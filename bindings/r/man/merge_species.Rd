@@ -8,7 +8,9 @@ merge_species(
   datasets,
   species = names(datasets),
   orthologs = NULL,
-  one_to_one = TRUE
+  one_to_one = TRUE,
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
@@ -22,6 +24,8 @@ of its genes. Not needed within one species.}
 
 \item{one_to_one}{Whether to leave out genes that have several partners in the table; otherwise
 each pairing gives a row.}
+
+\item{values, assay}{As for \code{\link[=rank_genes]{rank_genes()}}; \code{values} may have an entry for each data set.}
 }
 \value{
 A list of
@@ -30,7 +34,8 @@ A list of
 data sets share a sample name, every name gets its source in front;
 \item \code{source}: a factor of each sample's data set, by its name in \code{datasets}, else by its species;
 \item \code{species}: a factor of each sample's species;
-\item \code{genes}: a data frame of each row's gene in each data set.
+\item \code{genes}: a data frame of each row's gene in each data set;
+\item \code{values}: for each data set, whether it was taken as \code{"counts"} or \code{"as_is"}.
 }
 }
 \description{

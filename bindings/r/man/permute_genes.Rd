@@ -7,18 +7,24 @@
 permute_genes(
   x,
   y,
-  method = "welch",
+  method = "auto",
   permutations = 10000,
   seed = NULL,
-  cl = NULL
+  cl = NULL,
+  covariates = NULL,
+  strata = NULL,
+  values = "auto",
+  assay = NULL
 )
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{y}{A class for each sample, or a \code{Surv} object.}
+\item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
+a \code{Surv} object; see \link{markerstat}.}
 
-\item{method}{A ranker of \code{\link[=rank_genes]{rank_genes()}} that scores each gene by itself; \code{"cox"} for a \code{Surv}.}
+\item{method}{A ranker of \code{\link[=rank_genes]{rank_genes()}} that scores each gene by itself. \code{"auto"} is \code{"welch"} for
+two classes without covariates, strata or weights, and otherwise as there.}
 
 \item{permutations}{How many arrangements to sample.}
 
@@ -26,6 +32,15 @@ permute_genes(
 
 \item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
 the same as without it.}
+
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+
+\item{strata}{Blocks, such as donors or batches, within which samples are compared.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A data frame in the order of \code{x}: \code{gene}, \code{statistic}, \code{p_value} (two-sided), \code{p_fwer}
@@ -33,7 +48,7 @@ A data frame in the order of \code{x}: \code{gene}, \code{statistic}, \code{p_va
 are \code{arrangements}, \code{exact} and \code{null_share}, the estimated share of genes without an effect.
 }
 \description{
-Permutes the outcome among the samples, which keeps the correlation between genes. If there are no
+Permutes the outcome among the samples of each stratum, which keeps the correlation between genes. If there are no
 more arrangements than \code{permutations}, all are used and the p-values are exact.
 }
 \examples{

@@ -4,7 +4,7 @@
 \alias{plot_heatmap}
 \title{Heat map of expression, with the samples' tree and subtype bars}
 \usage{
-plot_heatmap(x, tree = NULL, groups = NULL, ...)
+plot_heatmap(x, tree = NULL, groups = NULL, values = "auto", assay = NULL, ...)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -14,6 +14,11 @@ Euclidean distance if there is one gene.}
 
 \item{groups}{A label for each sample, or a named list of such, each drawn as a bar. Numbers with
 over 10 distinct values get a ramp of colours.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{...}{\code{main}, \code{col} (the colours of the cells), or other arguments of \code{\link[=image]{image()}}.}
 }

@@ -10,6 +10,8 @@
   type = "class",
   scale = "cohort",
   newdata = NULL,
+  values = "auto",
+  assay = NULL,
   ...
 )
 }
@@ -25,6 +27,11 @@ but needs a mix of samples like that of training. \code{"training"} uses the tra
 
 \item{newdata}{Another name for \code{x}, as other \code{predict()} methods have it.}
 
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
 \item{...}{Unused.}
 }
 \value{
@@ -34,7 +41,7 @@ the classifier's rules. The attribute \code{absent} names the genes that \code{x
 }
 \description{
 Matches genes by name. Those that \code{x} lacks are reported, and count as average, as missing values
-do. It never smooths.
+do. It never smooths. If it was trained on read counts, each sample of counts is normalised by itself.
 }
 \examples{
 training <- simulate_cohort(genes = 500, samples = 60, seed = 1)

@@ -4,22 +4,37 @@
 \alias{rank_genes}
 \title{Score and rank genes}
 \usage{
-rank_genes(x, y, method = "moderated", covariates = NULL, strata = NULL, ...)
+rank_genes(
+  x,
+  y,
+  method = "auto",
+  covariates = NULL,
+  strata = NULL,
+  values = "auto",
+  assay = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{y}{A class for each sample, or a \code{Surv} object.}
+\item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
+a \code{Surv} object; see \link{markerstat}.}
 
-\item{method}{For two classes, \code{"golub"}, \code{"t"} or \code{"welch"}. For two or more, \code{"f"}, \code{"moderated"}
+\item{method}{\code{"auto"} is \code{"moderated"}, or \code{"cox"} for survival. For two classes, \code{"golub"}, \code{"t"} or \code{"welch"}. For two or more, \code{"f"}, \code{"moderated"}
 (Smyth's empirical Bayes t or F), \code{"sam"}, \code{"wilcoxon"} (Kruskal-Wallis beyond two), \code{"gs1"} or
 \code{"gs2"}; or, to order the genes jointly, \code{"mrmr"}, \code{"svm_rfe"} or \code{"svm_rfe_mr"}, which cannot
-take missing values. For survival, \code{"cox"} (the default there: the likelihood ratio), \code{"logrank"}
+take missing values. For survival, \code{"cox"} (the likelihood ratio), \code{"logrank"}
 (on a median split) or \code{"cutpoint"} (the best cut, with a p-value that allows for the search).}
 
-\item{covariates}{What \code{"cox"} adjusts for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
 
-\item{strata}{For survival, labels within which samples are compared.}
+\item{strata}{Blocks, such as donors or batches, within which samples are compared.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{...}{Settings of the ranker:
 \itemize{
@@ -35,9 +50,10 @@ default with bins) or \code{"quotient"} (the default without);
 \value{
 A data frame in the order of \code{x}: \code{gene}, \code{statistic}, \code{p_value} and \code{p_adjusted} (\code{NA} for
 methods without a test), \code{rank}, \code{relevance} (what the ranks go by), \code{status}, the effect size
-(\code{difference}, \code{eta_squared}, \code{auc}, \code{hazard_ratio}, \code{separation}, \code{association} or \code{weight}),
-\code{log_p} and, for a split, the \code{cutpoint} that the upper group exceeds. If samples or outcomes had
-no partner, its attribute \code{dropped} names them. A long one prints its best genes, unless it
+(\code{difference}, \code{slope}, \code{eta_squared}, \code{auc}, \code{hazard_ratio}, \code{separation}, \code{association} or \code{weight}),
+\code{log_p} and, for a split, the \code{cutpoint} that the upper group exceeds. Its attributes are \code{test} (in
+words), \code{values} (\code{"counts"} or \code{"as_is"}) and, where they apply, the normalisation \code{factors}, the
+\code{assay}, and \code{dropped}, the samples and outcomes without a partner. A long one prints its best genes, unless it
 was sorted. \code{plot()} draws a volcano.
 }
 \description{

@@ -13,7 +13,8 @@ read_gmt(path)
 A named list of gene names, in the order of the file.
 }
 \description{
-Each line holds a set's name, a description and its genes, separated by tabs.
+Each line holds a set's name, a description and its genes, separated by tabs. A weight after a
+gene's name, as in \verb{TP53,1.0}, is left out.
 }
 \examples{
 path <- tempfile(fileext = ".gmt")

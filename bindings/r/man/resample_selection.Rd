@@ -7,7 +7,7 @@
 resample_selection(
   x,
   y,
-  method = "moderated",
+  method = "auto",
   top = 50,
   scheme = "folds",
   times = 5,
@@ -15,13 +15,16 @@ resample_selection(
   seed = NULL,
   covariates = NULL,
   strata = NULL,
+  values = "auto",
+  assay = NULL,
   ...
 )
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{y}{A class for each sample, or a \code{Surv} object.}
+\item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
+a \code{Surv} object; see \link{markerstat}.}
 
 \item{method}{A ranker of \code{\link[=rank_genes]{rank_genes()}}.}
 
@@ -36,9 +39,14 @@ of each class; \code{"bootstrap"} draws each class anew with replacement.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
 
-\item{covariates}{What \code{"cox"} adjusts for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
 
-\item{strata}{For survival, labels within which samples are compared.}
+\item{strata}{Blocks, such as donors or batches, within which samples are compared.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{...}{Settings of the ranker:
 \itemize{
@@ -59,7 +67,8 @@ A list of
 \item \code{mean_rank}: for each gene, its mean rank;
 \item \code{genes}: the \code{top} most frequent genes, ties by mean rank; names if \code{x} has them;
 \item \code{stability}: Nogueira's measure, as from \code{\link[=stability]{stability()}};
-\item \code{dropped}: the samples and outcomes that had no partner.
+\item \code{dropped}: the samples and outcomes that had no partner;
+\item \code{values}: whether \code{x} was taken as \code{"counts"} or \code{"as_is"}.
 }
 }
 \description{

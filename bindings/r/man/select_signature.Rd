@@ -20,6 +20,8 @@ select_signature(
   seed = NULL,
   covariates = NULL,
   strata = NULL,
+  values = "auto",
+  assay = NULL,
   ...
 )
 
@@ -37,19 +39,22 @@ compare_selectors(
   seed = NULL,
   covariates = NULL,
   strata = NULL,
+  values = "auto",
+  assay = NULL,
   ...
 )
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{y}{A class for each sample, or a \code{Surv} object.}
+\item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
+a \code{Surv} object; see \link{markerstat}.}
 
 \item{rankers}{Methods of \code{\link[=rank_genes]{rank_genes()}}. By default \code{"moderated"}, or \code{"cox"} for survival;
 \code{compare_selectors()} takes seven, or three for survival.}
 
 \item{criteria}{\code{"svm"}, \code{"naive_bayes"} or \code{"centroid"} (inner cross-validated accuracy), \code{"dunn"} or
-\code{"fom"} (how well the classes cluster); for survival, \code{"concordance"}. By default \code{"svm"};
+\code{"fom"} (how well the classes cluster); for survival or a continuous outcome, \code{"concordance"}. By default \code{"svm"};
 \code{compare_selectors()} takes all that apply.}
 
 \item{folds}{The number of folds, at least 3.}
@@ -71,9 +76,14 @@ for ranking only. \code{compare_selectors()} then has rows for raw and for smoot
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
 
-\item{covariates}{What \code{"cox"} adjusts for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
 
-\item{strata}{For survival, labels within which samples are compared.}
+\item{strata}{Blocks, such as donors or batches, within which samples are compared.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{...}{Settings of the ranker:
 \itemize{
@@ -96,7 +106,8 @@ default with bins) or \code{"quotient"} (the default without);
 \item \code{stability}: Nogueira's measure of the sets;
 \item \code{curve}: the inner performance by size, whose best value is optimistic;
 \item \code{model}, \code{levels}, \code{trained_on}: the rule, its classes, and the outcome of training;
-\item \code{dropped}: the samples and outcomes that had no partner.
+\item \code{dropped}: the samples and outcomes that had no partner;
+\item \code{values}: whether \code{x} was taken as \code{"counts"} or \code{"as_is"}.
 }
 
 \code{compare_selectors()}: a data frame of \code{ranker}, \code{criterion}, \code{smoothed}, \code{performance}, \code{anhd},

@@ -5,9 +5,24 @@
 \alias{assess_fit}
 \title{Simulate data like a real two-class data set}
 \usage{
-simulate_like(x, y, simulations = 19, seed = NULL)
+simulate_like(
+  x,
+  y,
+  simulations = 19,
+  seed = NULL,
+  values = "auto",
+  assay = NULL
+)
 
-assess_fit(model, x, y, simulations = 19, seed = NULL)
+assess_fit(
+  model,
+  x,
+  y,
+  simulations = 19,
+  seed = NULL,
+  values = "auto",
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows and no missing values; see \link{markerstat}.}

@@ -4,7 +4,7 @@
 \alias{smooth_expression}
 \title{Smooth expression along an order of samples}
 \usage{
-smooth_expression(x, order = NULL, width = 3)
+smooth_expression(x, order = NULL, width = 3, values = "auto", assay = NULL)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -13,6 +13,11 @@ smooth_expression(x, order = NULL, width = 3)
 \code{NULL} takes them as they stand.}
 
 \item{width}{The odd number of samples in the window; 3 has the weights 1, 2, 1.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A matrix of the shape of \code{x}, with the samples in their original columns.

@@ -4,10 +4,15 @@
 \alias{standardize_genes}
 \title{Standardise genes}
 \usage{
-standardize_genes(x)
+standardize_genes(x, values = "auto", assay = NULL)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A matrix of the shape of \code{x}. A gene that does not vary is all zero.

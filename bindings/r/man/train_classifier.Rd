@@ -5,9 +5,24 @@
 \alias{predict.markerstat_classifier}
 \title{Train a classifier}
 \usage{
-train_classifier(x, y, method = "svm", cost = 1, standardize = TRUE)
+train_classifier(
+  x,
+  y,
+  method = "svm",
+  cost = 1,
+  standardize = TRUE,
+  values = "auto",
+  assay = NULL
+)
 
-\method{predict}{markerstat_classifier}(object, x = newdata, newdata = NULL, ...)
+\method{predict}{markerstat_classifier}(
+  object,
+  x = newdata,
+  newdata = NULL,
+  values = "auto",
+  assay = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
@@ -20,6 +35,11 @@ train_classifier(x, y, method = "svm", cost = 1, standardize = TRUE)
 \item{cost}{The SVM's penalty on margin violations.}
 
 \item{standardize}{Whether genes are scaled to standard deviation 1.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
 \item{object}{A trained classifier.}
 

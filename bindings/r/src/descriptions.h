@@ -39,6 +39,8 @@ struct type {
   struct SEXPREC **names;  // where the fields' names are kept once R has them
   const char *const *choices;
   void (*init)(void *value);
+  const type *source;  // the description that `make` turns into this view, if there is one
+  void (*make)(const void *source, void *out);
 };
 
 typedef struct {

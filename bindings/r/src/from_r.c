@@ -23,9 +23,8 @@ void *scratch(size_t size) { return memset(R_alloc(size, 1), 0, size); }
 static void require_numbers(SEXP value, const char *name) {
   if (!Rf_isNumeric(value) || Rf_inherits(value, "integer64") || Rf_inherits(value, "Date") ||
       Rf_inherits(value, "POSIXct")) {
-    SEXP classes = Rf_getAttrib(value, R_ClassSymbol);
-    fail("%s: must be numeric, not %s", name,
-         Rf_isString(classes) ? CHAR(STRING_ELT(classes, 0)) : Rf_type2char(TYPEOF(value)));
+    SEXP cause = PROTECT(call_package("why_not_numeric", PROTECT(Rf_lang2(R_QuoteSymbol, value))));
+    fail("%s: must be numeric, not %.500s", name, Rf_translateCharUTF8(Rf_asChar(cause)));
   }
 }
 
@@ -61,8 +60,11 @@ static void convert_texts(SEXP value, const type *type, const char *name, void *
     } else {
       // R's strings lie scattered in memory.
       if (i + 16 < len) __builtin_prefetch(texts[i + 16]);
-      // For the library, a missing name is an empty one.
-      ((const char **)out)[i] = texts[i] == NA_STRING ? "" : Rf_translateCharUTF8(texts[i]);
+      // For the library, a missing name is an empty one. Unmarked text keeps its bytes, which
+      // translation would turn into escapes in the C locale.
+      ((const char **)out)[i] = texts[i] == NA_STRING                 ? ""
+                                : Rf_getCharCE(texts[i]) == CE_LATIN1 ? Rf_translateCharUTF8(texts[i])
+                                                                      : CHAR(texts[i]);
     }
   }
 }
@@ -161,6 +163,12 @@ static void struct_from_r(SEXP value, const type *type, const char *name, char *
   }
 }
 
+static void *description_from_r(SEXP value, const type *view, const char *name) {
+  void *description = scratch(view->source->size);
+  struct_from_r(value, view->source, name, description);
+  return description;
+}
+
 void from_r(SEXP value, const type *type, const char *name, void *out) {
   if (Rf_isNull(value)) return;
   switch (type->kind) {
@@ -176,11 +184,22 @@ void from_r(SEXP value, const type *type, const char *name, void *out) {
       break;
     }
     case KIND_STRUCT:
-      struct_from_r(value, type, name, out);
+      if (type->source) {
+        type->make(description_from_r(value, type, name), out);
+      } else {
+        struct_from_r(value, type, name, out);
+      }
       break;
-    case KIND_MATRIX:
+    case KIND_MATRIX: {
       matrix_from_r(value, name, out);
+      SEXP known = Rf_getAttrib(value, Rf_install("markerstat_description"));
+      if (!Rf_isNull(known)) {
+        mstat_matrix_description *description = description_from_r(known, type, name);
+        description->matrix = *(mstat_matrix *)out;
+        type->make(description, out);
+      }
       break;
+    }
     default:
       if (Rf_xlength(value) != 1) {
         fail("%s: must be a single value, not %.0f", name, (double)Rf_xlength(value));

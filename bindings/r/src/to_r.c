@@ -46,6 +46,15 @@ static SEXP choices(const type *type, const int32_t *codes, R_xlen_t len) {
   return result;
 }
 
+static SEXP texts(const char *const *values, R_xlen_t len) {
+  SEXP result = PROTECT(Rf_allocVector(STRSXP, len));
+  for (R_xlen_t i = 0; i < len; i++) {
+    SET_STRING_ELT(result, i, Rf_mkCharCE(values[i] ? values[i] : "", CE_UTF8));
+  }
+  UNPROTECT(1);
+  return result;
+}
+
 static SEXP vector(const type *type, const void *values, R_xlen_t len) {
   switch (type->kind) {
     case KIND_DOUBLE:
@@ -56,6 +65,8 @@ static SEXP vector(const type *type, const void *values, R_xlen_t len) {
       return integers(LGLSXP, values, len);
     case KIND_CHOICE:
       return choices(type, values, len);
+    case KIND_TEXT:
+      return texts(values, len);
     case KIND_SEED:
       return Rf_ScalarReal((double)*(const uint64_t *)values);
     default:

@@ -11,7 +11,7 @@ use crate::base::bits::BitRows;
 use crate::base::error::ensure;
 use crate::base::simd::or_zero;
 use crate::cluster::distance::Items;
-use crate::cluster::items::ItemView;
+use crate::cluster::items::{ItemView, read_items};
 use crate::{Context, ErrorKind, MISSING, Matrix, Result};
 
 /// A way to cluster by similarity.
@@ -101,8 +101,9 @@ pub fn similarity_graph(
     x: Matrix,
     options: &GraphOptions,
 ) -> Result<SimilarityGraph> {
+    let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
     let similarities =
-        Similarities::new(ctx, ItemView::new(x, options.items)?, options.similarity)?;
+        Similarities::new(ctx, ItemView::new(&expression, options.items)?, options.similarity)?;
     let threshold = similarities.threshold(ctx, options.threshold)?;
     let graph = similarities.graph(ctx, threshold)?;
     let edges = (0..graph.len()).map(|vertex| graph.of(vertex).len()).sum::<usize>() / 2;
@@ -121,7 +122,8 @@ pub fn similarity_graph(
 ///
 /// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
 pub fn cluster_graph(ctx: &Context, x: Matrix, options: &GraphOptions) -> Result<GraphClusters> {
-    let items = ItemView::new(x, options.items)?;
+    let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
+    let items = ItemView::new(&expression, options.items)?;
     let (count, similarities) = (items.count(), Similarities::new(ctx, items, options.similarity)?);
     let threshold = similarities.threshold(ctx, options.threshold)?;
     let graph = || similarities.graph(ctx, threshold);

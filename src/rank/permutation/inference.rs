@@ -1,25 +1,30 @@
 //! P-values, family-wise p-values and false discovery rates from permuting the outcome.
 
-use super::counts::{Block, LANES, Thresholds};
-use super::sums::{Shared, SumTests};
-use crate::base::error::ensure;
-use crate::base::pairing::pick;
-use crate::base::parts::{Counted, Progress, Share, as_doubles};
-use crate::base::relabel::{self, MAX_ARRANGEMENTS, Relabelling};
-use crate::base::resample::tally_batches;
-use crate::base::simd::{or_zero, vectorized};
-use crate::base::sort::sorted;
-use crate::rank::{Design, GeneStatus, Outcome, RankOptions, Ranker, score_genes};
-use crate::{Context, Dropped, Matrix, Result};
 use std::ops::Range;
 
-/// Permutations that meet a block of genes while it is in the cache.
-const BATCH: usize = 64;
+use super::arrangements::{Arrangements, alike};
+use super::counts::{Block, LANES, Thresholds};
+use super::projections::Projections;
+use super::statistics::Statistics;
+use super::sums::{Shared, SumTests};
+use crate::base::counts::{Expression, judged};
+use crate::base::error::ensure;
+use crate::base::parts::{Counted, Progress, Share, as_doubles};
+use crate::base::relabel::{MAX_ARRANGEMENTS, Relabelling};
+use crate::base::resample::tally_batches;
+use crate::base::simd::or_zero;
+use crate::base::sort::sorted;
+use crate::rank::cohort::Cohort;
+use crate::rank::outcome::Outcome;
+use crate::rank::ranker::{RankOptions, Ranker};
+use crate::rank::score::{GeneStatus, Score};
+use crate::rank::scoring::{Test, expression_of, with_unread};
+use crate::{Context, Dropped, Matrix, Result, Values};
 
 /// Settings of [`permute_genes`].
 #[derive(Debug, Clone)]
 pub struct PermuteOptions {
-    /// Any ranker that scores each gene by itself. Default: Welch's t.
+    /// Any ranker that scores each gene by itself. Default: auto.
     pub method: Ranker,
     /// How many arrangements to sample; if there are no more than this, all are used. Default: 10,000.
     pub permutations: usize,
@@ -31,7 +36,7 @@ pub struct PermuteOptions {
 
 impl Default for PermuteOptions {
     fn default() -> Self {
-        Self { method: Ranker::Welch, permutations: 10_000, seed: 1, counted: Counted::default() }
+        Self { method: Ranker::Auto, permutations: 10_000, seed: 1, counted: Counted::default() }
     }
 }
 
@@ -56,10 +61,15 @@ pub struct Permutations {
     pub exact: bool,
     /// The samples and outcomes that had no partner.
     pub dropped: Dropped,
+    /// The statistic in words, with its weights, covariates and strata.
+    pub test: String,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
-/// Tests every gene by permuting the outcome among the samples.
+/// Tests every gene by permuting the outcome among the samples of each stratum.
 ///
+/// With covariates or weights, the t and F tests permute standardised residuals.
 /// Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 /// permutations there are.
 pub fn permute_genes(
@@ -101,78 +111,46 @@ fn run(
         (1..=MAX_ARRANGEMENTS).contains(&permutations),
         "permutations: is {permutations}, but must be 1 to {MAX_ARRANGEMENTS}"
     );
-    let (design, dropped) = Design::new(ctx, &x, y)?;
-    let ranking = RankOptions { method, ..RankOptions::default() };
-    let (scores, _) = score_genes(ctx, &x, &design, &ranking)?;
-    let scored =
-        ctx.collect((0..x.rows()).filter(|&gene| !scores[gene].relevance.is_nan()), "the genes")?;
-    ensure!(!scored.is_empty(), "x: no gene can be scored");
-
-    let groups = exchangeable_groups(ctx, &design)?;
-    let sizes = groups[..groups.len() - 1].iter().map(Vec::len).collect();
-    let blocks = vec![relabel::Block { subjects: design.columns.len(), sizes }];
-    let relabelling = Relabelling::enumerated(&blocks, permutations)
-        .unwrap_or_else(|| Relabelling::sampled(blocks, permutations, seed));
-    let classes: Vec<Vec<usize>> =
-        groups.iter().map(|group| pick(&design.columns, group)).collect();
-    let follow_up = match y {
-        Outcome::Survival { survival, .. } => {
-            Some((survival.time, survival.event, survival.entry, &design.entries))
-        }
-        Outcome::Classes(_) => None,
+    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let expression = expression_of(ctx, &judged(ctx, x)?, &cohort)?;
+    let is_plain_pair = || {
+        !cohort.is_adjusted() && x.weights().is_none() && cohort.two_classes(ctx, method, 2).is_ok()
     };
-    let settings = (method, permutations, seed, &classes, follow_up);
-    let share = Share::new(ctx, part, &options.counted, &x, settings)?;
-    let numbers = share.of(relabelling.count);
-    let (genes, thresholds, counted) = match Shared::new(ctx, &x, &classes, method)? {
-        Some(shared) => {
-            let tests = |genes: &[usize]| SumTests::new(ctx, &x, &classes, genes, method, shared);
-            let placed: Vec<usize> =
-                (0..design.columns.len() - groups[groups.len() - 1].len()).collect();
-            let unordered = tests(&scored)?;
-            let observed = (0..scored.len().div_ceil(LANES))
-                .flat_map(|block| unordered.statistics(block, &placed).0);
-            let (genes, thresholds) =
-                ascending(ctx, &scored, &observed.take(scored.len()).collect::<Vec<_>>())?;
-            drop(unordered);
-            let counts = share.counts(ctx, thresholds.counters(), || {
-                count_by_sums(
-                    ctx,
-                    &tests(&genes)?,
-                    &thresholds,
-                    &relabelling,
-                    numbers,
-                    placed.len(),
-                )
-                .map(as_doubles)
-            })?;
-            (genes, thresholds, counts)
+    let method = if method == Ranker::Auto && is_plain_pair() { Ranker::Welch } else { method };
+    // A statistic that knows no strata can still be permuted within them.
+    let mut scored_as = cohort.clone();
+    if !matches!(method, Ranker::Auto | Ranker::Moderated | Ranker::T | Ranker::F) {
+        scored_as.strata.retain(|_| cohort.survival().is_some());
+    }
+    let test = Test::new(ctx, &expression, &scored_as, method)?;
+    let (scores, _) = test.score(ctx, &RankOptions::default())?;
+    let is_scored = |&gene: &usize| !scores[gene].relevance.is_nan();
+    let genes = ctx.collect((0..scores.len()).filter(is_scored), "the genes")?;
+    ensure!(!genes.is_empty(), "x: no gene can be scored");
+
+    let arrangements = Arrangements::new(ctx, &cohort, permutations, seed)?;
+    let relabelling = &arrangements.relabelling;
+    let statistics = ctx.collect(scores.iter().map(|score| score.statistic.abs()), "the genes")?;
+    let settings =
+        (test.method, permutations, seed, &cohort.columns, arrangements.identity(), statistics);
+    let share = Share::new(ctx, part, &options.counted, &test.x, settings)?;
+    let run = Run { arrangements: &arrangements, share, genes, samples: cohort.len() };
+    let (genes, thresholds, counted) = match (Shared::new(ctx, &test)?, &test.linear) {
+        (Some(shared), Some(linear)) => {
+            run.by_blocks(ctx, |genes| Projections::new(ctx, linear, genes, shared.prior))?
         }
-        None => {
-            let observed: Vec<f64> = scored.iter().map(|&gene| scores[gene].relevance).collect();
-            let (genes, thresholds) = ascending(ctx, &scored, &observed)?;
-            let entries = pick(&design.entries, &groups.concat());
-            let score = |ctx: &Context, subjects: &[usize]| {
-                let mut shuffled = design.clone();
-                subjects
-                    .iter()
-                    .zip(&entries)
-                    .for_each(|(&subject, &entry)| shuffled.entries[subject] = entry);
-                let (scores, _) = score_genes(ctx, &x, &shuffled, &ranking)?;
-                Ok(genes.iter().map(|&gene| or_zero(scores[gene].relevance)).collect())
-            };
-            let counts = share.counts(ctx, thresholds.counters(), || {
-                count_by_scoring(ctx, &thresholds, &relabelling, numbers, x.len(), score)
-                    .map(as_doubles)
-            })?;
-            (genes, thresholds, counts)
+        (Some(shared), None) => {
+            let classes = alike(&cohort, &(0..cohort.len()).collect::<Vec<_>>());
+            run.by_blocks(ctx, |genes| SumTests::new(ctx, &test, &classes, genes, shared))?
         }
+        (None, _) => run.by_scoring(ctx, &expression, &test, &scores)?,
     };
     let mut counts: Vec<u64> = match counted {
         Progress::Whole(counts) => counts.into_iter().map(|count| count as u64).collect(),
         Progress::Part(part) => return Ok(Progress::Part(part)),
     };
 
+    let scores = with_unread(ctx, &expression, scores)?;
     let missing = || ctx.collect(scores.iter().map(|_| f64::NAN), "the p-values");
     let mut result = Permutations {
         statistic: ctx.collect(scores.iter().map(|score| score.statistic), "the p-values")?,
@@ -184,112 +162,90 @@ fn run(
         arrangements: relabelling.count,
         exact: relabelling.is_exact(),
         dropped,
+        test: test.describe(ctx, &cohort)?,
+        values: expression.values(),
     };
-    result.conclude(&genes, thresholds.split(&mut counts), &relabelling);
+    let rows = ctx.collect(genes.iter().map(|&gene| expression.row(gene)), "the genes")?;
+    result.conclude(&rows, thresholds.split(&mut counts), relabelling);
     Ok(Progress::Whole(result))
 }
 
-/// The samples with one and the same outcome, by size and then by first member, so that the classes'
-/// names do not decide which arrangements are drawn.
-fn exchangeable_groups(ctx: &Context, design: &Design) -> Result<Vec<Vec<usize>>> {
-    let mut groups = match design.outcome {
-        Outcome::Classes(_) => design.strata(ctx)?,
-        Outcome::Survival { survival, covariates } => {
-            ensure!(
-                survival.strata.is_empty()
-                    && covariates.is_none_or(|covariates| covariates.rows() == 0),
-                "y: with strata or covariates the samples are not exchangeable, so they cannot be permuted"
-            );
-            (0..design.columns.len()).map(|sample| vec![sample]).collect()
-        }
-    };
-    groups.sort_by_key(|group| (group.len(), group[0]));
-    Ok(groups)
+/// The scored genes by ascending statistic, their thresholds, and the counts of those.
+type Tallied = (Vec<usize>, Thresholds, Progress<Vec<f64>>);
+
+struct Run<'a> {
+    arrangements: &'a Arrangements,
+    share: Share<'a>,
+    /// Those that have a score.
+    genes: Vec<usize>,
+    samples: usize,
 }
 
-fn ascending(ctx: &Context, genes: &[usize], observed: &[f64]) -> Result<(Vec<usize>, Thresholds)> {
-    let order = sorted(ctx, observed.iter().copied())?;
-    let (genes, observed): (_, Vec<f64>) =
-        order.iter().map(|record| (genes[record.item as usize], record.key)).unzip();
-    Ok((genes, Thresholds::new(ctx, &observed)?))
-}
+impl Run<'_> {
+    fn tally(
+        &self,
+        ctx: &Context,
+        observed: &[f64],
+        count: impl FnOnce(&[usize], &Thresholds, Range<usize>) -> Result<Vec<u64>>,
+    ) -> Result<Tallied> {
+        let order = sorted(ctx, observed.iter().copied())?;
+        let (genes, observed): (Vec<usize>, Vec<f64>) =
+            order.iter().map(|record| (self.genes[record.item as usize], record.key)).unzip();
+        let thresholds = Thresholds::new(ctx, &observed)?;
+        let numbers = self.share.of(self.arrangements.relabelling.count);
+        let counts = self.share.counts(ctx, thresholds.counters(), || {
+            count(&genes, &thresholds, numbers).map(as_doubles)
+        })?;
+        Ok((genes, thresholds, counts))
+    }
 
-fn count_by_sums(
-    ctx: &Context,
-    tests: &SumTests,
-    thresholds: &Thresholds,
-    relabelling: &Relabelling,
-    numbers: Range<usize>,
-    placed: usize,
-) -> Result<Vec<u64>> {
-    let new_state = |ctx: &Context| {
-        Ok((relabelling.pool(ctx)?, ctx.reserve(BATCH * placed, "the permutations")?))
-    };
-    let work = thresholds.genes * (4 + placed / 8);
-    tally_batches(
-        ctx,
-        numbers,
-        BATCH,
-        work,
-        thresholds.counters(),
-        new_state,
-        |ctx, (pool, members), batch, counts| {
-            let (mut statistics, mut running) =
-                (vec![Block::ZERO; batch.len()], vec![0.0; batch.len()]);
-            members.clear();
-            batch.for_each(|number| {
-                relabelling.arrange(number, pool, |subject, _| members.push(subject))
-            });
-            for block in 0..thresholds.genes.div_ceil(LANES) {
-                if block % 64 == 63 || placed > 500 {
-                    ctx.poll(0.0)?;
-                }
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for (statistics, members) in
-                            statistics.iter_mut().zip(members.chunks_exact(placed))
-                        {
-                            *statistics = tests.statistics(block, members);
+    /// For the statistics that `prepare` makes ready for any genes, in their order.
+    fn by_blocks<S: Statistics>(
+        &self,
+        ctx: &Context,
+        prepare: impl Fn(&[usize]) -> Result<S>,
+    ) -> Result<Tallied> {
+        let observed = prepare(&self.genes)?.observed(self.genes.len(), self.samples);
+        self.tally(ctx, &observed, |genes, thresholds, numbers| {
+            prepare(genes)?.count(ctx, thresholds, self.arrangements, numbers)
+        })
+    }
+
+    /// For any other ranker, which is run on each arrangement.
+    fn by_scoring(
+        &self,
+        ctx: &Context,
+        expression: &Expression,
+        test: &Test,
+        scores: &[Score],
+    ) -> Result<Tallied> {
+        let observed: Vec<f64> = self.genes.iter().map(|&gene| scores[gene].relevance).collect();
+        self.tally(ctx, &observed, |genes, thresholds, numbers| {
+            tally_batches(
+                ctx,
+                numbers,
+                1,
+                10 * test.x.len(),
+                thresholds.counters(),
+                |ctx| self.arrangements.relabelling.pool(ctx),
+                |ctx, pool, batch, counts| {
+                    let cohort =
+                        test.cohort.rearranged(&self.arrangements.donors(batch.start, pool));
+                    let permuted = Test::new(ctx, expression, &cohort, test.method)?;
+                    let (scores, _) = permuted.score(ctx, &RankOptions::default())?;
+                    let mut running = [0.0];
+                    for (block, genes) in genes.chunks(LANES).enumerate() {
+                        let mut lanes = Block::ZERO;
+                        for (lane, &gene) in lanes.0.iter_mut().zip(genes) {
+                            *lane = or_zero(scores[gene].relevance);
                         }
-                        thresholds.count(block, &statistics, &mut running, counts);
-                    },
-                );
-            }
-            Ok(())
-        },
-    )
-}
-
-/// `score` gets the samples in the order in which they take the groups' outcomes.
-fn count_by_scoring(
-    ctx: &Context,
-    thresholds: &Thresholds,
-    relabelling: &Relabelling,
-    numbers: Range<usize>,
-    values: usize,
-    score: impl Fn(&Context, &[usize]) -> Result<Vec<f64>> + Sync,
-) -> Result<Vec<u64>> {
-    let new_state = |ctx: &Context| relabelling.pool(ctx);
-    tally_batches(
-        ctx,
-        numbers,
-        1,
-        10 * values,
-        thresholds.counters(),
-        new_state,
-        |ctx, pool, batch, counts| {
-            let mut statistics = score(ctx, &relabelling.complete(batch.start, pool))?;
-            statistics.resize(statistics.len().next_multiple_of(LANES), 0.0);
-            let mut running = [0.0];
-            for (block, values) in statistics.chunks_exact(LANES).enumerate() {
-                let mut lanes = Block::ZERO;
-                lanes.0.copy_from_slice(values);
-                thresholds.count(block, &[lanes], &mut running, counts);
-            }
-            Ok(())
-        },
-    )
+                        thresholds.count(block, &[lanes], &mut running, counts);
+                    }
+                    Ok(())
+                },
+            )
+        })
+    }
 }
 
 impl Permutations {

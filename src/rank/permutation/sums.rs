@@ -4,24 +4,20 @@
 //! others leave, and a labelling costs one addition per sample of the smaller classes.
 
 use super::counts::{Block, LANES};
+use super::statistics::{Aligned, Statistics};
 use crate::base::lanes::Lanes;
-use crate::base::moments::map_moments;
+use crate::base::samples::pick;
 use crate::base::simd::or_zero;
 use crate::base::sort::Ranks;
 use crate::base::standardize::{center, count_present, rescale};
-use crate::rank::class_moments::Anova;
 use crate::rank::moderated::Prior;
 use crate::rank::ranker::Ranker;
 use crate::rank::sam::sam;
-use crate::{Context, Matrix, Result};
+use crate::rank::scoring::Test;
+use crate::{Context, Result};
 
 /// Within-class sums of squares below this are rounding error.
 const NO_SPREAD: f64 = 1e-14;
-
-/// One sample's values, on cache lines of their own, which doubles the speed of adding them.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-#[repr(align(64))]
-struct Aligned(Block);
 
 /// The genes of a test, in blocks, with the samples class after class.
 pub(super) struct SumTests {
@@ -29,6 +25,9 @@ pub(super) struct SumTests {
     /// The classes' sizes, the largest last.
     sizes: Vec<usize>,
     samples: usize,
+    /// The cohort's positions, class after class, and the class of each position.
+    order: Vec<usize>,
+    class_of: Vec<usize>,
     values: Vec<Aligned>,
     /// Empty unless the statistic needs each class's own variance.
     squares: Vec<Aligned>,
@@ -42,44 +41,54 @@ pub(super) struct SumTests {
 /// What a statistic takes from all genes together. Permutations leave it as it is.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shared {
-    prior: Prior,
+    pub prior: Prior,
     sam_constant: f64,
 }
 
 impl Shared {
-    /// `None` if the method does not follow from class sums.
-    pub fn new(
-        ctx: &Context,
-        x: &Matrix,
-        classes: &[Vec<usize>],
-        method: Ranker,
-    ) -> Result<Option<Self>> {
-        Ok(match method {
+    /// `None` if the method does not follow from sums.
+    pub fn new(ctx: &Context, test: &Test) -> Result<Option<Self>> {
+        Ok(match test.method {
             Ranker::Golub | Ranker::T | Ranker::Welch | Ranker::F | Ranker::Wilcoxon => {
                 Some(Self::default())
             }
-            Ranker::Moderated => Some(Self {
-                prior: Prior::fit(ctx, &map_moments(ctx, x, classes, Anova::of)?)?,
-                ..Self::default()
-            }),
-            Ranker::Sam => Some(Self { sam_constant: sam(ctx, x, classes)?.1, ..Self::default() }),
+            Ranker::Moderated => {
+                Some(Self { prior: Prior::fit(ctx, &test.anovas(ctx)?.0)?, ..Self::default() })
+            }
+            Ranker::Sam => {
+                let classes = test.cohort.classes(ctx, test.method)?.columns;
+                Some(Self { sam_constant: sam(ctx, &test.x, &classes)?.1, ..Self::default() })
+            }
             _ => None,
         })
     }
 }
 
+/// For a ratio of mean squares on `tested` and `df` degrees of freedom, of a gene whose sum of squares
+/// was `total`: the slope and constant that turn the share within into the denominator.
+pub(super) fn ratio_constants(tested: f64, df: f64, total: f64, prior: Prior) -> [f64; 2] {
+    [tested / (df + prior.df), tested * (1.0 - df / (df + prior.df)) * prior.variance / total]
+}
+
 impl SumTests {
-    /// `classes` has each class's columns, the largest last.
+    /// `classes` has each class's positions in the cohort, the largest last.
     pub fn new(
         ctx: &Context,
-        x: &Matrix,
+        test: &Test,
         classes: &[Vec<usize>],
         genes: &[usize],
-        method: Ranker,
         shared: Shared,
     ) -> Result<Self> {
-        let (columns, blocks, what) =
-            (classes.concat(), genes.len().div_ceil(LANES), "a working copy of x");
+        let (x, method, order) = (&test.x, test.method, classes.concat());
+        let (columns, blocks, what) = (
+            pick(&test.cohort.columns, &order),
+            genes.len().div_ceil(LANES),
+            "a working copy of x",
+        );
+        let mut class_of = ctx.zeros(order.len(), what)?;
+        for (class, members) in classes.iter().enumerate() {
+            members.iter().for_each(|&sample| class_of[sample] = class);
+        }
         let (samples, groups) = (columns.len(), classes.len() as f64);
         let mut values: Vec<Aligned> = ctx.zeros(blocks * samples, what)?;
         let mut constants: Vec<[Block; 3]> = ctx.zeros(blocks, what)?;
@@ -107,14 +116,11 @@ impl SumTests {
                         .iter_mut()
                         .zip(&*row)
                         .for_each(|(values, &value)| values.0.0[lane] = value);
-                    let (df, Prior { variance, df: prior_df }) = (count - groups, shared.prior);
-                    let (slope, constant) = match method {
-                        Ranker::Wilcoxon => (0.0, 1.0 / (count - 1.0)),
-                        Ranker::Sam => (1.0 / df, shared.sam_constant / total.sqrt()),
-                        _ => (
-                            (groups - 1.0) / (df + prior_df),
-                            (groups - 1.0) * (1.0 - df / (df + prior_df)) * variance / total,
-                        ),
+                    let df = count - groups;
+                    let [slope, constant] = match method {
+                        Ranker::Wilcoxon => [0.0, 1.0 / (count - 1.0)],
+                        Ranker::Sam => [1.0 / df, shared.sam_constant / total.sqrt()],
+                        _ => ratio_constants(groups - 1.0, df, total, shared.prior),
                     };
                     constants
                         .iter_mut()
@@ -141,6 +147,8 @@ impl SumTests {
             method,
             sizes: classes.iter().map(Vec::len).collect(),
             samples,
+            order,
+            class_of,
             values,
             squares,
             present,
@@ -161,11 +169,27 @@ impl SumTests {
             false => (count, Block::ONE / count.at_least(Block::ONE)),
         }
     }
+}
 
-    /// The size of each gene's statistic, 0 where it is undefined, when `placed` lists the samples
-    /// of each class but the last. An F or a chi-square gives its root.
+impl Statistics for SumTests {
+    /// The samples of each class but the last.
+    type Labelling = Vec<usize>;
+
+    fn labelling(&self, donors: &[usize]) -> Vec<usize> {
+        let mut members = vec![Vec::new(); self.sizes.len()];
+        for (place, &sample) in self.order.iter().enumerate() {
+            members[self.class_of[donors[sample]]].push(place);
+        }
+        members[..self.sizes.len() - 1].concat()
+    }
+
+    fn additions(&self) -> usize {
+        self.samples - self.sizes[self.sizes.len() - 1]
+    }
+
     #[inline(always)]
-    pub fn statistics(&self, block: usize, mut placed: &[usize]) -> Block {
+    fn of(&self, block: usize, placed: &Vec<usize>) -> Block {
+        let mut placed = placed.as_slice();
         let [total, slope, constant] = self.constants[block];
         let at = block * self.samples..(block + 1) * self.samples;
         let (&largest, smaller) = self.sizes.split_last().unwrap_or((&0, &[]));
@@ -188,7 +212,7 @@ impl SumTests {
             }
             let (_, inverse) = self.size(rest_count, largest);
             between += rest * rest * inverse;
-            let within = clean(Block::ONE - between);
+            let within = spread_or_zero(Block::ONE - between);
             match self.method {
                 Ranker::Sam => {
                     root(between * product * inverse)
@@ -205,9 +229,9 @@ impl SumTests {
             }
             let (n1, inverse1) = self.size(self.count(at.clone(), placed), placed.len());
             let (n2, inverse2) = self.size(total - n1, largest);
-            let spread1 = clean(squares - first * first * inverse1)
+            let spread1 = spread_or_zero(squares - first * first * inverse1)
                 * self.size(n1 - Block::ONE, placed.len() - 1).1;
-            let spread2 = clean(Block::ONE - squares - first * first * inverse2)
+            let spread2 = spread_or_zero(Block::ONE - squares - first * first * inverse2)
                 * self.size(n2 - Block::ONE, largest - 1).1;
             let noise = match self.method {
                 Ranker::Golub => root(spread1) + root(spread2),
@@ -246,11 +270,11 @@ fn sum(samples: &[Aligned], members: &[usize]) -> Block {
 }
 
 #[inline(always)]
-fn root(block: Block) -> Block {
+pub(super) fn root(block: Block) -> Block {
     block.map(f64::sqrt)
 }
 
 #[inline(always)]
-fn clean(squares: Block) -> Block {
+pub(super) fn spread_or_zero(squares: Block) -> Block {
     squares.map(|squares| if squares > NO_SPREAD { squares } else { 0.0 })
 }

@@ -6,8 +6,9 @@ use super::effects::true_shares;
 use super::factors::Factors;
 use super::margins::{KNOTS, Knots, REACH, class_curves, student_t, to_scores};
 use super::separation::match_separation;
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
-use crate::base::pairing::Classes;
+use crate::base::samples::Classes;
 use crate::classify::Training;
 use crate::simulate::{Curve, ExpressionModel, Role, evaluate_profiles};
 use crate::{Context, Dropped, Labels, Matrix, Result};
@@ -44,6 +45,8 @@ pub fn simulate_like(
     options: &LikeOptions,
 ) -> Result<ExpressionModel> {
     let (classes, _) = two_classes(ctx, &x, y)?;
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let (genes, sizes) = (x.rows(), classes.sizes());
     let data = Training::new(ctx, &x, &classes.columns, false)?;
     let varying = data.varying().len();

@@ -5,6 +5,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::fit::two_classes;
 use super::margins::student_t;
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
 use crate::base::random::{Purpose, derive_seed, stream};
 use crate::base::simd::{dot, vectorized};
@@ -81,6 +82,8 @@ pub fn assess_fit(
 ) -> Result<FitTest> {
     let FitOptions { simulations, seed } = *options;
     let (classes, dropped) = two_classes(ctx, &x, y)?;
+    let expression = Expression::unfiltered(ctx, x)?;
+    let x = expression.all();
     let (genes, sizes) = (model.genes, classes.sizes());
     ensure!(x.rows() == genes, "x: has {} genes, but the model has {genes}", x.rows());
     ensure!(simulations > 0, "simulations: must be at least 1");

@@ -2,11 +2,11 @@
 
 use super::criterion::Selections;
 use super::folds::Folds;
-use super::model::{Panel, Tally};
+use super::model::{Data, Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
-use crate::rank::{Design, Outcome, Ranker};
+use crate::rank::{Cohort, Outcome, Ranker};
 use crate::stability::{Measure, StabilityOptions, stability};
-use crate::{Context, Dropped, Matrix, Result, Sets};
+use crate::{Context, Dropped, Matrix, Result, Sets, Values};
 
 /// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -29,6 +29,8 @@ pub struct SelectorTable {
     pub sets: Sets,
     /// The samples and outcomes that had no partner.
     pub dropped: Dropped,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Cross-validates every pair of a ranker and a criterion on the same folds.
@@ -40,19 +42,20 @@ pub fn compare_selectors(
     y: Outcome,
     options: &SignatureOptions,
 ) -> Result<SelectorTable> {
-    let (design, dropped) = Design::new(ctx, &x, y)?;
-    let given = options.resolved(ctx, &x, y, true)?;
-    let mut table = SelectorTable { dropped, ..Default::default() };
+    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let given = options.resolved(ctx, &x, &cohort, true)?;
+    let data = Data::new(ctx, x, &cohort)?;
+    let mut table = SelectorTable { dropped, values: data.x.values(), ..Default::default() };
     for smooth in std::iter::once(1).chain((given.smooth > 1).then_some(given.smooth)) {
         let options = SignatureOptions { smooth, ..given.clone() };
-        let folds = Folds::new(ctx, &design, options.folds, options.seed)?;
-        let selections = Selections::new(ctx, &x, folds, &options)?;
+        let folds = Folds::new(ctx, &cohort, options.folds, options.seed)?;
+        let selections = Selections::new(ctx, &data, folds, &options)?;
         for (ranker, &method) in options.rankers.iter().enumerate() {
             for (number, &criterion) in options.criteria.iter().enumerate() {
                 let classifier = criterion.classifier().unwrap_or(options.classifier);
                 let (folds, set) = (&selections.folds, |fold| selections.set(fold, ranker, number));
                 let tallies = ctx.map(folds.count * 200_000, folds.count, |ctx, fold| {
-                    let panel = Panel::new(ctx, &x, set(fold), &folds.without(fold, fold))?;
+                    let panel = Panel::new(ctx, &data, set(fold), &folds.without(fold, fold))?;
                     panel.fit(ctx, usize::MAX, classifier, x.rows())?.test(
                         ctx,
                         &x,

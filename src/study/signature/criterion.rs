@@ -1,11 +1,11 @@
 //! Choosing among nested gene sets.
 
 use super::folds::{Folds, Rankings};
-use super::model::{Panel, Tally};
+use super::model::{Data, Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
 use crate::base::error::invalid;
 use crate::cluster::{DistanceOptions, Metric, cluster_quality};
-use crate::{Context, Labels, Matrix, Result};
+use crate::{Context, Result};
 
 impl Criterion {
     pub(super) fn is_cross_validated(self) -> bool {
@@ -37,14 +37,15 @@ pub(super) struct Selections<'a> {
 impl<'a> Selections<'a> {
     pub fn new(
         ctx: &Context,
-        x: &Matrix,
+        data: &Data,
         folds: Folds<'a>,
         options: &SignatureOptions,
     ) -> Result<Self> {
-        let (rankings, rankers) = (Rankings::new(ctx, x, &folds, options)?, options.rankers.len());
+        let (rankings, rankers) =
+            (Rankings::new(ctx, &data.x, &folds, options)?, options.rankers.len());
         let tasks = folds.count * rankers;
         let sizes = ctx.map(tasks.saturating_mul(1_000_000), tasks, |ctx, task| {
-            choose_sizes(ctx, x, &folds, &rankings, (task / rankers, task % rankers), options)
+            choose_sizes(ctx, data, &folds, &rankings, (task / rankers, task % rankers), options)
         })?;
         Ok(Self { folds, rankings, sizes, rankers })
     }
@@ -58,13 +59,13 @@ impl<'a> Selections<'a> {
 
 fn choose_sizes(
     ctx: &Context,
-    x: &Matrix,
+    data: &Data,
     folds: &Folds,
     rankings: &Rankings,
     (fold, ranker): (usize, usize),
     options: &SignatureOptions,
 ) -> Result<Vec<usize>> {
-    let (sizes, criteria) = (&options.sizes, &options.criteria);
+    let (x, sizes, criteria) = (&data.x, &options.sizes, &options.criteria);
     if sizes.len() == 1 {
         return Ok(vec![sizes[0]; criteria.len()]);
     }
@@ -72,7 +73,7 @@ fn choose_sizes(
         let order = rankings.without(fold, inner, ranker);
         Panel::new(
             ctx,
-            x,
+            data,
             &order[..order.len().min(options.largest())],
             &folds.without(fold, inner),
         )
@@ -99,11 +100,11 @@ fn choose_sizes(
             return Err(invalid!("x: {sample} has no value for any of the {size} best genes"));
         }
         for &size in sizes {
-            let (z, codes) = (panel.matrix(size)?, panel.codes());
+            let z = panel.matrix(size)?;
             // On two genes every correlation is 1 or -1.
             let metric = if z.rows() > 2 { Metric::Pearson } else { Metric::Euclidean };
             let distance = DistanceOptions { metric, ..Default::default() };
-            qualities.push(cluster_quality(ctx, z, Labels::new(&codes), &distance)?);
+            qualities.push(cluster_quality(ctx, z, panel.labels(), &distance)?);
         }
     }
     let chosen = criteria.iter().zip(&tallies).map(|(criterion, tallies)| match criterion {

@@ -4,38 +4,38 @@
 //! training set that serves both, and k folds need k(k + 1)/2 rankings instead of k(k + 1).
 
 use super::options::SignatureOptions;
+use crate::base::counts::Expression;
 use crate::base::error::ensure;
-use crate::base::splits::Splits;
 use crate::prepare::{FilterOptions, SmoothOptions, filter_genes, smooth_expression};
-use crate::rank::{Design, RankOptions, order_genes, score_genes};
-use crate::{Context, Matrix, Result, Scheme};
+use crate::rank::{Cohort, RankOptions, expression_of, order_genes, score_expression};
+use crate::{Context, Matrix, Result, Scheme, Values};
 
-/// A design's samples, dealt into stratified parts.
+/// A cohort's samples, dealt into stratified parts.
 pub(super) struct Folds<'a> {
-    design: &'a Design<'a>,
+    cohort: &'a Cohort<'a>,
     part: Vec<usize>,
     pub count: usize,
 }
 
 impl<'a> Folds<'a> {
-    pub fn new(ctx: &Context, design: &'a Design<'a>, count: usize, seed: u64) -> Result<Self> {
-        let samples = design.columns.len();
+    pub fn new(ctx: &Context, cohort: &'a Cohort<'a>, count: usize, seed: u64) -> Result<Self> {
+        let samples = cohort.columns.len();
         ensure!(count <= samples, "folds: {count} cannot be made of {samples} training samples");
-        let part = Splits::new(design.strata(ctx)?, Scheme::Folds, count, 0.5, seed)?.parts();
-        Ok(Self { design, part, count })
+        let part = cohort.splits(ctx, Scheme::Folds, count, 0.5, seed)?.parts();
+        Ok(Self { cohort, part, count })
     }
 
-    fn select(&self, keep: impl Fn(usize) -> bool) -> Design<'a> {
+    fn select(&self, keep: impl Fn(usize) -> bool) -> Cohort<'a> {
         let samples: Vec<usize> = (0..self.part.len()).filter(|&at| keep(self.part[at])).collect();
-        self.design.subset(&samples)
+        self.cohort.subset(&samples)
     }
 
-    pub fn only(&self, part: usize) -> Design<'a> {
+    pub fn only(&self, part: usize) -> Cohort<'a> {
         self.select(|own| own == part)
     }
 
     /// All but two parts, or all but one if they are equal.
-    pub fn without(&self, a: usize, b: usize) -> Design<'a> {
+    pub fn without(&self, a: usize, b: usize) -> Cohort<'a> {
         self.select(|own| own != a && own != b)
     }
 }
@@ -77,54 +77,61 @@ impl Rankings {
     }
 }
 
-/// Filters, smooths and ranks on these samples alone.
+/// Normalises, filters, smooths and ranks on these samples alone.
 fn rank(
     ctx: &Context,
     x: &Matrix,
-    design: &Design,
+    cohort: &Cohort,
     options: &SignatureOptions,
     kept: usize,
 ) -> Result<Vec<Vec<usize>>> {
-    if options.filter.is_none() && options.smooth == 1 {
-        return orders(ctx, x, design, options, kept);
-    }
-    let (columns, samples, what) = (&design.columns, design.columns.len(), "a training set");
+    let mut expression = expression_of(ctx, x, cohort)?;
+    let (columns, samples, what) = (&cohort.columns, cohort.len(), "a training set");
     let among = |given: &[usize]| -> Vec<usize> {
         given.iter().filter_map(|column| columns.binary_search(column).ok()).collect()
     };
-    let mut rows = ctx.collect(0..x.rows(), what)?;
-    let mut values = x.copy_finite(ctx, &rows, columns)?;
+    let copy = |x: Matrix| x.copy_finite(ctx, &ctx.collect(0..x.rows(), what)?, columns);
+    fn view(values: &[f64], samples: usize) -> Result<Matrix<'_>> {
+        Matrix::row_major(values, values.len() / samples, samples)
+            .map(|x| x.with_values(Values::AsIs))
+    }
     if let Some(filter) = &options.filter {
         let reference = among(&filter.reference);
         ensure!(reference.is_empty() == filter.reference.is_empty(), "reference: has no sample");
-        let all = Matrix::row_major(&values, rows.len(), samples)?;
-        rows = filter_genes(ctx, all, &FilterOptions { reference, ..filter.clone() })?;
+        let unfiltered = copy(expression.expressed())?;
+        let rows = filter_genes(
+            ctx,
+            view(&unfiltered, samples)?,
+            &FilterOptions { reference, ..filter.clone() },
+        )?;
         ensure!(!rows.is_empty(), "filter: keeps no gene");
-        values = x.copy_finite(ctx, &rows, columns)?;
+        expression.keep(rows);
     }
-    let mut prepared = Matrix::row_major(&values, rows.len(), samples)?;
-    let mut smoothed;
-    if options.smooth > 1 {
-        let smoothing = SmoothOptions { order: among(&options.order), width: options.smooth };
-        smoothed = ctx.zeros(values.len(), what)?;
-        smooth_expression(ctx, prepared, &mut smoothed, &smoothing)?;
-        prepared = Matrix::column_major(&smoothed, rows.len(), samples)?;
+    if options.smooth == 1 {
+        return orders(ctx, &expression, cohort, options, kept);
     }
-    let mut orders = orders(ctx, &prepared, &design.renumbered(), options, kept)?;
-    orders.iter_mut().flatten().for_each(|gene| *gene = rows[*gene]);
+    let unsmoothed = copy(expression.expressed())?;
+    let mut smoothed = ctx.zeros(unsmoothed.len(), what)?;
+    let smoothing = SmoothOptions { order: among(&options.order), width: options.smooth };
+    smooth_expression(ctx, view(&unsmoothed, samples)?, &mut smoothed, &smoothing)?;
+    let smoothed = Matrix::column_major(&smoothed, smoothed.len() / samples, samples)?;
+    let mut orders =
+        orders(ctx, &Expression::as_is(smoothed), &cohort.renumbered(), options, kept)?;
+    orders.iter_mut().flatten().for_each(|gene| *gene = expression.row(*gene));
     Ok(orders)
 }
 
 fn orders(
     ctx: &Context,
-    x: &Matrix,
-    design: &Design,
+    expression: &Expression,
+    cohort: &Cohort,
     options: &SignatureOptions,
     kept: usize,
 ) -> Result<Vec<Vec<usize>>> {
     let order = |&method| {
         let ranking = RankOptions { method, ..options.ranking.clone() };
-        let (mut order, scored) = order_genes(ctx, &score_genes(ctx, x, design, &ranking)?.0)?;
+        let (mut order, scored) =
+            order_genes(ctx, &score_expression(ctx, expression, cohort, &ranking)?)?;
         ensure!(scored > 0, "x: \"{method}\" can score no gene; the classes may be too small");
         order.truncate(scored.min(kept));
         order.shrink_to_fit();

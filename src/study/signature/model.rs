@@ -2,15 +2,16 @@
 
 use std::iter::Sum;
 
-use crate::base::pairing::pick;
+use crate::base::counts::{CountReference, judged, scales_against, totals};
 use crate::base::simd::{dot, or_zero, vectorized};
+use crate::base::sort::Ranks;
 use crate::base::standardize::standardize_with_moments;
 use crate::classify::{
     Classifier, ClassifierMethod, ClassifierOptions, classify, train_classifier,
 };
-use crate::rank::{Design, Outcome, RankOptions, Ranker, score_genes};
-use crate::survival::concordance_index;
-use crate::{Context, Labels, Matrix, Result};
+use crate::rank::{Cohort, RankOptions, Response, score_genes};
+use crate::survival::{Survival, concordance_index};
+use crate::{Context, Labels, Matrix, Result, Values};
 
 /// A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -23,19 +24,56 @@ pub struct SignatureModel {
     pub center: Vec<f64>,
     /// Its standard deviation.
     pub spread: Vec<f64>,
-    /// For survival, each gene's weight in the risk score: its signed Cox statistic. Else empty.
+    /// For survival or a trend, each gene's weight in the score: its signed Cox or t statistic. Else empty.
     pub risk_weights: Vec<f64>,
     /// For classes, the classifier; else empty.
     pub classifier: Classifier,
+    /// If it was trained on counts, what new counts are normalised against.
+    pub reference: CountReference,
+}
+
+/// The judged matrix of a study.
+pub(super) struct Data<'a> {
+    pub x: Matrix<'a>,
+    /// For counts, the reads of each of the cohort's columns.
+    reads: Vec<f64>,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(ctx: &Context, x: Matrix<'a>, cohort: &Cohort) -> Result<Self> {
+        let (x, mut reads) = (judged(ctx, x)?, Vec::new());
+        if x.values() == Values::Counts {
+            reads = ctx.zeros(x.columns(), "the samples")?;
+            let own = totals(ctx, &x, &cohort.columns)?;
+            cohort.columns.iter().zip(own).for_each(|(&column, total)| reads[column] = total);
+        }
+        Ok(Self { x, reads })
+    }
+}
+
+/// Some genes in some samples, gene after gene; counts are normalised against the reference.
+fn read(
+    ctx: &Context,
+    x: &Matrix,
+    reference: &CountReference,
+    genes: &[usize],
+    columns: &[usize],
+) -> Result<Vec<f64>> {
+    if reference.genes.is_empty() {
+        return x.copy_finite(ctx, genes, columns);
+    }
+    let logs = scales_against(ctx, x, columns, &reference.genes, &reference.level)?;
+    x.logged(&logs).copy_finite(ctx, genes, columns)
 }
 
 /// The z-scores of ordered genes on training samples. Each smaller set is a prefix of it.
 pub(super) struct Panel<'a> {
     genes: &'a [usize],
-    design: Design<'a>,
+    cohort: Cohort<'a>,
     scores: Vec<f64>,
     center: Vec<f64>,
     spread: Vec<f64>,
+    reference: CountReference,
 }
 
 /// Successes among held-out samples, or among their comparable pairs.
@@ -71,19 +109,24 @@ impl Sum for Tally {
 impl<'a> Panel<'a> {
     pub fn new(
         ctx: &Context,
-        x: &Matrix,
+        data: &Data,
         genes: &'a [usize],
-        training: &Design<'a>,
+        training: &Cohort<'a>,
     ) -> Result<Self> {
-        let mut scores = x.copy_finite(ctx, genes, &training.columns)?;
+        let reference = match data.x.values() {
+            Values::Counts => CountReference::new(ctx, &data.x, &data.reads, &training.columns)?,
+            _ => CountReference::default(),
+        };
+        let mut scores = read(ctx, &data.x, &reference, genes, &training.columns)?;
         let (center, spread) = z_scores(&mut scores, training.columns.len());
-        Ok(Self { genes, design: training.renumbered(), scores, center, spread })
+        Ok(Self { genes, cohort: training.renumbered(), scores, center, spread, reference })
     }
 
     /// The first `size` genes, or all if there are fewer.
     pub fn matrix(&self, size: usize) -> Result<Matrix<'_>> {
-        let (size, samples) = (size.min(self.genes.len()), self.design.columns.len());
+        let (size, samples) = (size.min(self.genes.len()), self.cohort.columns.len());
         Matrix::row_major(&self.scores[..size * samples], size, samples)
+            .map(|z| z.with_values(Values::AsIs))
     }
 
     /// The column of a sample that has no value among the first `size` genes.
@@ -93,9 +136,8 @@ impl<'a> Panel<'a> {
         columns.iter().copied().find(|&column| is_blank(column))
     }
 
-    /// The samples' class codes; empty for survival.
-    pub fn codes(&self) -> Vec<i32> {
-        codes(&self.design)
+    pub fn labels(&self) -> Labels<'_> {
+        self.cohort.labels()
     }
 
     /// The rule of the first `size` genes, for a matrix of `n_genes`.
@@ -112,30 +154,23 @@ impl<'a> Panel<'a> {
             n_genes,
             center: self.center[..z.rows()].to_vec(),
             spread: self.spread[..z.rows()].to_vec(),
+            reference: self.reference.clone(),
             ..Default::default()
         };
-        if let Outcome::Classes(labels) = self.design.outcome {
+        if let Response::Classes { .. } = self.cohort.response {
             let options = ClassifierOptions { method, standardize: false, ..Default::default() };
-            let y = Labels { names: labels.names, ..Labels::new(&[]) };
-            model.classifier =
-                train_classifier(ctx, z, Labels { codes: &self.codes(), ..y }, &options)?;
+            model.classifier = train_classifier(ctx, z, self.labels(), &options)?;
         } else {
-            let options = RankOptions { method: Ranker::Cox, ..Default::default() };
-            let (scores, _) = score_genes(ctx, &z, &self.design, &options)?;
-            let signed =
-                scores.iter().map(|gene| gene.statistic.sqrt().copysign(gene.effect - 1.0));
+            let scores = score_genes(ctx, &z, &self.cohort, &RankOptions::default())?;
+            let signed = scores.iter().map(|gene| match self.cohort.survival() {
+                Some(_) => gene.statistic.sqrt().copysign(gene.effect - 1.0),
+                None => gene.statistic,
+            });
             model.risk_weights = signed.map(or_zero).collect();
             let length = dot(&model.risk_weights, &model.risk_weights).sqrt();
             model.risk_weights.iter_mut().for_each(|weight| *weight = or_zero(*weight / length));
         }
         Ok(model)
-    }
-}
-
-fn codes(design: &Design) -> Vec<i32> {
-    match design.outcome {
-        Outcome::Classes(labels) => pick(labels.codes, &design.entries),
-        Outcome::Survival { .. } => Vec::new(),
     }
 }
 
@@ -174,20 +209,33 @@ impl SignatureModel {
     }
 
     /// How well this rule predicts samples that it has not seen.
-    pub(super) fn test(&self, ctx: &Context, x: &Matrix, held_out: &Design) -> Result<Tally> {
+    pub(super) fn test(&self, ctx: &Context, x: &Matrix, held_out: &Cohort) -> Result<Tally> {
         let samples = held_out.columns.len();
-        let mut z = x.copy_finite(ctx, &self.genes, &held_out.columns)?;
+        let mut z = read(ctx, x, &self.reference, &self.genes, &held_out.columns)?;
         self.scale(&mut z, samples);
-        if let Outcome::Survival { survival, .. } = held_out.outcome {
-            let subjects = survival.subset(&held_out.entries);
-            let pairs = concordance_index(ctx, subjects.view(), &self.risks(&z, samples))?;
-            let trials = pairs.concordant + pairs.discordant + pairs.tied;
-            let variance = or_zero(pairs.std_error * trials).powi(2);
-            return Ok(Tally { hits: pairs.concordant + pairs.tied / 2.0, trials, variance });
-        }
-        let predicted =
-            classify(ctx, &self.classifier, Matrix::row_major(&z, self.genes.len(), samples)?)?;
-        let hits = predicted.iter().zip(codes(held_out)).filter(|&(&a, b)| a == b).count();
-        Ok(Tally { hits: hits as f64, trials: samples as f64, variance: 0.0 })
+        let pairs = match &held_out.response {
+            Response::Classes { codes, .. } => {
+                let z = Matrix::row_major(&z, self.genes.len(), samples)?.with_values(Values::AsIs);
+                let predicted = classify(ctx, &self.classifier, z)?;
+                let hits = predicted.iter().zip(codes).filter(|(a, b)| a == b).count();
+                return Ok(Tally { hits: hits as f64, trials: samples as f64, variance: 0.0 });
+            }
+            Response::Survival(subjects) => {
+                concordance_index(ctx, subjects.view(), &self.risks(&z, samples))?
+            }
+            // A higher value stands for an earlier event.
+            Response::Trend(values) => {
+                let mut time: Vec<f64> = values.iter().map(|value| -value).collect();
+                Ranks::default().midranks(&mut time);
+                concordance_index(
+                    ctx,
+                    Survival::new(&time, &vec![1; samples]),
+                    &self.risks(&z, samples),
+                )?
+            }
+        };
+        let trials = pairs.concordant + pairs.discordant + pairs.tied;
+        let variance = or_zero(pairs.std_error * trials).powi(2);
+        Ok(Tally { hits: pairs.concordant + pairs.tied / 2.0, trials, variance })
     }
 }

@@ -5,7 +5,7 @@ use strum::{Display, EnumString, VariantArray};
 use crate::base::error::ensure;
 use crate::classify::ClassifierMethod;
 use crate::prepare::{FilterOptions, checked_reference, smoothing_places};
-use crate::rank::{Outcome, RankOptions, Ranker};
+use crate::rank::{Cohort, RankOptions, Ranker, Response};
 use crate::{Context, Matrix, Result};
 
 /// What picks one of a ranker's nested gene sets.
@@ -23,7 +23,7 @@ pub enum Criterion {
     Dunn,
     /// The figure of merit of the classes, on standardised genes.
     Fom,
-    /// For survival: a risk score's inner cross-validated concordance.
+    /// For survival or a trend: a score's inner cross-validated concordance.
     Concordance,
 }
 
@@ -103,24 +103,26 @@ impl SignatureOptions {
         &self,
         ctx: &Context,
         x: &Matrix,
-        y: Outcome,
+        cohort: &Cohort,
         broad: bool,
     ) -> Result<Self> {
         use Ranker::{Cox, Cutpoint, Gs1, Gs2, Logrank, Moderated, Mrmr, Sam, SvmRfe, Wilcoxon};
-        let is_survival = matches!(y, Outcome::Survival { .. });
-        let (rankers, criteria): (&[Ranker], &[Criterion]) = match is_survival {
-            true => (&[Cox, Logrank, Cutpoint], &[Criterion::Concordance]),
-            false => {
-                (&[Moderated, Sam, Wilcoxon, Gs1, Gs2, Mrmr, SvmRfe], &Criterion::VARIANTS[..5])
-            }
+        let has_classes = matches!(cohort.response, Response::Classes { .. });
+        let rankers: &[Ranker] = match cohort.survival() {
+            Some(_) if cohort.covariates().rows() > 0 => &[Cox],
+            Some(_) => &[Cox, Logrank, Cutpoint],
+            None if cohort.is_adjusted() || !has_classes => &[Moderated],
+            None => &[Moderated, Sam, Wilcoxon, Gs1, Gs2, Mrmr, SvmRfe],
         };
+        let criteria =
+            if has_classes { &Criterion::VARIANTS[..5] } else { &[Criterion::Concordance] };
         let mut own = Self {
             rankers: distinct_or(&self.rankers, if broad { rankers } else { &rankers[..1] }),
             criteria: distinct_or(&self.criteria, if broad { criteria } else { &criteria[..1] }),
             ..self.clone()
         };
         for criterion in &own.criteria {
-            let needs = if is_survival { "classes" } else { "survival" };
+            let needs = if has_classes { "survival or a trend" } else { "classes" };
             ensure!(
                 criteria.contains(criterion),
                 "criteria: \"{criterion}\" needs {needs} as the outcome"

@@ -1,13 +1,13 @@
 //! Applying a signature to a new cohort.
 
-use std::collections::HashMap;
-
 use strum::{Display, EnumString, VariantArray};
 
 use super::model::{SignatureModel, z_scores};
+use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts};
 use crate::base::error::ensure;
+use crate::base::pairing::{Named, Side, pair};
 use crate::classify::{classify, rule_scores};
-use crate::{Context, Matrix, Names, Result};
+use crate::{Context, Matrix, Names, Result, Values};
 
 /// Whose means and standard deviations turn a new cohort's values into z-scores.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
@@ -38,12 +38,14 @@ pub struct Prediction {
     pub score: Vec<f64>,
     /// The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
     pub absent: Vec<usize>,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Applies a signature to a cohort, which it never smooths.
 ///
 /// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-/// `x` must have the rows of training.
+/// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
 pub fn predict_signature(
     ctx: &Context,
     model: &SignatureModel,
@@ -58,10 +60,25 @@ pub fn predict_signature(
             && [model.center.len(), model.spread.len()] == [genes; 2]
             && model.risk_weights.len() + model.classifier.center.len() == genes
             && (model.risk_weights.is_empty() || model.classifier.center.is_empty())
-            && model.genes.iter().all(|&gene| gene < model.n_genes),
+            && model.reference.level.len() == model.reference.genes.len()
+            && [0, model.reference.genes.len()].contains(&model.reference.names.len())
+            && model.genes.iter().chain(&model.reference.genes).all(|&gene| gene < model.n_genes),
         "model: its parts do not fit together"
     );
-    let rows = find_rows(model, names, &x)?;
+    let rows = find_rows(ctx, model, names, &x)?;
+    let is_counts = holds_counts(ctx, model, &rows, &x)?;
+    let (logs, expression);
+    let x = if !is_counts {
+        x
+    } else if model.reference.genes.is_empty() {
+        expression = Expression::unfiltered(ctx, x.with_values(Values::Counts))?;
+        expression.all()
+    } else {
+        let (genes, level) = shared_reference(model, &x);
+        logs = scales_against(ctx, &x, &ctx.collect(0..samples, "the samples")?, &genes, &level)?;
+        x.logged(&logs)
+    };
+    let values = if is_counts { Values::Counts } else { Values::AsIs };
     let mut z: Vec<f64> = ctx.zeros(genes.saturating_mul(samples), "the signature's genes")?;
     for (values, row) in z.chunks_exact_mut(samples).zip(&rows) {
         values.fill(f64::NAN);
@@ -100,50 +117,82 @@ pub fn predict_signature(
             label: score.iter().map(|&risk| 1 + i32::from(risk > 0.0)).collect(),
             score,
             absent,
+            values,
         });
     }
-    let z = Matrix::row_major(&z, genes, samples)?;
+    let z = Matrix::row_major(&z, genes, samples)?.with_values(Values::AsIs);
     let classifier = model.classifier.lacking(&absent);
     let (label, rules) = (classify(ctx, &classifier, z)?, rule_scores(ctx, &classifier, z)?);
     let score = match rules[0].len() {
         2 => rules.iter().map(|own| own[1] - own[0]).collect(),
         _ => rules.concat(),
     };
-    Ok(Prediction { label, score, absent })
+    Ok(Prediction { label, score, absent, values })
+}
+
+/// A signature that was trained on counts cannot take any other unlogged values as they are either.
+fn holds_counts(
+    ctx: &Context,
+    model: &SignatureModel,
+    rows: &[Option<usize>],
+    x: &Matrix,
+) -> Result<bool> {
+    let values =
+        || rows.iter().flatten().flat_map(|&row| (0..x.columns()).map(move |at| x.get(row, at)));
+    let is_unlogged =
+        || values().any(|value| value > LARGEST_LOG) && !values().any(|value| value < 0.0);
+    let has_reference = !model.reference.genes.is_empty();
+    Ok(has_reference && x.values() == Values::Auto && is_unlogged()
+        || takes_counts(ctx, x, &model.center)?)
+}
+
+/// The rows of the reference's genes that `x` has, and their levels.
+fn shared_reference(model: &SignatureModel, x: &Matrix) -> (Vec<usize>, Vec<f64>) {
+    let (reference, theirs) = (&model.reference, x.row_names());
+    if is_in_training_order(model, &reference.genes, (&reference.names).into(), x) {
+        return (reference.genes.clone(), reference.level.clone());
+    }
+    let rows = theirs.first_positions();
+    let found = |(name, &level): (&String, &f64)| Some((*rows.get(name.as_bytes())?, level));
+    reference.names.iter().zip(&reference.level).filter_map(found).unzip()
+}
+
+/// Whether these genes stand in `x` where they stood in training, as far as names can tell.
+fn is_in_training_order(model: &SignatureModel, rows: &[usize], names: Names, x: &Matrix) -> bool {
+    let stands = |(name, &row): (&[u8], &usize)| x.row_names().get(row) == name;
+    x.rows() == model.n_genes && (x.row_names().is_empty() || names.iter().zip(rows).all(stands))
 }
 
 /// Each gene's row in `x`, if it has one.
-fn find_rows(model: &SignatureModel, names: Names, x: &Matrix) -> Result<Vec<Option<usize>>> {
+fn find_rows(
+    ctx: &Context,
+    model: &SignatureModel,
+    names: Names,
+    x: &Matrix,
+) -> Result<Vec<Option<usize>>> {
     let (theirs, genes) = (x.row_names(), model.genes.len());
     ensure!(
         [0, genes].contains(&names.len()),
         "names: has {} entries for {genes} genes",
         names.len()
     );
-    let is_named = !names.is_empty() && !theirs.is_empty();
-    let stands = |(name, &row): (&[u8], &usize)| theirs.get(row) == name;
-    if x.rows() == model.n_genes && (!is_named || names.iter().zip(&model.genes).all(stands)) {
+    if is_in_training_order(model, &model.genes, names, x) {
         return Ok(model.genes.iter().copied().map(Some).collect());
     }
     ensure!(
-        is_named,
+        !names.is_empty() && !theirs.is_empty(),
         "x: has {} genes, not the {} of training, so both need gene names",
         x.rows(),
         model.n_genes
     );
-    let mut rows: HashMap<&[u8], Option<usize>> = names.iter().map(|name| (name, None)).collect();
-    for (row, name) in theirs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-        ensure!(
-            rows.get_mut(name).is_none_or(|found| found.replace(row).is_none()),
-            "x: has several rows for the signature's gene {}; keep one, or average them",
-            theirs.quote(row)
-        );
-    }
-    ensure!(
-        rows.values().any(Option::is_some),
-        "x: has none of the signature's genes: they are like {}, and its own like {}",
-        names.quote(0),
-        theirs.quote(0)
-    );
-    Ok(names.iter().map(|name| rows[name]).collect())
+    // Probes of one gene all take its row.
+    let first = names.first_positions();
+    let is_first = |&(at, name): &(usize, &[u8])| first.get(name) == Some(&at);
+    let (places, distinct): (Vec<usize>, Vec<&[u8]>) =
+        names.iter().enumerate().filter(is_first).unzip();
+    ensure!(!distinct.is_empty(), "names: are all missing");
+    let wanted = Side::new("the signature", Names::of_bytes(&distinct), distinct.len());
+    let rows = pair(ctx, Named::Gene, wanted, Side::new("x", theirs, x.rows()))?;
+    let row = |name| rows[places.binary_search(first.get(name)?).ok()?];
+    Ok(names.iter().map(row).collect())
 }

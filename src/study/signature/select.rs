@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::criterion::{Selections, best};
 use super::folds::Folds;
-use super::model::{Panel, SignatureModel, Tally};
+use super::model::{Data, Panel, SignatureModel, Tally};
 use super::options::{SignatureOptions, Stop};
 use crate::base::random::{Purpose, derive_seed};
-use crate::rank::{Design, Outcome};
+use crate::rank::{Cohort, Outcome};
 use crate::stability::{Stability, StabilityOptions, stability};
 use crate::study::Provenance;
 use crate::study::selection::most_frequent;
-use crate::{Context, Dropped, Matrix, Result, Sets};
+use crate::{Context, Dropped, Matrix, Result, Sets, Values};
 
 /// A gene signature.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +36,8 @@ pub struct Signature {
     pub trained_on: Provenance,
     /// The samples and outcomes that had no partner.
     pub dropped: Dropped,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
@@ -48,16 +50,17 @@ pub fn select_signature(
     y: Outcome,
     options: &SignatureOptions,
 ) -> Result<Signature> {
-    let (design, dropped) = Design::new(ctx, &x, y)?;
-    let options = &options.resolved(ctx, &x, y, false)?;
+    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let options = &options.resolved(ctx, &x, &cohort, false)?;
+    let data = Data::new(ctx, x, &cohort)?;
     let outer =
-        Folds::new(ctx, &design, options.folds, derive_seed(options.seed, Purpose::Repeat, 0))?;
+        Folds::new(ctx, &cohort, options.folds, derive_seed(options.seed, Purpose::Repeat, 0))?;
     // The run on all samples comes first, so that its errors are the ones reported.
     let runs = ctx.map(usize::MAX, outer.count + 1, |ctx, run| {
         let Some(fold) = run.checked_sub(1) else {
-            return Ok((Some(procedure(ctx, &x, &design, options)?), Tally::default()));
+            return Ok((Some(procedure(ctx, &data, &cohort, options)?), Tally::default()));
         };
-        let model = procedure(ctx, &x, &outer.without(fold, fold), options)?.model;
+        let model = procedure(ctx, &data, &outer.without(fold, fold), options)?.model;
         Ok((None, model.test(ctx, &x, &outer.only(fold))?))
     })?;
     let performance = runs.iter().map(|run| run.1).sum::<Tally>().share();
@@ -71,8 +74,9 @@ pub fn select_signature(
         sizes: found.sizes,
         curve: found.curve.iter().map(|tally| tally.share()).collect(),
         model: found.model,
-        trained_on: Provenance::of(ctx, &x, &design)?,
+        trained_on: Provenance::of(ctx, &x, &cohort)?,
         dropped,
+        values: data.x.values(),
     })
 }
 
@@ -87,18 +91,19 @@ struct Found {
 /// Everything that learns from the samples.
 fn procedure(
     ctx: &Context,
-    x: &Matrix,
-    design: &Design,
+    data: &Data,
+    cohort: &Cohort,
     options: &SignatureOptions,
 ) -> Result<Found> {
-    let folds = Folds::new(ctx, design, options.folds, options.seed)?;
-    let selections = Selections::new(ctx, x, folds, options)?;
+    let x = &data.x;
+    let folds = Folds::new(ctx, cohort, options.folds, options.seed)?;
+    let selections = Selections::new(ctx, data, folds, options)?;
     let folds = &selections.folds;
     // A size is judged on each part by the order of the fold that has not seen that part.
     let own_order =
         |fold: usize| Ok(aggregate(ctx, x, &selections, fold..fold + 1, options)?.order);
     let orders = (0..folds.count).map(own_order).collect::<Result<Vec<_>>>()?;
-    let panel = |fold: usize| Panel::new(ctx, x, &orders[fold], &folds.without(fold, fold));
+    let panel = |fold: usize| Panel::new(ctx, data, &orders[fold], &folds.without(fold, fold));
     let panels = (0..folds.count).map(panel).collect::<Result<Vec<_>>>()?;
     let mut sizes = match options.stop {
         Stop::Best => options.sizes.clone(),
@@ -120,7 +125,8 @@ fn procedure(
     let Aggregate { order, frequency, sets } =
         aggregate(ctx, x, &selections, 0..folds.count, options)?;
     let size = sizes[best(&curve)];
-    let model = Panel::new(ctx, x, &order, design)?.fit(ctx, size, options.classifier, x.rows())?;
+    let model =
+        Panel::new(ctx, data, &order, cohort)?.fit(ctx, size, options.classifier, x.rows())?;
     Ok(Found { model, frequency, sets, sizes, curve })
 }
 

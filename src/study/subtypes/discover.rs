@@ -3,14 +3,14 @@
 use ndarray::{Array2, ArrayView2, s};
 use rand::seq::SliceRandom;
 
-use super::cohort::{Cohort, Scores};
 use super::find::{SubtypeOptions, Subtypes};
+use super::patients::{Patients, Scores};
 use crate::base::error::ensure;
 use crate::base::labels::Levels;
-use crate::base::pairing::pick;
 use crate::base::random::{Purpose, stream};
 use crate::base::relabel::MAX_ARRANGEMENTS;
 use crate::base::resample::tally_batches;
+use crate::base::samples::pick;
 use crate::base::simd::or_zero;
 use crate::base::sort::largest;
 use crate::base::standardize::standardize;
@@ -35,7 +35,7 @@ pub fn discover_subtypes(
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
     let SubtypeOptions { permutations, seed, .. } = *options;
-    let cohort = Cohort::new(ctx, &x, y, options)?;
+    let patients = Patients::new(ctx, &x, y, options)?;
     ensure!(
         (1..=MAX_ARRANGEMENTS).contains(&permutations),
         "permutations: is {permutations}, but must be 1 to {MAX_ARRANGEMENTS}"
@@ -44,13 +44,13 @@ pub fn discover_subtypes(
         options.random_sets == 0,
         "random_sets: genes chosen by survival beat them by design; give genes"
     );
-    let scores = Scores::new(ctx, &x, ctx.collect(0..x.rows(), "the genes")?)?;
+    let scores = Scores::of_all(ctx, &patients.expression)?;
     let top = options.top.min(scores.rows.len());
-    cohort.ensure_enough("top", top)?;
-    let screen = Screen::new(ctx, &cohort, &scores, top)?;
+    patients.ensure_enough("top", top)?;
+    let screen = Screen::new(ctx, &patients, &scores, top)?;
 
     let chosen = screen.choose(ctx, &[(0..screen.outcome.len()).collect()])?.concat();
-    let mut found = cohort.subtypes(ctx, &scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
+    let mut found = patients.subtypes(ctx, &scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
     let work = x.len() / 8 + x.columns().pow(2) * (10 + top / 16);
     let hits = tally_batches(
         ctx,
@@ -63,8 +63,8 @@ pub fn discover_subtypes(
             let orders: Vec<Vec<usize>> =
                 batch.map(|number| screen.permutation(seed, number)).collect();
             for (order, chosen) in orders.iter().zip(screen.choose(ctx, &orders)?) {
-                let columns = pick(&cohort.design.columns, order);
-                hits[0] += u64::from(cohort.matches(
+                let columns = pick(&patients.cohort.columns, order);
+                hits[0] += u64::from(patients.matches(
                     ctx,
                     &scores.gather(ctx, &chosen)?,
                     &columns,
@@ -92,8 +92,8 @@ struct Screen {
 }
 
 impl Screen {
-    fn new(ctx: &Context, cohort: &Cohort, scores: &Scores, top: usize) -> Result<Self> {
-        let (columns, survival) = (&cohort.design.columns, cohort.subjects.view());
+    fn new(ctx: &Context, patients: &Patients, scores: &Scores, top: usize) -> Result<Self> {
+        let (columns, survival) = (&patients.cohort.columns, patients.subjects.view());
         let schedule = Schedule::new(ctx, &survival)?;
         ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
         let mut outcome = vec![0.0; columns.len()];

@@ -2,7 +2,7 @@
 
 use rand::seq::index;
 
-use super::cohort::{Cohort, Scores};
+use super::patients::{Patients, Scores};
 use crate::base::error::ensure;
 use crate::base::random::{Purpose, stream};
 use crate::base::relabel::MAX_ARRANGEMENTS;
@@ -10,7 +10,7 @@ use crate::base::resample::tally;
 use crate::cluster::{Linkage, Metric, Tree};
 use crate::study::Provenance;
 use crate::survival::{KaplanMeier, Logrank, PMethod, Survival};
-use crate::{Context, Dropped, Genes, Matrix, Result};
+use crate::{Context, Dropped, Genes, Matrix, Result, Values};
 
 /// Settings of [`find_subtypes`] and of `discover_subtypes`.
 #[derive(Debug, Clone)]
@@ -70,6 +70,8 @@ pub struct Subtypes {
     pub dropped: Dropped,
     /// The share of the random sets, and the given one, whose chi-square is as large; else NaN.
     pub p_random: f64,
+    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+    pub values: Values,
 }
 
 /// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
@@ -83,16 +85,20 @@ pub fn find_subtypes(
     genes: Genes,
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
-    let cohort = Cohort::new(ctx, &x, y, options)?;
-    options.trained_on.ensure_independent(&Provenance::of(ctx, &x, &cohort.design)?)?;
+    let patients = Patients::new(ctx, &x, y, options)?;
+    options.trained_on.ensure_independent(&Provenance::of(ctx, &x, &patients.cohort)?)?;
     let (rows, absent) = genes.find(ctx, &x)?;
     ensure!(!rows.is_empty(), "genes: is empty");
-    let Scores { rows, constant, values } = Scores::new(ctx, &x, rows)?;
-    cohort.ensure_enough("genes", rows.len())?;
-    let mut found =
-        Subtypes { genes: rows, absent, constant, ..cohort.subtypes(ctx, &values, PMethod::Auto)? };
+    let Scores { rows, constant, values } = Scores::new(ctx, &patients.expression, rows)?;
+    patients.ensure_enough("genes", rows.len())?;
+    let mut found = Subtypes {
+        genes: rows,
+        absent,
+        constant,
+        ..patients.subtypes(ctx, &values, PMethod::Auto)?
+    };
     if options.random_sets > 0 {
-        found.p_random = against_random_sets(ctx, &x, &cohort, &found, options)?;
+        found.p_random = against_random_sets(ctx, &x, &patients, &found, options)?;
     }
     Ok(found)
 }
@@ -100,7 +106,7 @@ pub fn find_subtypes(
 fn against_random_sets(
     ctx: &Context,
     x: &Matrix,
-    cohort: &Cohort,
+    patients: &Patients,
     found: &Subtypes,
     options: &SubtypeOptions,
 ) -> Result<f64> {
@@ -109,7 +115,12 @@ fn against_random_sets(
         sets <= MAX_ARRANGEMENTS,
         "random_sets: is {sets}, but at most {MAX_ARRANGEMENTS} are drawn"
     );
-    let all = Scores::new(ctx, x, ctx.collect(0..x.rows(), "the genes")?)?;
+    let all = Scores::of_all(ctx, &patients.expression)?;
+    ensure!(
+        size <= all.rows.len(),
+        "random_sets: {size} genes are given, but only {} have enough reads to be drawn",
+        all.rows.len()
+    );
     let work = x.columns().pow(2) * (10 + size / 16);
     let hits = tally(
         ctx,
@@ -121,7 +132,8 @@ fn against_random_sets(
             let mut random = stream(options.seed, Purpose::GeneSet, number as u64);
             let scores =
                 all.gather(ctx, &index::sample(&mut random, all.rows.len(), size).into_vec())?;
-            hits[0] += u64::from(cohort.matches(ctx, &scores, &cohort.design.columns, found)?);
+            hits[0] +=
+                u64::from(patients.matches(ctx, &scores, &patients.cohort.columns, found)?);
             Ok(())
         },
     )?;

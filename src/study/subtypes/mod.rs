@@ -1,8 +1,8 @@
 //! Clustering a cohort on some genes, and comparing the clusters' survival.
 
-mod cohort;
 mod discover;
 mod find;
+mod patients;
 
 pub use discover::discover_subtypes;
 pub use find::{SubtypeOptions, Subtypes, find_subtypes};

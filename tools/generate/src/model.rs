@@ -110,6 +110,12 @@ impl Interface {
         self.definitions.iter().find(|definition| definition.name == name)
     }
 
+    /// The function that makes this view of a description.
+    pub fn constructor(&self, view: &Type) -> Option<&Function> {
+        let is_view = matches!(self.find(view.base())?.shape, Shape::Struct { .. });
+        self.functions.iter().find(|function| is_view && function.returns.as_ref() == Some(view))
+    }
+
     /// The functions that take a context and return a status.
     pub fn analyses(&self) -> impl Iterator<Item = &Function> {
         let status = Some(Type::Named("mstat_status".into()));

@@ -63,7 +63,16 @@ impl Tables<'_> {
             format!("pointer_to_{base}")
         };
         if self.described.insert(label.clone()) {
-            let details = self.details(ty);
+            let mut details = self.details(ty);
+            if let Some(Function { name, parameters, .. }) = self.interface.constructor(ty) {
+                // A description may hold the very view that it describes.
+                self.text += &format!(
+                    "static const type {label};\n\
+                     static void make_{base}(const void *source, void *out) {{ *({base} *)out = {name}(source); }}\n"
+                );
+                let source = self.describe(&Type::Named(parameters[0].ty.base().into()));
+                details += &format!(", .source = {source}, .make = make_{base}");
+            }
             self.text += &format!(
                 "static const type {label} = {{.size = sizeof({}), {details}}};\n",
                 ty.in_c()

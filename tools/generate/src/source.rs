@@ -80,7 +80,8 @@ impl Reader {
                 let shape =
                     match item.attrs.iter().any(|attribute| attribute.path().is_ident("repr")) {
                         true => {
-                            Shape::Struct { fields: self.fields(&item.fields), has_init: false }
+                            let fields = self.fields(&item.fields);
+                            Shape::Struct { has_init: fields[0].name == "size", fields }
                         }
                         false => Shape::Opaque,
                     };

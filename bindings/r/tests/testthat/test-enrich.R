@@ -56,7 +56,7 @@ test_that("identifiers may be numbers, and missing ones are no genes", {
   expect_refused(enrich("a", list("a")), "universe: is needed")
   expect_refused(enrich("a", "a", "a"), "sets: must be a list")
   expect_refused(enrich(list("a", TRUE), list("a"), "a"), "genes: entry 2 must hold gene names")
-  expect_refused(enrich("Myc", list("MYC"), "MYC"), "genes: none is in the universe")
+  expect_refused(enrich("Trp53", list("TP53"), "TP53"), "genes: none is in the universe")
 })
 
 test_that("read_gmt takes untidy files", {

@@ -66,19 +66,19 @@ test_that("a column of identifiers is no sample", {
   }
   expect_identical(rank_genes(data.frame(Entrez_Gene_Id = c(7157, 4609), x), classes), expected)
   portal <- data.frame(Hugo_Symbol = rownames(x), Entrez_Gene_Id = 1:2, x)
-  expect_message(expect_identical(rank_genes(portal, classes), expected), "Entrez_Gene_Id of x is no sample")
+  expect_message(expect_identical(rank_genes(portal, classes), expected), "left out: Entrez_Gene_Id")
   expect_message(expect_length(standardize_genes(data.frame(X = 1:2, round(x))), 14L), "taken as a sample")
   expect_length(expect_silent(standardize_genes(data.frame(X = c(1, 2.5), x))), 14L)
 })
 
-test_that("a continuous outcome is not taken as classes", {
+test_that("measured numbers get a test of trend, and codes stay classes", {
   x <- simulate_cohort(5, 60, seed = 1)$x
-  for (y in list(rep(1:10 / 4, 6L), c(1:31, 1:29) + 40, cbind(21:80))) {
-    expect_refused(rank_genes(x, y), "use Surv(time, event), and for classes factor(y)")
+  for (y in list(rep(1:10 / 4, 6L), c(1:31, 1:29) + 40, cbind(21:80), rep(41:70, 2L), rep(1:6 / 4, 10L), 1:60)) {
+    expect_output(print(rank_genes(x, y)), "test of a trend")
+    expect_refused(train_classifier(x, y), "looks continuous")
   }
-  expect_message(rank_genes(x, rep(41:70, 2L)), "30 distinct values of y are taken as classes")
-  for (y in list(rep(1:6 / 4, 10L), rep_len(1:40, 60L), factor(rep(1:30 / 4, 2L)))) {
-    expect_silent(rank_genes(x, y))
+  for (y in list(rep(1:3 * 10, 20L), rep_len(1:40, 60L), rep(101:110, 6L), factor(rep(1:30 / 4, 2L)))) {
+    expect_output(print(rank_genes(x, y)), paste("F test of", length(unique(y)), "classes"))
   }
 })
 

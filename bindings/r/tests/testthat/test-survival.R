@@ -135,7 +135,7 @@ test_that("named groups and covariates follow a named Surv object", {
   sex <- setNames(lung$sex, rownames(y))
   expect_identical(logrank(y, rev(sex)), logrank(y, sex))
   expect_identical(cox_fit(y, data.frame(sex = rev(sex))), cox_fit(y, data.frame(sex)))
-  expect_refused(cox_fit(y, setNames(sex, toupper(names(sex)))), "no sample name in common")
+  expect_refused(cox_fit(y, setNames(sex, paste0("q", names(sex)))), "no sample name in common")
 })
 
 test_that("blank labels are missing in a combination too", {

@@ -78,5 +78,5 @@ test_that("a similarity graph keeps its isolated items, and clusterings are matc
   expect_named(highly_connected(similarity_graph(x, threshold = 0.99)$edges)$cluster, colnames(x))
   expect_message(index <- compare_clusterings(c(a = 1, b = 1, c = 2, d = 2), c(c = 5, b = 7, a = 7)), "left out: 1")
   expect_identical(index[["minkowski"]], 0)
-  expect_refused(compare_clusterings(c(a = 1, b = 1), c(c = 1, d = 1)), "no item name in common")
+  expect_refused(compare_clusterings(c(a = 1, b = 1), c(c = 1, d = 1)), "no sample name in common")
 })

@@ -1,16 +1,17 @@
 //! A cohort with its follow-up, ready to be clustered on any genes.
 
 use super::find::{SubtypeOptions, Subtypes};
-use crate::base::error::ensure;
-use crate::base::pairing::pick;
+use crate::base::counts::Expression;
+use crate::base::error::{ensure, invalid};
 use crate::base::resample::tie_floor;
+use crate::base::samples::pick;
 use crate::cluster::{CutOptions, Items, Metric, Tree, TreeOptions, cluster_tree, cut_tree};
 use crate::prepare::standardize_rows;
-use crate::rank::Design;
+use crate::rank::Cohort;
 use crate::survival::{
     KaplanMeierOptions, LogrankOptions, PMethod, Subjects, Survival, kaplan_meier, logrank,
 };
-use crate::{Context, Dropped, ErrorKind, Matrix, Names, Result};
+use crate::{Context, Dropped, ErrorKind, Matrix, Names, Result, Values};
 
 /// The z-scores of the genes that vary.
 pub(super) struct Scores {
@@ -21,7 +22,13 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    pub fn new(ctx: &Context, x: &Matrix, mut rows: Vec<usize>) -> Result<Self> {
+    /// Of every gene that is analysed.
+    pub fn of_all(ctx: &Context, expression: &Expression) -> Result<Self> {
+        Self::new(ctx, expression, expression.rows(ctx)?)
+    }
+
+    pub fn new(ctx: &Context, expression: &Expression, mut rows: Vec<usize>) -> Result<Self> {
+        let x = &expression.all();
         let samples = x.columns();
         let mut values = ctx.zeros(rows.len() * samples, "the standardised genes")?;
         let constant = standardize_rows(ctx, x, &rows, &mut values)?;
@@ -42,16 +49,17 @@ impl Scores {
     }
 }
 
-pub(super) struct Cohort<'a> {
-    pub design: Design<'a>,
+pub(super) struct Patients<'a> {
+    pub cohort: Cohort<'a>,
     pub subjects: Subjects,
+    pub expression: Expression<'a>,
     samples: usize,
     names: Names<'a>,
     options: &'a SubtypeOptions,
     dropped: Dropped,
 }
 
-impl<'a> Cohort<'a> {
+impl<'a> Patients<'a> {
     pub fn new(
         ctx: &Context,
         x: &Matrix<'a>,
@@ -64,9 +72,18 @@ impl<'a> Cohort<'a> {
             (2..=samples).contains(&k),
             "k: is {k}, but must be 2 to {samples}, the number of samples"
         );
-        let (design, dropped) = Design::new(ctx, x, y.into())?;
-        let subjects = y.subset(&design.entries);
-        Ok(Self { design, subjects, samples, names: x.column_names(), options, dropped })
+        let (cohort, dropped) = Cohort::new(ctx, x, y.into())?;
+        let subjects = cohort.survival().ok_or_else(|| invalid!("time: is empty"))?.clone();
+        let expression = Expression::new(ctx, *x)?;
+        Ok(Self {
+            cohort,
+            subjects,
+            expression,
+            samples,
+            names: x.column_names(),
+            options,
+            dropped,
+        })
     }
 
     pub fn ensure_enough(&self, argument: &str, genes: usize) -> Result<()> {
@@ -84,7 +101,11 @@ impl<'a> Cohort<'a> {
         let SubtypeOptions { k, metric, linkage, .. } = *self.options;
         let scores = Matrix::row_major(scores, scores.len() / self.samples, self.samples)?;
         let options = TreeOptions { metric, linkage, items: Items::Columns };
-        let tree = cluster_tree(ctx, scores.with_sample_names(self.names)?, &options)?;
+        let tree = cluster_tree(
+            ctx,
+            scores.with_values(Values::AsIs).with_sample_names(self.names)?,
+            &options,
+        )?;
         let cluster = cut_tree(ctx, &tree, &CutOptions { k, ..CutOptions::default() })?;
         Ok((tree, cluster))
     }
@@ -114,7 +135,7 @@ impl<'a> Cohort<'a> {
     /// The whole analysis on these z-scores, without the lists of genes.
     pub fn subtypes(&self, ctx: &Context, scores: &[f64], p_method: PMethod) -> Result<Subtypes> {
         let (tree, cluster) = self.cluster(ctx, scores)?;
-        let group = pick(&cluster, &self.design.columns);
+        let group = pick(&cluster, &self.cohort.columns);
         ensure!(
             group.iter().any(|&subtype| subtype != group[0]),
             "y: only subtype {} has samples with follow-up, so there is nothing to compare",
@@ -136,6 +157,7 @@ impl<'a> Cohort<'a> {
             constant,
             dropped,
             p_random: f64::NAN,
+            values: self.expression.values(),
         })
     }
 }

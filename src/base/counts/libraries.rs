@@ -1,0 +1,132 @@
+//! Passes over read counts: each sample's reads, and the genes that have enough.
+
+use crate::base::context::Context;
+use crate::base::error::{Result, ensure};
+use crate::base::matrix::Matrix;
+use crate::base::simd::{max_by, or_zero, vectorized};
+
+/// Beyond this, products of counts could overflow.
+const MOST_READS: f64 = 1e30;
+
+/// Applies `summarize` to the counts of each of these samples, with its place among them.
+pub(super) fn map_samples<T: Clone + Default + Send, S: Send>(
+    ctx: &Context,
+    x: &Matrix,
+    columns: &[usize],
+    work: usize,
+    new_state: impl Fn(&Context) -> Result<S> + Sync,
+    summarize: impl Fn(&Context, &mut S, usize, &[f64]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    // Stored gene after gene, neighbouring samples share their cache lines.
+    let genes = x.rows();
+    let batch = if x.is_column_major() { 4096 / genes + 1 } else { 8 }.min(columns.len());
+    let mut results = ctx.collect(columns.iter().map(|_| T::default()), "the samples")?;
+    ctx.for_each_with(
+        work * genes * columns.len(),
+        columns.chunks(batch).zip(results.chunks_mut(batch)).enumerate(),
+        |ctx| Ok((ctx.zeros(batch * genes, "some samples")?, new_state(ctx)?)),
+        |ctx, (counts, state), (task, (columns, results))| {
+            if !x.is_column_major() {
+                x.transpose().copy_rows(columns.iter().copied(), 0..genes, counts);
+            }
+            for (place, spare) in counts.chunks_exact_mut(genes).take(columns.len()).enumerate() {
+                let counts = match x.is_column_major() {
+                    true => vectorized(
+                        #[inline(always)]
+                        || x.column(columns[place], 0..genes, spare),
+                    ),
+                    false => spare,
+                };
+                results[place] = summarize(ctx, state, task * batch + place, counts)?;
+            }
+            Ok(())
+        },
+    )?;
+    Ok(results)
+}
+
+/// The reads of each of these samples. A negative count and a sample without reads are errors.
+pub(crate) fn totals(ctx: &Context, x: &Matrix, columns: &[usize]) -> Result<Vec<f64>> {
+    let total = |ctx: &Context, (): &mut (), place: usize, counts: &[f64]| {
+        let (total, is_valid) = vectorized(
+            #[inline(always)]
+            || (exact_sum(counts), max_by(counts, |count| -count) <= 0.0),
+        );
+        if !(is_valid && total <= MOST_READS) {
+            let is_bad = |count: &f64| *count < 0.0 || *count > MOST_READS;
+            if let Some(row) = counts.iter().position(is_bad) {
+                let cause = format!("is {}, which is no read count", counts[row]);
+                return Err(x.bad_value(ctx, row, columns[place], &cause));
+            }
+        }
+        ensure!(
+            total > MOST_READS.recip(),
+            "x: {} has no reads in the genes that are used; leave it out",
+            ctx.describe("sample", x.column_names(), columns[place])
+        );
+        Ok(total)
+    };
+    map_samples(ctx, x, columns, 1, |_| Ok(()), total)
+}
+
+/// A sum with its rounding errors added back, so that the order of the genes does not show in it.
+#[inline(always)]
+fn exact_sum(counts: &[f64]) -> f64 {
+    const LANES: usize = 8;
+    let add = |sum: &mut f64, error: &mut f64, value: f64| {
+        let next = *sum + value;
+        let added = next - *sum;
+        *error += (*sum - (next - added)) + (value - added);
+        *sum = next;
+    };
+    let (mut sums, mut errors, chunks) = ([0.0; LANES], [0.0; LANES], counts.chunks_exact(LANES));
+    let rest = chunks.remainder();
+    for chunk in chunks {
+        (0..LANES).for_each(|lane| add(&mut sums[lane], &mut errors[lane], or_zero(chunk[lane])));
+    }
+    let (mut sum, mut error) = (0.0, errors.iter().sum());
+    sums.iter().chain(rest).for_each(|&value| add(&mut sum, &mut error, or_zero(value)));
+    sum + error
+}
+
+/// The genes that reach their sample's entry of `least` in at least `samples` of the columns, and
+/// have at least `total` reads in all of them.
+pub(super) fn genes_with_reads(
+    ctx: &Context,
+    x: &Matrix,
+    columns: &[usize],
+    least: &[f64],
+    samples: f64,
+    total: f64,
+) -> Result<Vec<usize>> {
+    const BLOCK: usize = 1024;
+    let block = if x.is_column_major() { BLOCK } else { 32 };
+    let mut passes: Vec<bool> = ctx.zeros(x.rows(), "the genes")?;
+    ctx.for_each(
+        x.rows() * columns.len(),
+        passes.chunks_mut(block).enumerate(),
+        |_, (at, passes)| {
+            let rows = at * block..at * block + passes.len();
+            let [mut spare, mut reached, mut sums] = [[0.0; BLOCK]; 3];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (&column, &least) in columns.iter().zip(least) {
+                        let counts = x.column(column, rows.clone(), &mut spare);
+                        for ((reached, sum), &count) in
+                            reached.iter_mut().zip(&mut sums).zip(counts)
+                        {
+                            *reached += f64::from(count >= least);
+                            *sum += or_zero(count);
+                        }
+                    }
+                },
+            );
+            for ((passes, reached), sum) in passes.iter_mut().zip(reached).zip(sums) {
+                *passes = reached >= samples - 1e-9 && sum >= total;
+            }
+            Ok(())
+        },
+    )?;
+    ctx.collect((0..x.rows()).filter(|&gene| passes[gene]), "the genes")
+}

@@ -1,0 +1,171 @@
+//! A design as orthonormal terms.
+//!
+//! Blocks get no terms: centring within them is the same as fitting a mean for each, at a cost that
+//! does not grow with their number.
+
+use std::ops::Range;
+
+use crate::base::error::{ensure, invalid};
+use crate::base::labels::Levels;
+use crate::base::samples::pick;
+use crate::base::simd::{dot, max_by};
+use crate::base::standardize::center;
+use crate::classify::positions;
+use crate::rank::cohort::Cohort;
+use crate::{Context, Result};
+
+/// A term of which earlier ones leave less than this share is redundant.
+const LEAST_REMAINDER: f64 = 1e-7;
+const MOST_CLASSES: usize = 1000;
+
+pub(in crate::rank) struct LinearModel {
+    /// The cohort's positions, block after block. The terms have the samples in this order.
+    pub samples: Vec<usize>,
+    pub columns: Vec<usize>,
+    pub blocks: Vec<Range<usize>>,
+    /// Centred within blocks and orthonormal: those of the covariates, then those of the outcome.
+    pub terms: Vec<Vec<f64>>,
+    /// How many belong to the covariates.
+    pub nuisance: usize,
+    /// R, with which the outcome's terms give back its own columns, row after row; and its inverse,
+    /// which turns their coefficients into a slope, or into each class's difference from the first.
+    pub loadings: Vec<Vec<f64>>,
+    pub effects: Vec<Vec<f64>>,
+}
+
+impl LinearModel {
+    /// The model of a `trend` or, without one, of the classes.
+    pub fn new(ctx: &Context, cohort: &Cohort, trend: Option<Vec<f64>>) -> Result<Self> {
+        let members = cohort.blocks(ctx)?;
+        let samples = members.concat();
+        let tested = match trend {
+            Some(values) => vec![pick(&values, &samples)],
+            None => class_indicators(ctx, &pick(cohort.labels().codes, &samples))?,
+        };
+        let (columns, blocks) = (pick(&cohort.columns, &samples), positions(&members));
+        let (loadings, effects) = Default::default();
+        let mut model =
+            Self { samples, columns, blocks, terms: Vec::new(), nuisance: 0, loadings, effects };
+        ensure!(
+            tested[0].iter().any(|&value| value != tested[0][0]),
+            "y: is the same for every sample"
+        );
+        ensure!(
+            model.can_test(ctx, &tested)?,
+            "strata: are confounded with the outcome, which must vary within them"
+        );
+        let (covariates, mut sources) = (cohort.covariates(), Vec::new());
+        for covariate in 0..covariates.rows() {
+            let values = model.samples.iter().map(|&at| covariates.get(covariate, at)).collect();
+            sources.extend(model.add(ctx, values)?.then_some(covariate));
+        }
+        model.nuisance = model.terms.len();
+        for term in &tested {
+            if !model.add(ctx, term.clone())? {
+                let culprit = sources[model.first_confounder(ctx, &tested)?];
+                return Err(invalid!(
+                    "covariates: {} is confounded with the outcome, alone or with what comes before \
+                     it, so their effects cannot be told apart",
+                    ctx.describe("covariate", covariates.row_names(), culprit)
+                ));
+            }
+        }
+        let along = |term: &Vec<f64>| {
+            let centred = tested.iter().cloned().map(|mut own| {
+                center(&mut own);
+                dot(term, &own)
+            });
+            centred.collect()
+        };
+        model.loadings = model.terms[model.nuisance..].iter().map(along).collect();
+        model.effects = upper_inverse(&model.loadings);
+        ensure!(
+            model.columns.len() > model.blocks.len() + model.terms.len(),
+            "y: with its covariates and strata it fits the {} samples exactly, so there is no spread left",
+            model.columns.len()
+        );
+        Ok(model)
+    }
+
+    /// Adds what is new in a term, and tells whether anything was.
+    fn add(&mut self, ctx: &Context, mut term: Vec<f64>) -> Result<bool> {
+        ctx.poll(0.0)?;
+        center(&mut term);
+        let scale = max_by(&term, f64::abs);
+        term.iter_mut().for_each(|value| *value /= scale);
+        let before = dot(&term, &term).sqrt();
+        // The second round takes out what rounding left of the first.
+        for _ in 0..2 {
+            self.blocks.iter().for_each(|block| center(&mut term[block.clone()]));
+            for earlier in &self.terms {
+                let along = dot(earlier, &term);
+                term.iter_mut().zip(earlier).for_each(|(value, part)| *value -= along * part);
+            }
+        }
+        let length = dot(&term, &term).sqrt();
+        let is_new = length > LEAST_REMAINDER * before;
+        if is_new {
+            self.terms.push(term.iter().map(|value| value / length).collect());
+        }
+        Ok(is_new)
+    }
+
+    /// Whether every one of these terms would add something.
+    fn can_test(&mut self, ctx: &Context, tested: &[Vec<f64>]) -> Result<bool> {
+        let known = self.terms.len();
+        tested.iter().try_for_each(|term| self.add(ctx, term.clone()).map(drop))?;
+        Ok(self.terms.drain(known..).len() == tested.len())
+    }
+
+    /// The first term of the covariates with which the outcome can no longer be tested.
+    fn first_confounder(mut self, ctx: &Context, tested: &[Vec<f64>]) -> Result<usize> {
+        for count in (1..self.nuisance).rev() {
+            self.terms.truncate(count);
+            if self.can_test(ctx, tested)? {
+                return Ok(count);
+            }
+        }
+        Ok(0)
+    }
+
+    pub fn tested(&self) -> usize {
+        self.terms.len() - self.nuisance
+    }
+
+    /// One over the largest leverage, which for plain classes is the size of the smallest.
+    pub fn least_group(&self) -> f64 {
+        let leverages = self.blocks.iter().flat_map(|block| {
+            let own =
+                |sample: usize| self.terms.iter().map(|term| term[sample].powi(2)).sum::<f64>();
+            block.clone().map(move |sample| 1.0 / block.len() as f64 + own(sample))
+        });
+        leverages.fold(0.0, f64::max).recip()
+    }
+}
+
+/// The inverse of the upper triangle of a matrix.
+fn upper_inverse(rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let mut inverse = vec![vec![0.0; rows.len()]; rows.len()];
+    for (row, entries) in rows.iter().enumerate().rev() {
+        let (own, later) = inverse[row..].split_first_mut().expect("a counted row");
+        own[row] = 1.0;
+        for (entry, other) in entries[row + 1..].iter().zip(later) {
+            own.iter_mut().zip(other).for_each(|(value, part)| *value -= entry * *part);
+        }
+        own.iter_mut().for_each(|value| *value /= entries[row]);
+    }
+    inverse
+}
+
+/// A term for each class but the first.
+fn class_indicators(ctx: &Context, codes: &[i32]) -> Result<Vec<Vec<f64>>> {
+    let classes = Levels::new(ctx, codes)?.codes;
+    ensure!(
+        classes.len() <= MOST_CLASSES,
+        "y: has {} classes, but a linear model takes at most {MOST_CLASSES}",
+        classes.len()
+    );
+    let indicator =
+        |class: &i32| ctx.collect(codes.iter().map(|code| f64::from(code == class)), "the classes");
+    classes[usize::from(classes.len() > 1)..].iter().map(indicator).collect()
+}
