@@ -1438,6 +1438,8 @@ typedef struct mstat_ranking {
   mstat_values values;
   // For counts, each sample's normalisation factor, or NaN if it was left out; else empty.
   struct mstat_doubles factors;
+  // The p-value by the statistic's textbook law, as R's packages give it.
+  struct mstat_doubles p_asymptotic;
 } mstat_ranking;
 
 // What some parts of a permutation, bootstrap or consensus run have counted.

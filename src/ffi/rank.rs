@@ -60,6 +60,7 @@ outputs! {
         test: *const c_char,
         values: Choice<Values>,
         factors: mstat_doubles,
+        p_asymptotic: mstat_doubles,
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Ranking {
     pub values: Values,
     /// For counts, each sample's normalisation factor, or NaN if it was left out; else empty.
     pub factors: Vec<f64>,
+    /// The p-value by the statistic's textbook law, as R's packages give it.
+    pub p_asymptotic: Vec<f64>,
 }
 
 /// Scores and ranks every gene against an outcome.
@@ -91,6 +93,7 @@ pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -
         status: ctx.collect(scores.iter().map(|score| score.status), what)?,
         effect: ctx.collect(scores.iter().map(|score| score.effect), what)?,
         cutpoint: ctx.collect(splits.iter().map(|score| score.cut), what)?,
+        p_asymptotic: p_value.clone(),
         p_value,
         log_p,
         rank,

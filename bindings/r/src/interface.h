@@ -780,6 +780,7 @@ static const field fields_of_mstat_ranking[] = {
   {"test", &pointer_to_c_char, offsetof(mstat_ranking, test)},
   {"values", &type_mstat_values, offsetof(mstat_ranking, values)},
   {"factors", &type_mstat_doubles, offsetof(mstat_ranking, factors)},
+  {"p_asymptotic", &type_mstat_doubles, offsetof(mstat_ranking, p_asymptotic)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_ranking;

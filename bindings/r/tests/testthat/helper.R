@@ -95,3 +95,46 @@ kmsurv <- function(name) {
   utils::data(list = name, package = "KMsurv", envir = sets)
   sets[[name]]
 }
+
+# The mammary table as downloaded, its counts, and its samples.
+read_mammary <- function() {
+  table <- utils::read.delim(data_file("mammary", "counts_as_downloaded.tsv.gz"))
+  x <- as.matrix(table[-(1:2)])
+  rownames(x) <- table$EntrezGeneID
+  c(list(x = x, table = table), read_table("mammary", "samples.tsv"))
+}
+
+# Negative binomial reads of genes with log-normal means; `change` multiplies the first 5% in each sample.
+draw_counts <- function(depths, genes = 5000L, change = 1) {
+  means <- exp(stats::rnorm(genes, 4, 1.5)) %o% depths
+  changed <- seq_len(genes / 20)
+  means[changed, ] <- means[changed, ] * rep(change, each = length(changed))
+  matrix(
+    stats::rnbinom(length(means), mu = means, size = 20), genes,
+    dimnames = list(paste0("g", seq_len(genes)), paste0("s", seq_along(depths)))
+  )
+}
+
+quietly <- suppressMessages
+
+called <- function(ranking) {
+  which(ranking$p_adjusted <= 0.05)
+}
+
+# The statistics and p-values of limma's moderated test of some columns of a design.
+expect_like_limma <- function(ranking, values, design, columns = ncol(design)) {
+  table <- limma::topTable(limma::eBayes(limma::lmFit(values, design)), columns, n = Inf, sort.by = "none")
+  ranking <- ranking[ranking$status != "too_few_reads", ]
+  testthat::expect_identical(nrow(ranking), nrow(table))
+  expect_close(ranking$statistic, table[[if (length(columns) > 1L) "F" else "t"]], 1e-6, 1e-3)
+  expect_close(ranking$p_asymptotic, table$P.Value, 1e-6)
+  if (length(columns) == 1L) {
+    expect_close(ranking[[intersect(c("difference", "slope"), names(ranking))]], table$logFC, 1e-6, 1e-3)
+  }
+  testthat::expect_gte(sum(table$adj.P.Val[called(ranking)] <= 0.05), 0.9 * sum(table$adj.P.Val <= 0.05))
+}
+
+voom_of <- function(counts, design) {
+  counts <- edgeR::DGEList(counts)
+  limma::voom(edgeR::calcNormFactors(counts[edgeR::filterByExpr(counts, design), , keep.lib.sizes = FALSE]), design)
+}
