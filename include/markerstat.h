@@ -232,6 +232,7 @@ enum mstat_adjustment
   // Benjamini and Yekutieli's false discovery rate, for any dependence.
   MSTAT_ADJUSTMENT_BY = 2,
   // Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
+  // Where those do not reach towards 1, as in a list that was cut, it is Benjamini-Hochberg.
   MSTAT_ADJUSTMENT_STOREY = 3,
 };
 #ifndef __cplusplus
@@ -455,6 +456,39 @@ typedef int32_t mstat_effect;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Where a p-value comes from.
+enum mstat_p_method
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Asymptotic if every group is large enough for that, else from the permutation law.
+  MSTAT_P_METHOD_AUTO = 0,
+  // The chi-square law.
+  MSTAT_P_METHOD_ASYMPTOTIC = 1,
+  // Every arrangement of the labels, up to 200 million.
+  MSTAT_P_METHOD_EXACT = 2,
+  // A sample of arrangements; as a request, all of them if they are few.
+  MSTAT_P_METHOD_PERMUTATION = 3,
+  // For two groups, arrangements drawn towards the observed one and weighted back, which has no
+  // floor. It is only ever a result.
+  MSTAT_P_METHOD_TILTED = 4,
+  // The saddlepoint approximation to the permutation law of a sum of scores. It is only ever a result.
+  MSTAT_P_METHOD_SADDLEPOINT = 5,
+  // For genes in few samples, permuted statistics pooled over all genes. It is only ever a result.
+  MSTAT_P_METHOD_POOLED = 6,
+  // For genes, the textbook law with the variance that noisy samples or low counts give the
+  // statistic. It is only ever a result.
+  MSTAT_P_METHOD_RESCALED = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_p_method mstat_p_method;
+#else
+typedef int32_t mstat_p_method;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What a curve is the distribution of.
 enum mstat_summary
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -521,29 +555,6 @@ enum mstat_scheme
 typedef enum mstat_scheme mstat_scheme;
 #else
 typedef int32_t mstat_scheme;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Where a p-value comes from.
-enum mstat_p_method
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Asymptotic if every group is large enough for that, else by permutation.
-  MSTAT_P_METHOD_AUTO = 0,
-  // The chi-square law.
-  MSTAT_P_METHOD_ASYMPTOTIC = 1,
-  // Every arrangement of the labels, up to 200 million.
-  MSTAT_P_METHOD_EXACT = 2,
-  // A sample of arrangements; as a request, all of them if they are few.
-  MSTAT_P_METHOD_PERMUTATION = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_p_method mstat_p_method;
-#else
-typedef int32_t mstat_p_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -1035,7 +1046,7 @@ typedef struct mstat_cox_result {
   size_t n_dropped;
 } mstat_cox_result;
 
-// Settings of `enrich`.
+// Settings of `enrich` and `enrich_in_matrix`.
 typedef struct mstat_enrich_options {
   // Set by the init function.
   size_t size;
@@ -1045,7 +1056,19 @@ typedef struct mstat_enrich_options {
   int32_t reserved;
   // A set is enriched where its adjusted p is at most this. Default: 0.05.
   double level;
+  // A set with fewer genes in the universe gets no p-value, and does not count as a test. Default: 0.
+  size_t min_size;
+  // The seed of the random outcomes that measure co-expression. Default: 1.
+  uint64_t seed;
 } mstat_enrich_options;
+
+// Settings of `score_sets`.
+typedef struct mstat_score_options {
+  // Set by the init function.
+  size_t size;
+  // A set with fewer genes that are in the matrix and vary is left out. Default: 1.
+  size_t min_size;
+} mstat_score_options;
 
 // Borrowed counts.
 typedef struct mstat_sizes {
@@ -1063,6 +1086,14 @@ typedef struct mstat_name_sets {
   // Optional names of the lists.
   struct mstat_names labels;
 } mstat_name_sets;
+
+// Several sets of indices, stored end to end. Collect one from an iterator of slices or vectors.
+typedef struct mstat_sets {
+  // The first set's members, then the second's, and so on.
+  struct mstat_indices members;
+  // How many members each set has.
+  struct mstat_sizes sizes;
+} mstat_sets;
 
 // Tests of every set in the first signature, then of every set in the second, and so on.
 typedef struct mstat_enrichment {
@@ -1082,7 +1113,23 @@ typedef struct mstat_enrichment {
   struct mstat_doubles log_p;
   // For each test, p adjusted over all the sets.
   struct mstat_doubles p_adjusted;
+  // For each test, the overlap over the one that chance would give.
+  struct mstat_doubles fold_enrichment;
+  // For each test, the shared genes, as positions in the universe or rows of the matrix.
+  struct mstat_sets shared;
+  // For each test, the hypergeometric p-value, which takes genes to be independent.
+  struct mstat_doubles p_hypergeometric;
 } mstat_enrichment;
+
+// A matrix with sets in rows, which any ranker takes.
+typedef struct mstat_set_scores {
+  // The sets that were scored.
+  struct mstat_indices sets;
+  // How many genes each of them has in the matrix.
+  struct mstat_sizes size;
+  // The scores, set after set.
+  struct mstat_doubles scores;
+} mstat_set_scores;
 
 // The shape of one class's profile.
 typedef struct mstat_profile_options {
@@ -1406,11 +1453,18 @@ typedef struct mstat_dropped {
   struct mstat_indices outcomes;
 } mstat_dropped;
 
+// Borrowed sources of p-values.
+typedef struct mstat_p_methods {
+  const mstat_p_method *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_p_methods;
+
 // Every gene's score, in the order of the matrix.
 typedef struct mstat_ranking {
   // The method's statistic; NaN for a gene that could not be scored.
   struct mstat_doubles statistic;
-  // The two-sided p-value; NaN where the method or the gene has none.
+  // The two-sided p-value that holds among many genes; NaN where the method or the gene has none.
   struct mstat_doubles p_value;
   // Its natural logarithm, which stays finite below 1e-308.
   struct mstat_doubles log_p;
@@ -1440,6 +1494,8 @@ typedef struct mstat_ranking {
   struct mstat_doubles factors;
   // The p-value by the statistic's textbook law, as R's packages give it.
   struct mstat_doubles p_asymptotic;
+  // Where `p_value` came from.
+  struct mstat_p_methods p_method;
 } mstat_ranking;
 
 // What some parts of a permutation, bootstrap or consensus run have counted.
@@ -1769,14 +1825,6 @@ typedef struct mstat_stability_options {
   double conf_level;
 } mstat_stability_options;
 
-// Several sets of indices, stored end to end. Collect one from an iterator of slices or vectors.
-typedef struct mstat_sets {
-  // The first set's members, then the second's, and so on.
-  struct mstat_indices members;
-  // How many members each set has.
-  struct mstat_sizes sizes;
-} mstat_sets;
-
 // The stability of a collection of gene sets.
 typedef struct mstat_stability_result {
   // The measure.
@@ -1999,7 +2047,7 @@ typedef struct mstat_logrank_result {
   double p_asymptotic;
   // Where `p_value` came from; never auto.
   mstat_p_method p_method;
-  // How many arrangements it rests on; 0 if it is asymptotic.
+  // How many arrangements it rests on; 0 if it is an approximation.
   size_t arrangements;
   // The weights that were used.
   mstat_weights weights;
@@ -2019,6 +2067,8 @@ typedef struct mstat_logrank_result {
   struct mstat_doubles variance;
   // How many subjects were left out for a missing value.
   size_t n_dropped;
+  // For each group, 1 if it has too few events for the chi-square law, else 0.
+  struct mstat_ints few_events;
 } mstat_logrank_result;
 
 // A cohort's subtypes and their survival.
@@ -2099,13 +2149,6 @@ typedef struct mstat_pairwise_options {
   // Unused.
   int32_t reserved;
 } mstat_pairwise_options;
-
-// Borrowed sources of p-values.
-typedef struct mstat_p_methods {
-  const mstat_p_method *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_p_methods;
 
 // A row for each pair of groups.
 typedef struct mstat_pairwise_result {
@@ -2556,16 +2599,43 @@ mstat_status mstat_concordance_index(struct mstat_context *ctx,
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_enrich_options_init(struct mstat_enrich_options *value, size_t size);
 
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_score_options_init(struct mstat_score_options *value, size_t size);
+
 // Tests each of `sets` for over-representation in each signature of `genes`.
 //
-// The p-value is the hypergeometric upper tail. Only genes of `universe` count, each once, and an
-// empty name is no gene. Takes time linear in the names, the overlaps and the number of tests.
+// The p-value is the hypergeometric upper tail, which takes genes to be independent; prefer
+// `enrich_in_matrix`. Only genes of `universe` count, each once, and an empty name is no gene. Takes time
+// linear in the names, the overlaps and the number of tests.
 mstat_status mstat_enrich(struct mstat_context *ctx,
                           struct mstat_name_sets genes,
                           struct mstat_name_sets sets,
                           struct mstat_names universe,
                           const struct mstat_enrich_options *options,
                           const struct mstat_enrichment **out);
+
+// The same among the genes of the matrix that the signatures were selected from, allowing for their
+// co-expression.
+//
+// Of counts, only genes with enough reads are in the universe. Takes the time of multiplying `x` by
+// 1,024 random outcomes, and memory for one copy of it.
+mstat_status mstat_enrich_in_matrix(struct mstat_context *ctx,
+                                    struct mstat_name_sets genes,
+                                    struct mstat_name_sets sets,
+                                    struct mstat_matrix x,
+                                    const struct mstat_enrich_options *options,
+                                    const struct mstat_enrichment **out);
+
+// Scores each set in each sample by the sum of its genes' z-scores over the root of their number
+// (Lee et al. 2008).
+//
+// A missing value counts as average. Of rows that share a name the first is used, and of counts only
+// genes with enough reads. Takes time linear in the sets' sizes times the samples.
+mstat_status mstat_score_sets(struct mstat_context *ctx,
+                              struct mstat_matrix x,
+                              struct mstat_name_sets sets,
+                              const struct mstat_score_options *options,
+                              const struct mstat_set_scores **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_profile_options_init(struct mstat_profile_options *value, size_t size);
@@ -2752,7 +2822,8 @@ void mstat_permute_options_init(struct mstat_permute_options *value, size_t size
 
 // Tests every gene by permuting the outcome among the samples of each stratum.
 //
-// With covariates or weights, the t and F tests permute standardised residuals.
+// With covariates or weights, the t and F tests permute standardised residuals. Samples
+// whose uneven noise would inflate the statistic are scaled to even noise before they are permuted.
 // Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 // permutations there are.
 mstat_status mstat_permute_genes(struct mstat_context *ctx,
@@ -2939,9 +3010,9 @@ mstat_status mstat_kaplan_meier(struct mstat_context *ctx,
 
 // Tests whether survival differs between the 2 to 256 codes in `group`.
 //
-// The chi-square law rejects too often for small groups. So by default the p-value comes from
-// permuting the labels, within strata, when a group expects under 5 events or its share of the
-// subjects times all events is under 20. Takes time subjects × groups, per arrangement.
+// The chi-square law rejects too often for small groups. So by default the p-value follows the
+// permutation law, within strata, when a group expects under 5 events or its share of the subjects
+// times all events is under 20. It has no floor. Takes time linear in the subjects.
 mstat_status mstat_logrank(struct mstat_context *ctx,
                            struct mstat_survival survival,
                            struct mstat_ints group,

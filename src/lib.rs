@@ -19,6 +19,7 @@ mod base;
 
 pub mod classify;
 pub mod cluster;
+mod enrich;
 pub mod prepare;
 pub mod simulate;
 pub mod stability;

@@ -4,7 +4,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::context::Context;
 use super::error::{Result, ensure};
-use super::sort::sorted;
+use super::sort::{Keyed, sorted};
 
 /// A correction for multiple testing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
@@ -19,6 +19,7 @@ pub enum Adjustment {
     /// Benjamini and Yekutieli's false discovery rate, for any dependence.
     By,
     /// Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
+    /// Where those do not reach towards 1, as in a list that was cut, it is Benjamini-Hochberg.
     Storey,
 }
 
@@ -42,10 +43,7 @@ pub fn adjust_p(ctx: &Context, p: &[f64], options: &AdjustOptions) -> Result<Vec
         Adjustment::Bh | Adjustment::By | Adjustment::Storey => {
             let factor = match options.method {
                 Adjustment::By => (1..=ascending.len()).map(|rank| 1.0 / rank as f64).sum(),
-                Adjustment::Storey => (2.0
-                    * ascending.iter().filter(|test| test.key > 0.5).count().max(1) as f64
-                    / tests)
-                    .min(1.0),
+                Adjustment::Storey => null_share(&ascending),
                 _ => 1.0,
             };
             let mut least = 1.0_f64;
@@ -63,4 +61,15 @@ pub fn adjust_p(ctx: &Context, p: &[f64], options: &AdjustOptions) -> Result<Vec
         }
     }
     Ok(adjusted)
+}
+
+/// Null p-values above 0.5 are uniform, so the largest of them lies near 1 unless the list was cut.
+fn null_share(ascending: &[Keyed]) -> f64 {
+    let upper = &ascending[ascending.partition_point(|test| test.key <= 0.5)..];
+    match upper.last() {
+        Some(largest) if (2.0 * largest.key - 1.0).powf(upper.len() as f64) > 1e-3 => {
+            (2.0 * upper.len() as f64 / ascending.len() as f64).min(1.0)
+        }
+        _ => 1.0,
+    }
 }

@@ -45,6 +45,11 @@ impl Cholesky {
         self.factors[packed(row, row)] > 0.0
     }
 
+    /// Minus infinity if a row was left out.
+    pub fn log_determinant(&self) -> f64 {
+        (0..self.size).map(|row| self.factors[packed(row, row)].ln()).sum()
+    }
+
     /// Replaces b by the solution x, which is zero in the rows left out, and returns bᵀx.
     pub fn solve(&self, values: &mut [f64]) -> f64 {
         let factor = |row, column| self.factors[packed(row, column)];

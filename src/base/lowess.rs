@@ -14,6 +14,7 @@ const STEPS: f64 = 100.0;
 const CELLS: usize = 1024;
 
 /// A broken line, level beyond its ends.
+#[derive(Clone)]
 pub(crate) struct Curve {
     /// Where each piece starts, its value there and its slope. The last starts at infinity.
     pieces: Vec<[f64; 3]>,

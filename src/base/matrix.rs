@@ -203,6 +203,10 @@ impl<'a> Matrix<'a> {
         cells.map(|cells| Self { cells, weights: None, logs: &[], ..*self })
     }
 
+    pub(crate) fn without_weights(self) -> Self {
+        Self { weights: None, ..self }
+    }
+
     /// Some genes of a matrix have no names, except in messages about their values.
     pub(crate) fn row_names(&self) -> Names<'a> {
         match (self.transposed, self.shown) {

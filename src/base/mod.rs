@@ -22,6 +22,7 @@ pub(crate) mod parts;
 pub(crate) mod random;
 pub(crate) mod relabel;
 pub(crate) mod resample;
+pub(crate) mod saddlepoint;
 pub(crate) mod samples;
 pub(crate) mod sets;
 pub(crate) mod simd;

@@ -23,6 +23,8 @@ pub(crate) enum Purpose {
     FitTest = 11,
     Repeat = 12,
     GeneSet = 13,
+    Tilting = 14,
+    Direction = 15,
 }
 
 /// The independent stream of one replicate, sample or gene block.

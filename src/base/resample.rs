@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::error::Result;
-use super::sort::{Keyed, sorted};
 use super::threads::ranges;
 
 /// The work of one task, in nanoseconds: short enough to cancel promptly and to balance threads.
@@ -67,32 +66,4 @@ pub(crate) fn tally_batches<S: Send>(
 /// another order differ by rounding, and missing them would make a p-value too small.
 pub(crate) fn tie_floor(observed: f64) -> f64 {
     observed - 1e-9 * observed.abs() - 1e-12
-}
-
-/// Observed statistics in order, so that one search counts a replicate against all of them.
-pub(crate) struct Ladder(Vec<Keyed>);
-
-impl Ladder {
-    pub fn new(ctx: &Context, observed: &[f64]) -> Result<Self> {
-        sorted(ctx, observed.iter().copied().map(tie_floor)).map(Self)
-    }
-
-    pub fn counters(&self) -> usize {
-        self.0.len() + 1
-    }
-
-    /// The counter of a replicate: how many of the observed statistics it reaches.
-    pub fn rung(&self, statistic: f64) -> usize {
-        self.0.partition_point(|observed| observed.key <= statistic)
-    }
-
-    /// How many replicates reached each observed statistic, in the original order.
-    pub fn reached(&self, counts: &[u64]) -> Vec<u64> {
-        let (mut reached, mut total) = (vec![0; self.0.len()], 0);
-        for (observed, count) in self.0.iter().zip(&counts[1..]).rev() {
-            total += count;
-            reached[observed.item as usize] = total;
-        }
-        reached
-    }
 }

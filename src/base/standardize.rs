@@ -1,6 +1,6 @@
 //! Centring and scaling one gene or sample. Values must not be infinite; missing ones stay missing.
 
-use super::simd::{max_by, or_zero, sum_by};
+use super::simd::{max_by, or_zero, sum_by, vectorized};
 
 /// How many values are not missing.
 #[inline(always)]
@@ -57,7 +57,7 @@ pub(crate) fn standardize(values: &mut [f64]) -> bool {
 
 /// The same, returning the mean and the standard deviation, which is 0 for constant values.
 #[inline(always)]
-pub(crate) fn standardize_with_moments(values: &mut [f64]) -> (f64, f64) {
+fn standardize_with_moments(values: &mut [f64]) -> (f64, f64) {
     let Some(first) = values.iter().position(|value| !value.is_nan()) else { return (0.0, 0.0) };
     let origin = values[first];
     center(values);
@@ -71,4 +71,19 @@ pub(crate) fn standardize_with_moments(values: &mut [f64]) -> (f64, f64) {
 pub(crate) fn find_infinite(values: &[f64]) -> Option<usize> {
     let any = max_by(values, f64::abs) == f64::INFINITY;
     if any { values.iter().position(|value| value.is_infinite()) } else { None }
+}
+
+/// Standardises each gene, puts 0 for what is missing, and returns the means and standard deviations.
+pub(crate) fn z_scores(values: &mut [f64], samples: usize) -> (Vec<f64>, Vec<f64>) {
+    let mut moments = (Vec::new(), Vec::new());
+    vectorized(
+        #[inline(always)]
+        || {
+            for gene in values.chunks_exact_mut(samples) {
+                moments.extend([standardize_with_moments(gene)]);
+                gene.iter_mut().for_each(|z| *z = or_zero(*z));
+            }
+        },
+    );
+    moments
 }

@@ -28,6 +28,11 @@ impl Tail {
         Self { p: log_p.exp(), log_p }
     }
 
+    /// The larger of two tails.
+    pub fn at_least(self, other: Self) -> Self {
+        if other.log_p > self.log_p { other } else { self }
+    }
+
     fn complement(other: f64) -> Self {
         Self { p: 1.0 - other, log_p: (-other).ln_1p() }
     }
@@ -73,6 +78,16 @@ pub(crate) fn chi_square(statistic: f64, df: f64) -> Tail {
     }
     let fraction = continued_fraction(x + 1.0 - a, |k| (-k * (k - a), x + 2.0 * k + 1.0 - a));
     Tail::from_log(log_front - fraction.ln())
+}
+
+/// The chi-square on one degree of freedom that has this tail.
+pub(crate) fn chi_square_quantile(tail: Tail) -> f64 {
+    if tail.log_p > -UNDERFLOW {
+        return normal_quantile(tail.p / 2.0).powi(2);
+    }
+    // Solves p = exp(-x/2) √(2/(πx)).
+    let rough = -2.0 * tail.log_p;
+    rough - (PI / 2.0 * (rough - rough.ln())).ln()
 }
 
 /// P(Z ≥ z) for a standard normal variable.
@@ -212,6 +227,21 @@ pub(crate) fn hypergeometric(overlap: usize, a: usize, b: usize, total: usize) -
     }
     let tail = Tail::from_log((log_first + sum.ln()).min(0.0));
     if is_upper { tail } else { Tail::complement(tail.p) }
+}
+
+/// P(X ≥ count) for the successes among `draws` that each have this chance and this correlation.
+pub(crate) fn beta_binomial(count: usize, draws: usize, share: f64, correlation: f64) -> Tail {
+    let (n, weight) = (draws as f64, correlation.recip() - 1.0);
+    let (a, b, mut k) = (share * weight, (1.0 - share) * weight, count as f64);
+    let log_first =
+        ln_beta(k + a, n - k + b) - ln_beta(a, b) - (n + 1.0).ln() - ln_beta(k + 1.0, n - k + 1.0);
+    let (mut term, mut sum) = (1.0, 1.0);
+    while k < n && term > sum * f64::EPSILON && sum < 1e200 {
+        term *= (n - k) * (k + a) / ((k + 1.0) * (n - k - 1.0 + b));
+        sum += term;
+        k += 1.0;
+    }
+    if sum < 1e200 { Tail::from_log((log_first + sum.ln()).min(0.0)) } else { Tail::ONE }
 }
 
 /// ln B(a, b), without the cancellation of two large log-gammas.

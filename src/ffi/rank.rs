@@ -9,6 +9,7 @@ use super::mirror::{
 };
 use super::parts::mstat_counted;
 use super::pointers::View;
+use super::survival::mstat_p_methods;
 use crate::rank::{
     Combine, Effect, GeneStatus, Permutations, PermuteOptions, RankOptions, Ranker, Ranking,
     permute_genes, rank_genes,
@@ -61,6 +62,7 @@ outputs! {
         values: Choice<Values>,
         factors: mstat_doubles,
         p_asymptotic: mstat_doubles,
+        p_method: mstat_p_methods,
     }
 }
 

@@ -128,6 +128,7 @@ outputs! {
         score: mstat_doubles,
         variance: mstat_doubles,
         n_dropped: usize,
+        few_events: mstat_ints,
     }
 }
 

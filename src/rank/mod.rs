@@ -10,6 +10,7 @@ mod linear;
 mod moderated;
 mod mrmr;
 mod outcome;
+mod p_values;
 mod permutation;
 mod ranker;
 mod ranking;

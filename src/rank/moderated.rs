@@ -10,16 +10,15 @@ use crate::{Context, Result};
 const VARIANCE_FLOOR: f64 = 1e-5;
 
 /// Scores each gene against its variance shrunk towards a prior fitted to all of them.
-pub(super) fn moderate(ctx: &Context, genes: &[Anova]) -> Result<Vec<Score>> {
+pub(super) fn moderate(ctx: &Context, genes: &[Anova]) -> Result<(Vec<Score>, Prior)> {
     let usable = || genes.iter().filter(|gene| gene.status == GeneStatus::Ok);
     let prior = Prior::fit(ctx, genes)?;
     let pooled_df: f64 = usable().map(|gene| gene.within_df).sum();
     let scores = genes.iter().map(|gene| {
-        let own_share = gene.within_df / (gene.within_df + prior.df);
-        let variance = own_share * gene.variance + (1.0 - own_share) * prior.variance;
+        let variance = prior.shrink(gene.variance, gene.within_df);
         gene.score_against(variance, (gene.within_df + prior.df).min(pooled_df))
     });
-    ctx.collect(scores, "the genes' scores")
+    Ok((ctx.collect(scores, "the genes' scores")?, prior))
 }
 
 /// A scaled inverse chi-square law of the true variances.
@@ -30,6 +29,12 @@ pub(super) struct Prior {
 }
 
 impl Prior {
+    /// A gene's variance on `df` degrees of freedom, moved towards the prior's.
+    pub fn shrink(&self, variance: f64, df: f64) -> f64 {
+        let own_share = df / (df + self.df);
+        own_share * variance + (1.0 - own_share) * self.variance
+    }
+
     /// Matches the mean and variance of the log variances.
     pub fn fit(ctx: &Context, genes: &[Anova]) -> Result<Self> {
         let genes = || genes.iter().filter(|gene| gene.status == GeneStatus::Ok);

@@ -2,23 +2,22 @@
 
 use super::cohort::Cohort;
 use super::outcome::Outcome;
+use super::p_values::{PValues, p_values};
 use super::ranker::{Effect, RankOptions, Ranker};
-use super::score::{GeneStatus, Score, order_genes};
+use super::score::{GeneStatus, order_genes};
 use super::scoring::{Test, expression_of, with_unread};
-use super::survival::FollowUp;
 use crate::base::counts::judged;
 use crate::base::simd::or_zero;
+use crate::base::tails::Tail;
+use crate::survival::PMethod;
 use crate::{AdjustOptions, Context, Dropped, Matrix, Result, Values, adjust_p};
-
-/// Genes per task when p-values are taken.
-const BLOCK: usize = 512;
 
 /// Every gene's score, in the order of the matrix.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranking {
     /// The method's statistic; NaN for a gene that could not be scored.
     pub statistic: Vec<f64>,
-    /// The two-sided p-value; NaN where the method or the gene has none.
+    /// The two-sided p-value that holds among many genes; NaN where the method or the gene has none.
     pub p_value: Vec<f64>,
     /// Its natural logarithm, which stays finite below 1e-308.
     pub log_p: Vec<f64>,
@@ -48,6 +47,8 @@ pub struct Ranking {
     pub factors: Vec<f64>,
     /// The p-value by the statistic's textbook law, as R's packages give it.
     pub p_asymptotic: Vec<f64>,
+    /// Where `p_value` came from.
+    pub p_method: Vec<PMethod>,
 }
 
 /// Scores and ranks every gene against an outcome.
@@ -58,32 +59,21 @@ pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let expression = expression_of(ctx, &judged(ctx, x)?, &cohort)?;
     let test = Test::new(ctx, &expression, &cohort, options.method)?;
-    let (mut scores, effect_kind) = test.score(ctx, options)?;
-    if options.method == Ranker::Logrank {
-        FollowUp::new(ctx, &cohort, options.method)?.permute_small_splits(
-            ctx,
-            &test.x,
-            &mut scores,
-        )?;
+    let scored = test.score(ctx, options)?;
+    let (mut order, tested) = order_genes(ctx, &scored.scores)?;
+    let PValues { asymptotic, holding } = p_values(ctx, &test, &scored, &order[..tested])?;
+    let holding = expression.expand(ctx, holding, (Tail::MISSING, PMethod::Asymptotic))?;
+    let scores = with_unread(ctx, &expression, scored.scores)?;
+    if scores.len() > order.len() {
+        order = order_genes(ctx, &scores)?.0;
     }
-    let scores = with_unread(ctx, &expression, scores)?;
     let splits = if matches!(options.method, Ranker::Logrank | Ranker::Cutpoint) {
         &scores[..]
     } else {
         &[]
     };
     let (genes, what) = (scores.len(), "the ranking");
-
-    let (mut p_value, mut log_p) = (ctx.zeros(genes, what)?, ctx.zeros(genes, what)?);
-    let blocks = scores.chunks(BLOCK).zip(p_value.chunks_mut(BLOCK).zip(log_p.chunks_mut(BLOCK)));
-    ctx.for_each(100 * genes, blocks, |_, (scores, (p_value, log_p))| {
-        for (gene, tail) in scores.iter().map(Score::tail).enumerate() {
-            (p_value[gene], log_p[gene]) = (tail.p, tail.log_p);
-        }
-        Ok(())
-    })?;
-
-    let (order, _) = order_genes(ctx, &scores)?;
+    let p_value = ctx.collect(holding.iter().map(|own| own.0.p), what)?;
     let mut rank = ctx.zeros(genes, what)?;
     order.iter().zip(1..).for_each(|(&gene, place)| rank[gene] = place);
     Ok(Ranking {
@@ -93,11 +83,12 @@ pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -
         status: ctx.collect(scores.iter().map(|score| score.status), what)?,
         effect: ctx.collect(scores.iter().map(|score| score.effect), what)?,
         cutpoint: ctx.collect(splits.iter().map(|score| score.cut), what)?,
-        p_asymptotic: p_value.clone(),
+        p_asymptotic: expression.expand(ctx, asymptotic, f64::NAN)?,
+        p_method: ctx.collect(holding.iter().map(|own| own.1), what)?,
+        log_p: ctx.collect(holding.iter().map(|own| own.0.log_p), what)?,
         p_value,
-        log_p,
         rank,
-        effect_kind,
+        effect_kind: scored.effect,
         order,
         dropped,
         test: test.describe(ctx, &cohort)?,

@@ -48,9 +48,6 @@ pub(crate) enum Null {
     },
     Normal,
     Cutpoint,
-    /// A log-rank test that needs permutations.
-    SmallSplit,
-    Known(Tail),
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -92,10 +89,18 @@ impl Score {
         }
     }
 
+    /// The statistic as a ratio of mean squares.
+    pub fn f(&self) -> f64 {
+        match self.null {
+            Null::Fisher { .. } => self.statistic,
+            Null::ChiSquare { df } => self.statistic / df,
+            _ => self.statistic.powi(2),
+        }
+    }
+
     pub fn tail(&self) -> Tail {
         match self.null {
-            Null::Unknown | Null::SmallSplit => Tail::MISSING,
-            Null::Known(tail) => tail,
+            Null::Unknown => Tail::MISSING,
             Null::ChiSquare { df } => tails::chi_square(self.statistic, df),
             Null::Normal => tails::chi_square(self.statistic.powi(2), 1.0),
             Null::Cutpoint => cutpoint_tail(self.statistic),

@@ -4,7 +4,7 @@ use super::class_moments::{Anova, golub, welch};
 use super::cohort::Cohort;
 use super::gs::gs;
 use super::linear::{LinearModel, WeightedGenes};
-use super::moderated::moderate;
+use super::moderated::{Prior, moderate};
 use super::mrmr::mrmr;
 use super::ranker::{Effect, RankOptions, Ranker};
 use super::rfe::svm_rfe;
@@ -16,7 +16,7 @@ use crate::base::counts::{Expression, least_samples};
 use crate::base::error::ensure;
 use crate::base::labels::Levels;
 use crate::base::moments::map_moments;
-use crate::{Context, Matrix, Result, Values};
+use crate::{Context, ErrorKind, Matrix, Result, Values};
 
 /// A judged matrix as the rankers read it for this cohort.
 pub(crate) fn expression_of<'a>(
@@ -51,7 +51,7 @@ pub(crate) fn score_expression(
     options: &RankOptions,
 ) -> Result<Vec<Score>> {
     let test = Test::new(ctx, expression, cohort, options.method)?;
-    with_unread(ctx, expression, test.score(ctx, options)?.0)
+    with_unread(ctx, expression, test.score(ctx, options)?.scores)
 }
 
 /// A score for every row of the matrix, from those of the analysed genes.
@@ -63,7 +63,16 @@ pub(super) fn with_unread(
     expression.expand(ctx, scores, Score::failed(GeneStatus::TooFewReads, f64::NAN))
 }
 
+/// The scores of the analysed genes.
+pub(super) struct Scored {
+    pub scores: Vec<Score>,
+    pub effect: Effect,
+    /// That of the moderated test; else one without weight.
+    pub prior: Prior,
+}
+
 /// A ranker, set up for one cohort.
+#[derive(Clone)]
 pub(super) struct Test<'a> {
     /// Never auto.
     pub method: Ranker,
@@ -132,15 +141,15 @@ impl<'a> Test<'a> {
         Ok((genes, if is_signed { signed } else { Effect::EtaSquared }))
     }
 
-    /// The scores of the analysed genes.
-    pub fn score(&self, ctx: &Context, options: &RankOptions) -> Result<(Vec<Score>, Effect)> {
+    pub fn score(&self, ctx: &Context, options: &RankOptions) -> Result<Scored> {
         let (method, x, cohort) = (self.method, &self.x, self.cohort);
         let classes = || cohort.classes(ctx, method).map(|classes| classes.columns);
         let pair = || cohort.two_classes(ctx, method, 2);
         let follow_up = || FollowUp::new(ctx, cohort, method);
         let of_two =
             |effect| classes().map(|all| if all.len() == 2 { effect } else { Effect::EtaSquared });
-        Ok(match method {
+        let mut prior = Prior::default();
+        let (scores, effect) = match method {
             Ranker::Golub => (map_moments(ctx, x, &pair()?, golub)?, Effect::Difference),
             Ranker::Welch => (map_moments(ctx, x, &pair()?, welch)?, Effect::Difference),
             Ranker::T | Ranker::F => {
@@ -149,7 +158,9 @@ impl<'a> Test<'a> {
             }
             Ranker::Moderated | Ranker::Auto => {
                 let (genes, effect) = self.anovas(ctx)?;
-                (moderate(ctx, &genes)?, effect)
+                let scores;
+                (scores, prior) = moderate(ctx, &genes)?;
+                (scores, effect)
             }
             Ranker::Sam => (sam(ctx, x, &classes()?)?.0, of_two(Effect::Difference)?),
             Ranker::Wilcoxon => (wilcoxon(ctx, x, &classes()?)?, of_two(Effect::Auc)?),
@@ -163,6 +174,22 @@ impl<'a> Test<'a> {
             Ranker::Cox => (follow_up()?.cox(ctx, x, options)?, Effect::HazardRatio),
             Ranker::Logrank => (follow_up()?.median_split(ctx, x)?, Effect::HazardRatio),
             Ranker::Cutpoint => (follow_up()?.cutpoint(ctx, x)?, Effect::HazardRatio),
+        };
+        Ok(Scored { scores, effect, prior })
+    }
+
+    /// The genes as a linear model of this test sees them, with careful weights; survival enters by its
+    /// log-rank scores. `None` where no such model can be made.
+    pub fn linear_genes(&self, ctx: &Context) -> Result<Option<WeightedGenes<'a>>> {
+        let trend = match self.cohort.survival() {
+            Some(_) => Some(FollowUp::new(ctx, self.cohort, self.method)?.scores()),
+            None => self.cohort.trend(ctx)?.filter(|_| self.is_trend),
+        };
+        Ok(match (LinearModel::smallest_first(ctx, self.cohort, trend), &self.linear) {
+            (Ok(model), Some(linear)) => Some(linear.careful(model)),
+            (Ok(model), None) => Some(WeightedGenes::plain(self.x.without_weights(), model)),
+            (Err(error), _) if error.kind() == ErrorKind::InvalidInput => None,
+            (Err(error), _) => return Err(error),
         })
     }
 

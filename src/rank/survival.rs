@@ -7,17 +7,15 @@ use super::score::{GeneStatus, Null, Score};
 use crate::base::error::{ensure, invalid};
 use crate::base::samples::pick;
 use crate::base::sort::Ranks;
-use crate::base::tails::Tail;
 use crate::survival::{
-    CoxScreen, CutSearch, LANES, Schedule, SplitTest, Subjects, TermStatus, median_cut,
-    permute_splits, test_splits,
+    CoxScreen, CutSearch, CutpointLaw, LANES, Schedule, SplitTest, TermStatus, log_rank_scores,
+    median_cut, test_splits,
 };
-use crate::{Context, MISSING, Matrix, Result};
+use crate::{Context, Matrix, Result};
 
 /// The follow-up of a cohort, ready to be replayed for each gene.
 pub(super) struct FollowUp<'a> {
     cohort: &'a Cohort<'a>,
-    subjects: &'a Subjects,
     schedule: Schedule,
     /// The matrix column at each position of the schedule.
     columns: Vec<usize>,
@@ -34,7 +32,7 @@ impl<'a> FollowUp<'a> {
         );
         let schedule = Schedule::new(ctx, &subjects.view())?;
         ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
-        Ok(Self { cohort, subjects, columns: pick(&cohort.columns, &schedule.rows), schedule })
+        Ok(Self { cohort, columns: pick(&cohort.columns, &schedule.rows), schedule })
     }
 
     /// The likelihood ratio of adding each gene to a Cox model of the covariates.
@@ -80,9 +78,7 @@ impl<'a> FollowUp<'a> {
     pub fn median_split(&self, ctx: &Context, x: &Matrix) -> Result<Vec<Score>> {
         let cut = |values: &[f64], spare: &mut Vec<f64>| (f64::NAN, median_cut(values, spare));
         self.split(ctx, x, cut, |_, test| {
-            let null =
-                if test.has_small_group { Null::SmallSplit } else { Null::ChiSquare { df: 1.0 } };
-            Score::new(test.statistic, test.hazard_ratio, null)
+            Score::new(test.statistic, test.hazard_ratio, Null::ChiSquare { df: 1.0 })
         })
     }
 
@@ -131,28 +127,17 @@ impl<'a> FollowUp<'a> {
         )
     }
 
-    /// Gives the splits that are too small for the chi-square law their permutation p-values.
-    pub fn permute_small_splits(
-        &self,
-        ctx: &Context,
-        x: &Matrix,
-        scores: &mut [Score],
-    ) -> Result<()> {
-        let genes: Vec<usize> = (0..scores.len())
-            .filter(|&gene| matches!(scores[gene].null, Null::SmallSplit))
-            .collect();
-        let statistics: Vec<f64> = genes.iter().map(|&gene| scores[gene].statistic).collect();
-        let side = |split: usize, row: usize| match x.get(genes[split], self.cohort.columns[row]) {
-            value if value.is_nan() => MISSING,
-            value => i32::from(value > scores[genes[split]].cut),
-        };
-        let p_values =
-            permute_splits(ctx, &self.subjects.view(), &self.schedule, &statistics, side)?;
-        genes
-            .iter()
-            .zip(p_values)
-            .for_each(|(&gene, p)| scores[gene].null = Null::Known(Tail::new(p)));
-        Ok(())
+    /// The law of the best cut's statistic, up to `largest`.
+    pub fn cutpoint_law(&self, ctx: &Context, largest: f64) -> Result<CutpointLaw> {
+        CutpointLaw::new(ctx, &self.schedule, largest)
+    }
+
+    /// Each sample's log-rank score.
+    pub fn scores(&self) -> Vec<f64> {
+        let mut scores = vec![0.0; self.columns.len()];
+        let by_position = log_rank_scores(&self.schedule, |_| true);
+        self.schedule.rows.iter().zip(by_position).for_each(|(&row, score)| scores[row] = score);
+        scores
     }
 }
 

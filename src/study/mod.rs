@@ -1,6 +1,5 @@
 //! Whole analyses, built from the areas below.
 
-mod enrich;
 mod like;
 mod provenance;
 mod realism;
@@ -10,7 +9,9 @@ mod signature;
 mod subtypes;
 mod synthetic;
 
-pub use enrich::{EnrichOptions, Enrichment, enrich};
+pub use crate::enrich::{
+    EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
+};
 pub use like::{FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like};
 pub use provenance::Provenance;
 pub use realism::{Realism, RealismOptions, assess_realism};

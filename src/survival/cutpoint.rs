@@ -4,8 +4,11 @@
 use std::borrow::Cow;
 
 use super::schedule::{Schedule, positions};
+use crate::base::saddlepoint::Saddlepoint;
+use crate::base::simd::max_by;
 use crate::base::sort::Ranks;
-use crate::base::tails::Tail;
+use crate::base::tails::{Tail, normal_upper};
+use crate::{Context, Result};
 
 /// Cuts leave at least one part in this many on each side.
 const PARTS: usize = 10;
@@ -97,4 +100,53 @@ pub(crate) fn cutpoint_tail(statistic: f64) -> Tail {
     let factor =
         (4.0 / statistic + (statistic - 1.0 / statistic) * span) / std::f64::consts::TAU.sqrt();
     Tail::from_log(factor.ln() - statistic * statistic / 2.0)
+}
+
+/// The chance that the search reaches a statistic when these very scores are permuted.
+///
+/// The Brownian bridge adds up the normal tails of the cuts, evenly in their log odds. With few
+/// events the outer cuts have far heavier tails, so each is replaced by its permutation tail. That
+/// depends on the statistic alone, and is tabulated for all genes.
+pub(crate) struct CutpointLaw {
+    /// At 1, 1 + [`Self::STEP`], …, the logarithm of the mean ratio of those two tails.
+    excess: Vec<f64>,
+}
+
+impl CutpointLaw {
+    const STEP: f64 = 0.25;
+    const CUTS: usize = 6;
+
+    /// For statistics up to `largest`.
+    pub fn new(ctx: &Context, schedule: &Schedule, largest: f64) -> Result<Self> {
+        let scores = log_rank_scores(schedule, |_| true);
+        let (count, points) = (scores.len(), ((largest - 1.0) / Self::STEP) as usize + 2);
+        let excess = ctx.map(200 * count * points, points, |_, point| {
+            let (statistic, mut saddlepoint) =
+                (1.0 + point as f64 * Self::STEP, Saddlepoint::default());
+            let correlation = statistic / (count as f64 - 1.0).sqrt();
+            let mut logs = Vec::new();
+            for cut in 0..Self::CUTS {
+                let odds = ((PARTS - 1) as f64).powf(1.0 - cut as f64 / Self::CUTS as f64);
+                let below = ((count as f64 / (1.0 + odds)) as usize).max(1);
+                saddlepoint.load(
+                    scores.iter().enumerate().map(|(at, &score)| (score, f64::from(at < below))),
+                );
+                logs.extend(
+                    [correlation, -correlation].map(|side| saddlepoint.log_tail(side, false)),
+                );
+            }
+            let peak = max_by(&logs, |log| log).max(f64::MIN);
+            let mean = logs.iter().map(|log| (log - peak).exp()).sum::<f64>() / logs.len() as f64;
+            Ok((peak + mean.ln() - normal_upper(statistic).log_p).max(0.0))
+        })?;
+        Ok(Self { excess })
+    }
+
+    pub fn tail(&self, statistic: f64) -> Tail {
+        let place = (statistic - 1.0).max(0.0) / Self::STEP;
+        let [below, above] = [0, 1].map(|step| self.excess[place as usize + step]);
+        // Beyond the last statistic that the outer cuts can reach, the table falls at once.
+        let excess = if above < below { below } else { below + place.fract() * (above - below) };
+        Tail::from_log((cutpoint_tail(statistic).log_p + excess).min(0.0))
+    }
 }

@@ -4,7 +4,9 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::data::Survival;
 use super::logrank_permutation::Exchange;
+use super::logrank_saddlepoint::saddlepoint_p;
 use super::logrank_sums::Sums;
+use super::logrank_tilted::tilted_p;
 use super::timeline::Timeline;
 use super::weights::{Weighting, Weights};
 use crate::base::error::{ensure, invalid};
@@ -17,15 +19,17 @@ const MAX_GROUPS: usize = 256;
 const LEAST_EXPECTED: f64 = 5.0;
 /// …or if its share of the subjects, times all events, is below this.
 const LEAST_SHARE_OF_EVENTS: usize = 20;
-/// Up to this many arrangements, enumerating them costs about as much as the default sample.
+/// Up to this many arrangements, enumerating them costs about as much as a sample of the default size…
 const FEW_ARRANGEMENTS: usize = 20_000;
+/// …and up to this many, as much as tilted sampling.
+const FEWEST_ARRANGEMENTS: usize = 2_000;
 
 /// Where a p-value comes from.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[repr(i32)]
 pub enum PMethod {
-    /// Asymptotic if every group is large enough for that, else by permutation.
+    /// Asymptotic if every group is large enough for that, else from the permutation law.
     #[default]
     Auto,
     /// The chi-square law.
@@ -34,6 +38,16 @@ pub enum PMethod {
     Exact,
     /// A sample of arrangements; as a request, all of them if they are few.
     Permutation,
+    /// For two groups, arrangements drawn towards the observed one and weighted back, which has no
+    /// floor. It is only ever a result.
+    Tilted,
+    /// The saddlepoint approximation to the permutation law of a sum of scores. It is only ever a result.
+    Saddlepoint,
+    /// For genes in few samples, permuted statistics pooled over all genes. It is only ever a result.
+    Pooled,
+    /// For genes, the textbook law with the variance that noisy samples or low counts give the
+    /// statistic. It is only ever a result.
+    Rescaled,
 }
 
 /// Whether the data can tell the groups apart at all.
@@ -98,7 +112,7 @@ pub struct Logrank {
     pub p_asymptotic: f64,
     /// Where `p_value` came from; never auto.
     pub p_method: PMethod,
-    /// How many arrangements it rests on; 0 if it is asymptotic.
+    /// How many arrangements it rests on; 0 if it is an approximation.
     pub arrangements: usize,
     /// The weights that were used.
     pub weights: Weights,
@@ -118,13 +132,15 @@ pub struct Logrank {
     pub variance: Vec<f64>,
     /// How many subjects were left out for a missing value.
     pub n_dropped: usize,
+    /// For each group, 1 if it has too few events for the chi-square law, else 0.
+    pub few_events: Vec<i32>,
 }
 
 /// Tests whether survival differs between the 2 to 256 codes in `group`.
 ///
-/// The chi-square law rejects too often for small groups. So by default the p-value comes from
-/// permuting the labels, within strata, when a group expects under 5 events or its share of the
-/// subjects times all events is under 20. Takes time subjects × groups, per arrangement.
+/// The chi-square law rejects too often for small groups. So by default the p-value follows the
+/// permutation law, within strata, when a group expects under 5 events or its share of the subjects
+/// times all events is under 20. It has no floor. Takes time linear in the subjects.
 pub fn logrank(
     ctx: &Context,
     survival: Survival,
@@ -144,6 +160,14 @@ pub fn logrank(
     ensure!(
         groups <= MAX_GROUPS,
         "group: has {groups} different values, but the limit is {MAX_GROUPS} groups"
+    );
+    ensure!(
+        matches!(
+            options.p_method,
+            PMethod::Auto | PMethod::Asymptotic | PMethod::Exact | PMethod::Permutation
+        ),
+        "p_method: \"{}\" cannot be asked for; \"auto\" chooses it where it applies",
+        options.p_method
     );
     let trend = options.trend_scores(&timeline.groups)?;
 
@@ -182,36 +206,65 @@ pub fn logrank(
         score,
         variance,
         n_dropped: timeline.dropped,
+        few_events: Vec::new(),
     };
+    test.few_events = (0..groups).map(|group| i32::from(test.has_few_events(group))).collect();
     let permute = match options.p_method {
-        PMethod::Auto => test.has_small_group(),
+        PMethod::Auto => test.few_events.contains(&1),
         method => method != PMethod::Asymptotic,
     };
     if permute && df > 0 {
-        let informative: Vec<bool> = test.variance.iter().map(|&variance| variance > 0.0).collect();
-        let exchange = Exchange::new(ctx, timeline, &weighting, &informative, &trend)?;
-        let relabelling = options.relabelling(&exchange)?;
-        test.p_value = exchange.p_values(ctx, &relabelling, &[statistic])?[0];
-        test.log_p = test.p_value.ln();
-        test.p_method = if relabelling.is_exact() { PMethod::Exact } else { PMethod::Permutation };
-        test.arrangements = relabelling.count;
+        let found;
+        (found, test.p_method, test.arrangements) =
+            permutation_p(ctx, &test, timeline, &weighting, &trend, options)?;
+        let found =
+            if test.p_method == PMethod::Saddlepoint { found.at_least(tail) } else { found };
+        (test.p_value, test.log_p) = (found.p, found.log_p);
     }
     Ok(test)
 }
 
-impl Logrank {
-    fn has_small_group(&self) -> bool {
-        let (subjects, events): (usize, usize) = (self.n.iter().sum(), self.observed.iter().sum());
-        let mut informative = (0..self.n.len()).filter(|&group| self.variance[group] > 0.0);
-        informative
-            .any(|group| is_small_group(self.n[group], self.expected[group], subjects, events))
+/// The p-value by the permutation law, its method, and the arrangements that it rests on.
+fn permutation_p(
+    ctx: &Context,
+    test: &Logrank,
+    timeline: &Timeline,
+    weighting: &Weighting,
+    trend: &[f64],
+    options: &LogrankOptions,
+) -> Result<(Tail, PMethod, usize)> {
+    let informative: Vec<bool> = test.variance.iter().map(|&variance| variance > 0.0).collect();
+    let exchange = Exchange::new(ctx, timeline, weighting, &informative, trend)?;
+    let relabelling = match options.p_method {
+        PMethod::Auto => Relabelling::enumerated(&exchange.blocks, FEWEST_ARRANGEMENTS),
+        _ => Some(options.relabelling(&exchange)?),
+    };
+    if let Some(relabelling) = relabelling {
+        let method = if relabelling.is_exact() { PMethod::Exact } else { PMethod::Permutation };
+        let p = exchange.p_value(ctx, &relabelling, test.statistic)?;
+        return Ok((Tail::new(p), method, relabelling.count));
     }
+    let mut order: Vec<usize> =
+        (0..informative.len()).filter(|&group| informative[group]).collect();
+    if order.len() == 2 {
+        if let Some((tail, drawn)) = tilted_p(ctx, &exchange, test.statistic, options.seed)? {
+            return Ok((tail, PMethod::Tilted, drawn));
+        }
+    }
+    // The groups' codes must not decide among those of one size.
+    let key = |group: usize| (test.n[group], test.observed[group], test.expected[group]);
+    order.sort_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+    Ok((saddlepoint_p(ctx, timeline, weighting, &order, trend)?, PMethod::Saddlepoint, 0))
 }
 
-/// Whether a group of `size` among `subjects` is too small for the chi-square law.
-pub(super) fn is_small_group(size: usize, expected: f64, subjects: usize, events: usize) -> bool {
-    // The margin keeps rounding, and so the order of the rows, from deciding at exactly five.
-    expected < LEAST_EXPECTED - 1e-9 || size * events < LEAST_SHARE_OF_EVENTS * subjects
+impl Logrank {
+    fn has_few_events(&self, group: usize) -> bool {
+        let (subjects, events): (usize, usize) = (self.n.iter().sum(), self.observed.iter().sum());
+        // The margin keeps rounding, and so the order of the rows, from deciding at exactly five.
+        self.variance[group] > 0.0
+            && (self.expected[group] < LEAST_EXPECTED - 1e-9
+                || self.n[group] * events < LEAST_SHARE_OF_EVENTS * subjects)
+    }
 }
 
 impl LogrankOptions {
@@ -252,7 +305,7 @@ impl LogrankOptions {
         Ok(scores)
     }
 
-    pub(super) fn relabelling(&self, exchange: &Exchange) -> Result<Relabelling> {
+    fn relabelling(&self, exchange: &Exchange) -> Result<Relabelling> {
         if self.p_method == PMethod::Exact {
             return Relabelling::enumerated(&exchange.blocks, MAX_ARRANGEMENTS).ok_or_else(|| {
                 invalid!("p_method: the groups have over {MAX_ARRANGEMENTS} arrangements; use \"permutation\"")
@@ -264,6 +317,6 @@ impl LogrankOptions {
             "permutations: is {count}, but must be 1 to {MAX_ARRANGEMENTS}"
         );
         let all = Relabelling::enumerated(&exchange.blocks, count.max(FEW_ARRANGEMENTS));
-        Ok(all.unwrap_or_else(|| exchange.sampled(count, self.seed)))
+        Ok(all.unwrap_or_else(|| Relabelling::sampled(exchange.blocks.clone(), count, self.seed)))
     }
 }

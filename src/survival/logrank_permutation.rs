@@ -7,18 +7,18 @@ use super::timeline::{Stratum, Timeline};
 use super::weights::{Share, Weighting};
 use crate::base::bits::ones;
 use crate::base::relabel::{Block, Relabelling};
-use crate::base::resample::{Ladder, tally};
+use crate::base::resample::{tally, tie_floor};
 use crate::{Context, Result};
 
 /// The subjects whose labels are exchanged, in an order that depends on neither the order of the
 /// rows nor the codes of groups and strata, so that a sampled p-value does not either.
 pub(super) struct Exchange {
     /// The strata's records in time order. Each stratum starts a new word of the bit set.
-    shares: Vec<Share>,
+    pub shares: Vec<Share>,
     /// How many words of the bit set each stratum takes.
     words: Vec<usize>,
     /// Each subject's exit and entry among the shares; the same if there are no entry times.
-    subjects: Vec<[usize; 2]>,
+    pub subjects: Vec<[usize; 2]>,
     pub blocks: Vec<Block>,
     /// The groups' trend scores in their new order, if any.
     trend: Vec<f64>,
@@ -87,18 +87,9 @@ impl Exchange {
         Ok(Self { shares, words, subjects, blocks: parts.iter().map(block).collect(), trend })
     }
 
-    pub fn sampled(&self, count: usize, seed: u64) -> Relabelling {
-        Relabelling::sampled(self.blocks.clone(), count, seed)
-    }
-
-    /// For each observed chi-square, the share of the arrangements that reach it.
-    pub fn p_values(
-        &self,
-        ctx: &Context,
-        relabelling: &Relabelling,
-        observed: &[f64],
-    ) -> Result<Vec<f64>> {
-        let ladder = Ladder::new(ctx, observed)?;
+    /// The share of the arrangements that reach an observed chi-square.
+    pub fn p_value(&self, ctx: &Context, relabelling: &Relabelling, observed: f64) -> Result<f64> {
+        let floor = tie_floor(observed);
         let groups = self.blocks[0].sizes.len();
         let placed: usize = self.blocks.iter().flat_map(|block| &block.sizes).sum();
         let work = 100 + placed * (10 + groups / 4) + self.shares.len() / 64 + groups.pow(3) / 8;
@@ -107,13 +98,8 @@ impl Exchange {
             let labels: Vec<u8> = ctx.zeros(self.shares.len(), "a permutation")?;
             Ok((relabelling.pool(ctx)?, chosen, labels, Sums::new(groups)))
         };
-        let hits = tally(
-            ctx,
-            0..relabelling.count,
-            work,
-            ladder.counters(),
-            new_state,
-            |_, state, number, hits| {
+        let hits =
+            tally(ctx, 0..relabelling.count, work, 1, new_state, |_, state, number, hits| {
                 let (pool, chosen, labels, sums) = state;
                 // A bit set puts the placed records back in time order.
                 relabelling.arrange(number, pool, |subject, group| {
@@ -134,11 +120,10 @@ impl Exchange {
                     });
                 }
                 sums.link();
-                hits[ladder.rung(sums.chi_square(&self.trend).0)] += 1;
+                hits[0] += u64::from(sums.chi_square(&self.trend).0 >= floor);
                 Ok(())
-            },
-        )?;
-        Ok(ladder.reached(&hits).into_iter().map(|hits| relabelling.p_value(hits)).collect())
+            })?;
+        Ok(relabelling.p_value(hits[0]))
     }
 }
 

@@ -4,10 +4,13 @@ mod concordance;
 mod cox;
 mod cutpoint;
 mod data;
+mod dealing;
 mod kaplan_meier;
 mod logrank;
 mod logrank_permutation;
+mod logrank_saddlepoint;
 mod logrank_sums;
+mod logrank_tilted;
 mod pairwise;
 mod schedule;
 mod split;
@@ -26,7 +29,7 @@ pub use weights::Weights;
 
 // What screening genes against survival needs.
 pub(crate) use cox::{CoxScreen, complete_rows};
-pub(crate) use cutpoint::{CutSearch, cutpoint_tail, log_rank_scores};
+pub(crate) use cutpoint::{CutSearch, CutpointLaw, cutpoint_tail, log_rank_scores};
 pub(crate) use data::Subjects;
 pub(crate) use schedule::Schedule;
-pub(crate) use split::{LANES, SplitTest, median_cut, permute_splits, test_splits};
+pub(crate) use split::{LANES, SplitTest, median_cut, test_splits};

@@ -1,22 +1,10 @@
 //! The log-rank test between the subjects above and below a cut, for many genes.
 
-use std::collections::BTreeMap;
-
-use super::data::Survival;
-use super::logrank::{LogrankOptions, is_small_group};
-use super::logrank_permutation::Exchange;
-use super::schedule::{Schedule, positions};
-use super::timeline::Timeline;
-use super::weights::Weighting;
+use super::schedule::Schedule;
 use crate::base::lanes::Lanes;
 use crate::base::simd::vectorized;
-use crate::{Context, MISSING, Result};
 
 pub(crate) const LANES: usize = 8;
-/// A gene with missing values needs permutations of its own, so it first gets this few…
-const TRIAL_PERMUTATIONS: usize = 199;
-/// …and the full number only if their p-value is below this.
-const WORTH_REFINING: f64 = 0.1;
 
 /// The subjects above a cut against the others.
 #[derive(Debug, Clone, Copy, Default)]
@@ -25,8 +13,6 @@ pub(crate) struct SplitTest {
     pub statistic: f64,
     /// The ratio of the two groups' observed over expected events.
     pub hazard_ratio: f64,
-    /// Whether the chi-square law cannot be trusted.
-    pub has_small_group: bool,
 }
 
 /// The value that a gene's upper half exceeds, or NaN if no value divides it. If the median is also
@@ -49,8 +35,7 @@ pub(crate) fn test_splits(schedule: &Schedule, genes: &[f64], cuts: &[f64]) -> [
     let rows: [&[f64]; LANES] =
         std::array::from_fn(|lane| &genes[gene(lane) * subjects..][..subjects]);
     let cuts: Lanes<LANES> = Lanes(std::array::from_fn(|lane| cuts[gene(lane)]));
-    let [mut n, mut n_high, mut events, mut observed, mut expected, mut variance] =
-        [Lanes::<LANES>::ZERO; 6];
+    let [mut events, mut observed, mut expected, mut variance] = [Lanes::<LANES>::ZERO; 4];
     vectorized(
         #[inline(always)]
         || {
@@ -60,7 +45,6 @@ pub(crate) fn test_splits(schedule: &Schedule, genes: &[f64], cuts: &[f64]) -> [
                     let censored = count(&rows, cuts, step.censored.clone());
                     let left = count(&rows, cuts, schedule.leavers(step).iter().copied());
                     let (d, d_high) = count(&rows, cuts, step.events.clone());
-                    (n, n_high) = (n + censored.0 + d, n_high + censored.1 + d_high);
                     (all, high) =
                         (all + censored.0 + d - left.0, high + censored.1 + d_high - left.1);
                     let share = high / all.at_least(Lanes::ONE);
@@ -73,11 +57,8 @@ pub(crate) fn test_splits(schedule: &Schedule, genes: &[f64], cuts: &[f64]) -> [
         },
     );
     std::array::from_fn(|lane| {
-        let [n, n_high, events, observed, expected, variance] =
-            [n, n_high, events, observed, expected, variance].map(|sum| sum.0[lane]);
-        let is_small = |size: f64, expected| {
-            is_small_group(size as usize, expected, n as usize, events as usize)
-        };
+        let [events, observed, expected, variance] =
+            [events, observed, expected, variance].map(|sum| sum.0[lane]);
         SplitTest {
             statistic: if variance > 0.0 {
                 (observed - expected).powi(2) / variance
@@ -85,7 +66,6 @@ pub(crate) fn test_splits(schedule: &Schedule, genes: &[f64], cuts: &[f64]) -> [
                 f64::NAN
             },
             hazard_ratio: observed / expected * ((events - expected) / (events - observed)),
-            has_small_group: is_small(n_high, expected) || is_small(n - n_high, events - expected),
         }
     })
 }
@@ -105,52 +85,4 @@ fn count(
         high += values.zip(cuts, |value, cut| if value > cut { 1.0 } else { 0.0 });
     }
     (all, high)
-}
-
-/// Permutation p-values of these chi-squares. `side(split, row)` is 0 below the cut, 1 above it, or
-/// [`MISSING`]. Splits of all subjects into the same sizes share one set of permutations.
-pub(crate) fn permute_splits(
-    ctx: &Context,
-    data: &Survival,
-    schedule: &Schedule,
-    statistics: &[f64],
-    side: impl Fn(usize, usize) -> i32 + Sync,
-) -> Result<Vec<f64>> {
-    let mut families: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for split in 0..statistics.len() {
-        ctx.poll(split as f64 / statistics.len() as f64)?;
-        let above = |stratum| {
-            schedule.rows[positions(stratum)].iter().map(|&row| i64::from(side(split, row))).sum()
-        };
-        let sizes: Vec<i64> = schedule.strata().map(above).collect();
-        let has_missing = sizes.iter().any(|&size| size < 0);
-        families.entry(if has_missing { Err(split) } else { Ok(sizes) }).or_default().push(split);
-    }
-    let families: Vec<_> = families.into_iter().collect();
-    let permute = |ctx: &Context, family: usize| {
-        let (key, splits) = &families[family];
-        let group: Vec<i32> = (0..data.time.len()).map(|row| side(splits[0], row)).collect();
-        debug_assert_eq!(key.is_err(), group.contains(&MISSING));
-        let exchange = Exchange::new(
-            ctx,
-            &Timeline::new(ctx, data, &group)?,
-            &Weighting::default(),
-            &[true; 2],
-            &[],
-        )?;
-        let observed: Vec<f64> = splits.iter().map(|&split| statistics[split]).collect();
-        if key.is_err() {
-            let trial =
-                exchange.p_values(ctx, &exchange.sampled(TRIAL_PERMUTATIONS, 0), &observed)?;
-            if trial[0] > WORTH_REFINING {
-                return Ok(trial);
-            }
-        }
-        exchange.p_values(ctx, &LogrankOptions::default().relabelling(&exchange)?, &observed)
-    };
-    let mut p_values = ctx.zeros(statistics.len(), "the p-values")?;
-    for ((_, splits), found) in families.iter().zip(ctx.map(usize::MAX, families.len(), permute)?) {
-        splits.iter().zip(found).for_each(|(&split, p)| p_values[split] = p);
-    }
-    Ok(p_values)
 }

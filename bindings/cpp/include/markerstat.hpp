@@ -498,11 +498,17 @@ struct Adjustment {
   static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
 };
 
-/// Settings of `enrich`.
+/// Settings of `enrich` and `enrich_in_matrix`.
 using EnrichOptions = Options<mstat_enrich_options, mstat_enrich_options_init>;
+
+/// Settings of `score_sets`.
+using ScoreOptions = Options<mstat_score_options, mstat_score_options_init>;
 
 /// Tests of every set in the first signature, then of every set in the second, and so on.
 using Enrichment = Result<mstat_enrichment>;
+
+/// A matrix with sets in rows, which any ranker takes.
+using SetScores = Result<mstat_set_scores>;
 
 /// The part that a signature has in a profile.
 struct Role {
@@ -770,6 +776,10 @@ struct PMethod {
   static constexpr mstat_p_method asymptotic = MSTAT_P_METHOD_ASYMPTOTIC;
   static constexpr mstat_p_method exact = MSTAT_P_METHOD_EXACT;
   static constexpr mstat_p_method permutation = MSTAT_P_METHOD_PERMUTATION;
+  static constexpr mstat_p_method tilted = MSTAT_P_METHOD_TILTED;
+  static constexpr mstat_p_method saddlepoint = MSTAT_P_METHOD_SADDLEPOINT;
+  static constexpr mstat_p_method pooled = MSTAT_P_METHOD_POOLED;
+  static constexpr mstat_p_method rescaled = MSTAT_P_METHOD_RESCALED;
 };
 
 /// Settings of `logrank`.
@@ -952,8 +962,9 @@ inline Concordance concordance_index(
 
 /// Tests each of `sets` for over-representation in each signature of `genes`.
 ///
-/// The p-value is the hypergeometric upper tail. Only genes of `universe` count, each once, and an
-/// empty name is no gene. Takes time linear in the names, the overlaps and the number of tests.
+/// The p-value is the hypergeometric upper tail, which takes genes to be independent; prefer
+/// `enrich_in_matrix`. Only genes of `universe` count, each once, and an empty name is no gene. Takes time
+/// linear in the names, the overlaps and the number of tests.
 inline Enrichment enrich(
     Context &context,
     const NameSets &genes,
@@ -961,6 +972,33 @@ inline Enrichment enrich(
     const Names &universe,
     const EnrichOptions &options = {}) {
   return context.call<mstat_enrichment>(mstat_enrich, genes, sets, universe, &options);
+}
+
+/// The same among the genes of the matrix that the signatures were selected from, allowing for their
+/// co-expression.
+///
+/// Of counts, only genes with enough reads are in the universe. Takes the time of multiplying `x` by
+/// 1,024 random outcomes, and memory for one copy of it.
+inline Enrichment enrich_in_matrix(
+    Context &context,
+    const NameSets &genes,
+    const NameSets &sets,
+    const Matrix &x,
+    const EnrichOptions &options = {}) {
+  return context.call<mstat_enrichment>(mstat_enrich_in_matrix, genes, sets, x, &options);
+}
+
+/// Scores each set in each sample by the sum of its genes' z-scores over the root of their number
+/// (Lee et al. 2008).
+///
+/// A missing value counts as average. Of rows that share a name the first is used, and of counts only
+/// genes with enough reads. Takes time linear in the sets' sizes times the samples.
+inline SetScores score_sets(
+    Context &context,
+    const Matrix &x,
+    const NameSets &sets,
+    const ScoreOptions &options = {}) {
+  return context.call<mstat_set_scores>(mstat_score_sets, x, sets, &options);
 }
 
 /// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
@@ -1144,7 +1182,8 @@ inline Result<mstat_doubles> adjust_p(
 
 /// Tests every gene by permuting the outcome among the samples of each stratum.
 ///
-/// With covariates or weights, the t and F tests permute standardised residuals.
+/// With covariates or weights, the t and F tests permute standardised residuals. Samples
+/// whose uneven noise would inflate the statistic are scaled to even noise before they are permuted.
 /// Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 /// permutations there are.
 inline Permutations permute_genes(
@@ -1321,9 +1360,9 @@ inline KaplanMeier kaplan_meier(
 
 /// Tests whether survival differs between the 2 to 256 codes in `group`.
 ///
-/// The chi-square law rejects too often for small groups. So by default the p-value comes from
-/// permuting the labels, within strata, when a group expects under 5 events or its share of the
-/// subjects times all events is under 20. Takes time subjects × groups, per arrangement.
+/// The chi-square law rejects too often for small groups. So by default the p-value follows the
+/// permutation law, within strata, when a group expects under 5 events or its share of the subjects
+/// times all events is under 20. It has no floor. Takes time linear in the subjects.
 inline Logrank logrank(
     Context &context,
     const Survival &survival,

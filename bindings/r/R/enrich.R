@@ -3,37 +3,50 @@
 #' Tests whether a signature holds more genes of each set than a random draw from the universe
 #' would. Only genes of the universe count, each once.
 #'
+#' Give the expression matrix as the universe. Genes that go together are selected together, and with the
+#' matrix the p-value allows for that. With names alone it is hypergeometric, and finds sets in noise.
+#'
+#' @inheritParams rank_genes
 #' @param genes A signature: gene names, row indices named by gene, or a result that has `$genes`,
 #'   from [resample_selection()], [select_signature()] or [find_subtypes()]. Or a list of signatures,
 #'   such as a selection's `$sets`.
 #' @param sets A named list of gene sets, as from [read_gmt()].
-#' @param universe The genes that could have been selected: usually the row names of the matrix.
+#' @param universe The expression data that the genes were selected from, or just its genes' names.
 #' @param adjust A method of [adjust_p()], applied over the sets within each signature.
 #' @param level A set is enriched where its adjusted p is at most this.
+#' @param min_size A set with fewer genes in the universe is left out.
+#' @param seed The seed of the random outcomes that measure co-expression.
 #' @return A data frame with a row per signature and set, in the order of `sets` within each
 #'   signature: `signature` (its name or number), `set`, `size` (of the set in the universe),
-#'   `overlap`, `p_value`, `p_adjusted`, `log_p`, `signature_size` (in the universe) and
-#'   `n_enriched` (the signatures in which the set is enriched). A long one prints the rows with the
+#'   `overlap`, `p_value`, `p_adjusted`, `log_p`, `signature_size` (in the universe),
+#'   `n_enriched` (the signatures in which the set is enriched), `fold_enrichment`, `p_hypergeometric`
+#'   and `genes` (the shared ones, with commas between them). A long one prints the rows with the
 #'   least p, unless it was sorted.
 #' @examples
-#' universe <- paste0("g", 1:500)
-#' sets <- list(growth = universe[1:30], repair = universe[31:60], transport = universe[61:150])
-#' found <- enrich(list(early = universe[1:20], late = universe[21:45]), sets, universe)
+#' cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
+#' genes <- rownames(cohort$x)
+#' sets <- c(list(markers = genes[cohort$relevant]), split(genes, paste("random", 1:10)))
+#' found <- enrich(resample_selection(cohort$x, cohort$subtype, top = 30, seed = 1), sets, cohort$x)
 #' found
 #' plot(found)
 #' @export
-enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05) {
+enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05, min_size = 0, seed = 1, values = "auto",
+                   assay = NULL) {
   if (missing(universe)) {
-    fail("universe: is needed, the genes that could have been selected")
+    fail("universe: is needed, the matrix that the genes were selected from")
   }
-  if (!is.list(sets) || is.data.frame(sets)) {
-    fail("sets: must be a list of gene sets, not ", class(sets)[1L])
-  }
+  members <- as_gene_sets(sets)
   genes <- as_gene_lists(if (is.list(genes) && !is.object(genes)) genes else list(genes), "genes")
-  result <- call_library(
-    "enrich", genes = as_name_sets(genes), sets = as_name_sets(as_gene_lists(sets, "sets")),
-    universe = as_names(as_gene_list(if (is.numeric(universe) && !is.null(names(universe))) names(universe) else universe, "universe:")), options = list(adjust = adjust, level = level)
-  )
+  options <- list(adjust = adjust, level = level, min_size = min_size, seed = as_seed(seed))
+  if (isTRUE(NCOL(universe) > 1L)) {
+    x <- judged(as_expression(universe, values, assay))
+    universe <- rownames(x)
+    result <- call_library("enrich_in_matrix", genes = as_name_sets(genes), sets = members, x = x, options = options)
+  } else {
+    is_named <- is.numeric(universe) && !is.null(names(universe))
+    universe <- as_names(as_gene_list(if (is_named) names(universe) else universe, "universe:"))
+    result <- call_library("enrich", genes = as_name_sets(genes), sets = members, universe = universe, options = options)
+  }
   if (2 * sum(result$signature_size) < sum(lengths(lapply(genes, unique)))) {
     message("Most of the genes are not in the universe, and do not count")
   }
@@ -46,10 +59,29 @@ enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05) {
       set = per_set(fill_names(names(sets), seq_along(sets))), size = per_set(result$size)
     ),
     result[c("overlap", "p_value", "p_adjusted", "log_p")],
-    list(signature_size = per_signature(result$signature_size), n_enriched = per_set(result$n_enriched))
+    list(signature_size = per_signature(result$signature_size), n_enriched = per_set(result$n_enriched)),
+    result[c("fold_enrichment", "p_hypergeometric")], list(genes = joined_names(result$shared, universe))
   ), "markerstat_enrichment")
+  if (anyNA(found$p_value)) {
+    found <- as_table(lapply(found, `[`, !is.na(found$p_value)), "markerstat_enrichment")
+  }
   attr(found, "level") <- level
   found
+}
+
+# Each set's names as one text, made a position at a time, since most sets have few.
+joined_names <- function(sets, names) {
+  joined <- character(length(sets$sizes))
+  starts <- cumsum(sets$sizes) - sets$sizes
+  short <- which(sets$sizes > 0L & sets$sizes <= 4L)
+  for (position in 1:4) {
+    short <- short[sets$sizes[short] >= position]
+    joined[short] <- paste0(joined[short], if (position > 1L) ", ", names[sets$members[starts[short] + position]])
+  }
+  for (set in which(sets$sizes > 4L)) {
+    joined[set] <- paste(names[sets$members[starts[set] + seq_len(sets$sizes[set])]], collapse = ", ")
+  }
+  joined
 }
 
 as_gene_lists <- function(lists, argument) {
@@ -98,89 +130,13 @@ print.markerstat_enrichment <- function(x, n = 10L, digits = 3L, ...) {
   table <- with_class(x, "data.frame")
   several <- length(unique(x[["signature"]])) > 1L
   if (nrow(x) > 2L * n && all(c("set", "p_value") %in% names(x))) {
-    table <- table[!names(x) %in% c("log_p", "signature_size", if (!several) c("signature", "n_enriched"))]
+    table <- table[!names(x) %in% c("log_p", "signature_size", "p_hypergeometric", "genes", if (!several) c("signature", "n_enriched"))]
     table$set <- shorten(table$set, 41L)
+  }
+  if (is.character(table[["genes"]])) {
+    table$genes <- shorten(table$genes, 25L)
   }
   keys <- list(if (is.null(x[["log_p"]])) x[["p_value"]] else x[["log_p"]])
   print_best(table, keys, n, if (several) "pairs of signature and set" else "sets", digits = digits, ...)
   invisible(x)
-}
-
-#' Plot pathway by signature
-#'
-#' Draws a dot for each set and signature that overlap. Its area is the overlap, and it is coloured
-#' by the adjusted p where the set is enriched. The right margin counts those signatures.
-#'
-#' @param x A result of [enrich()], or some of its rows.
-#' @param top How many sets to show: those enriched most often, then those with the least p.
-#' @param level A set is enriched where its adjusted p is at most this; by default as in [enrich()].
-#' @param ... Graphical arguments, such as `main`.
-#' @return `x`, invisibly.
-#' @export
-plot.markerstat_enrichment <- function(x, top = 20, level = attr(x, "level"), ...) {
-  need_columns(x, c("signature", "set", "overlap", "p_adjusted", "log_p"))
-  if (nrow(x) == 0L) {
-    fail("x: has no rows")
-  }
-  level <- c(level, formals(enrich)$level)[1L]
-  enriched <- x$p_adjusted <= level
-  counts <- tapply(enriched, x$set, sum)
-  sets <- rev(utils::head(names(counts)[order(-counts, tapply(x$log_p, x$set, min))], top))
-  signatures <- unique(x$signature)
-  labels <- ifelse(nchar(sets) > 45L, paste0(substr(sets, 1L, 42L), "..."), sets)
-  previous <- graphics::par(mar = c(label_lines(signatures) + 1, label_lines(labels), 4, 4))
-  on.exit(graphics::par(previous))
-  draw(graphics::plot, list(
-    x = NA, xlim = c(0.5, length(signatures) + 0.5), ylim = c(0.5, length(sets) + 0.5), axes = FALSE,
-    xlab = "", ylab = "", xaxs = "i", yaxs = "i"
-  ), ...)
-  graphics::abline(h = seq_along(sets), v = seq_along(signatures), col = "grey92")
-  graphics::box(col = "grey60")
-  graphics::mtext(signatures, 1L, 0.5, at = seq_along(signatures), las = 2L, cex = 0.8)
-  graphics::mtext(labels, 2L, 0.5, at = seq_along(sets), las = 1L, cex = 0.7)
-  graphics::mtext(counts[sets], 4L, 0.5, at = seq_along(sets), las = 1L, cex = 0.8)
-  graphics::mtext("Signatures enriched", 4L, 2.2, cex = 0.8)
-
-  bounds <- level * c(1, 1e-2, 1e-4)
-  colours <- c("white", grDevices::hcl.colors(5L, "Blues 3")[3:1])
-  shown <- x[x$set %in% sets & x$overlap > 0L, ]
-  graphics::points(
-    match(shown$signature, signatures), match(shown$set, sets), pch = 21L, col = "grey40",
-    cex = 2.5 * sqrt(shown$overlap / max(1L, shown$overlap)),
-    bg = colours[1L + rowSums(outer(shown$p_adjusted, bounds, "<="))]
-  )
-  graphics::legend(
-    "bottomright", legend = c(paste("adjusted p >", level), paste("<=", bounds)), pch = 21L, pt.bg = colours,
-    col = "grey40", pt.cex = 1.5, horiz = TRUE, text.width = NA, bty = "n", inset = c(0, 1), xpd = NA, cex = 0.7
-  )
-  invisible(x)
-}
-
-#' Read gene sets from a GMT file
-#'
-#' Each line holds a set's name, a description and its genes, separated by tabs. A weight after a
-#' gene's name, as in `TP53,1.0`, is left out.
-#'
-#' @param path The file, which may be compressed.
-#' @return A named list of gene names, in the order of the file.
-#' @examples
-#' path <- tempfile(fileext = ".gmt")
-#' writeLines(c("growth\tan example\tMYC\tCCND1", "repair\t\tTP53\tBRCA1\tATM"), path)
-#' read_gmt(path)
-#' @export
-read_gmt <- function(path) {
-  if (!is.character(path) || length(path) != 1L || !utils::file_test("-f", path)) {
-    fail("path: must name one file that exists, not ", some(path))
-  }
-  lines <- sub("^\ufeff", "", readLines(path, warn = FALSE, encoding = "UTF-8"), useBytes = TRUE)
-  Encoding(lines) <- if (all(validUTF8(lines))) "UTF-8" else "latin1"
-  filled <- grepl("[^[:space:]]", lines)
-  bad <- which(filled & !grepl("^[^\t]+\t", lines))
-  if (length(bad) > 0L) {
-    fail("path: line ", bad[1L], " does not start with a name and a tab")
-  }
-  fields <- strsplit(gsub(" +\t *|\t +| +$", "\t", lines[filled], perl = TRUE), "\t", fixed = TRUE)
-  # Enrichr's libraries give each gene a weight, as in "TP53,1.0".
-  genes <- lapply(fields, function(line) sub(",-?[0-9.]+([eE][-+]?[0-9]+)?$", "", line[nzchar(line) & seq_along(line) > 2L], perl = TRUE))
-  with_names(genes, vapply(fields, `[`, "", 1L))
 }

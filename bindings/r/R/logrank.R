@@ -2,10 +2,10 @@
 #'
 #' Tests whether survival differs between groups.
 #'
-#' The chi-square law rejects too often when a group is small. So by default the p-value comes from
-#' permuting the labels, within strata, when a group expects under 5 events or its share of the
-#' subjects times all events is under 20. It is exact up to 20,000 arrangements, and otherwise
-#' sampled with a fixed seed, so that the same data always give the same p-value.
+#' The chi-square law rejects too often when a group has few events. So by default the p-value follows
+#' the permutation law, within strata, when a group expects under 5 events or its share of the
+#' subjects times all events is under 20. It is exact up to 2,000 arrangements. Beyond that it has no
+#' floor: two groups get importance sampling with a fixed seed, and more groups a saddlepoint.
 #'
 #' @inheritParams kaplan_meier
 #' @param strata Labels within which subjects are compared. A formula may use `strata()`.
@@ -15,13 +15,13 @@
 #' @param trend `TRUE` tests for a trend along the groups: their values if they are numbers, else
 #'   the order of their levels. Or give a score for each group.
 #' @param p_method `"auto"`, `"asymptotic"`, `"exact"` or `"permutation"`.
-#' @param permutations The size of a sample of arrangements.
-#' @param seed The seed of that sample; `NULL` draws one from R's random stream.
+#' @param permutations The size of the sample of `"permutation"`.
+#' @param seed The seed of any sampling; `NULL` draws one from R's random stream.
 #' @return An `htest` with `statistic`, `parameter` (degrees of freedom), `p.value`,
 #'   `p_asymptotic`, `log_p`, the `p_method` used, `status` (`"ok"` or `"no_information"`) and
 #'   `n_dropped`; and for each group `n`, `observed`, `expected` (both unweighted), `score` (weighted
-#'   observed minus expected) and its `variance`. If the labels were permuted, it also has the number
-#'   of `arrangements`, and its print names any small groups.
+#'   observed minus expected) and its `variance`. If the p-value follows the permutation law, it also has
+#'   the number of `arrangements` and, for each group, whether it has `few_events`.
 #' @examples
 #' cohort <- simulate_cohort(genes = 1, samples = 120, seed = 1)
 #' logrank(cohort$time, cohort$event, cohort$subtype)
@@ -83,7 +83,7 @@ with_trend_scores <- function(labels, survival, options) {
 
 # A small test takes microseconds, so its path avoids every call and copy that it can.
 as_htest <- function(test, levels = NULL, trend = FALSE) {
-  is_asymptotic <- test$arrangements == 0L
+  is_asymptotic <- test$p_method == "asymptotic"
   is_usual <- test$weights == "logrank" && is_asymptotic && test$df > 0L && !trend
   dropped <- test$n_dropped
   observed <- test$observed
@@ -101,6 +101,7 @@ as_htest <- function(test, levels = NULL, trend = FALSE) {
     class(result) <- "htest"
   } else {
     result$arrangements <- test$arrangements
+    result$few_events <- test$few_events == 1L
     class(result) <- c("markerstat_permuted", "htest")
   }
   result
@@ -113,21 +114,16 @@ print.markerstat_permuted <- function(x, digits = 4L, ...) {
     "Chisq = ", format(x$statistic, digits = digits + 1L), ", df = ", x$parameter, ", p-value ", test_p_text(x, digits),
     "\n\n", sep = ""
   )
-  small <- names(x$observed)[small_groups(x)]
+  small <- names(x$observed)[x$few_events]
   if (length(small) > 0L) {
     groups <- list(group = names(x$observed), n = x$n, observed = x$observed, expected = round(x$expected, 2L))
     print(as_table(groups), row.names = FALSE)
     writeLines(strwrap(paste0(
-      "Too small for the chi-square law: ", some(paste0("\"", small, "\""), 10L), ".",
-      if (length(x$n) > 2L) " A small group costs power, so consider merging or dropping it."
+      "Too few events for the chi-square law in: ", some(paste0("\"", small, "\""), 10L), ".",
+      if (length(x$n) > 2L) " Such a group costs power, so consider merging or dropping it."
     )))
   }
   invisible(x)
-}
-
-# The groups for which the library's default is to permute.
-small_groups <- function(test) {
-  test$variance > 0 & (test$expected < 5 - 1e-9 | as.double(test$n) * sum(test$observed) < 20 * sum(test$n))
 }
 
 # Fields by position, which the ABI fixes, because by name they take a tenth of a small test's time.
@@ -143,10 +139,13 @@ test_title <- function(test, trend) {
   note <- if (test$status != "ok") {
     " (the data hold no information)"
   } else if (test$p_method != "asymptotic") {
-    paste0(
-      if (test$p_method == "exact") " (exact p from all " else " (permutation p from ", test$arrangements,
-      " arrangements; asymptotic p = ", format(test$p_asymptotic, digits = 3L), ")"
+    source <- switch(test$p_method,
+      exact = paste("exact p from all", test$arrangements, "arrangements"),
+      permutation = paste("permutation p from", test$arrangements, "arrangements"),
+      tilted = "permutation p by importance sampling",
+      "permutation p by saddlepoint"
     )
+    paste0(" (", source, "; asymptotic p = ", signif(test$p_asymptotic, 3L), ")")
   }
   paste0(family[[test$weights]], " test", if (trend) " for trend", note)
 }

@@ -45,7 +45,7 @@ rank_genes <- function(x, y, method = "auto", covariates = NULL, strata = NULL, 
     gene_column(x),
     result[c("statistic", "p_value", "p_adjusted", "rank", "relevance", "status")],
     with_names(result["effect"], result$effect_kind),
-    result[c("log_p", if (length(result$cutpoint) > 0L) "cutpoint", "p_asymptotic")]
+    result[c("log_p", if (length(result$cutpoint) > 0L) "cutpoint", "p_asymptotic", "p_method")]
   )
   table <- as_ranking(columns, result, x, y)
   if (length(result$factors) > 0L) {

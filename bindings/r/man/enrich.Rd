@@ -4,7 +4,17 @@
 \alias{enrich}
 \title{Over-representation of gene sets}
 \usage{
-enrich(genes, sets, universe, adjust = "bh", level = 0.05)
+enrich(
+  genes,
+  sets,
+  universe,
+  adjust = "bh",
+  level = 0.05,
+  min_size = 0,
+  seed = 1,
+  values = "auto",
+  assay = NULL
+)
 }
 \arguments{
 \item{genes}{A signature: gene names, row indices named by gene, or a result that has \verb{$genes},
@@ -13,27 +23,42 @@ such as a selection's \verb{$sets}.}
 
 \item{sets}{A named list of gene sets, as from \code{\link[=read_gmt]{read_gmt()}}.}
 
-\item{universe}{The genes that could have been selected: usually the row names of the matrix.}
+\item{universe}{The expression data that the genes were selected from, or just its genes' names.}
 
 \item{adjust}{A method of \code{\link[=adjust_p]{adjust_p()}}, applied over the sets within each signature.}
 
 \item{level}{A set is enriched where its adjusted p is at most this.}
+
+\item{min_size}{A set with fewer genes in the universe is left out.}
+
+\item{seed}{The seed of the random outcomes that measure co-expression.}
+
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 }
 \value{
 A data frame with a row per signature and set, in the order of \code{sets} within each
 signature: \code{signature} (its name or number), \code{set}, \code{size} (of the set in the universe),
-\code{overlap}, \code{p_value}, \code{p_adjusted}, \code{log_p}, \code{signature_size} (in the universe) and
-\code{n_enriched} (the signatures in which the set is enriched). A long one prints the rows with the
+\code{overlap}, \code{p_value}, \code{p_adjusted}, \code{log_p}, \code{signature_size} (in the universe),
+\code{n_enriched} (the signatures in which the set is enriched), \code{fold_enrichment}, \code{p_hypergeometric}
+and \code{genes} (the shared ones, with commas between them). A long one prints the rows with the
 least p, unless it was sorted.
 }
 \description{
 Tests whether a signature holds more genes of each set than a random draw from the universe
 would. Only genes of the universe count, each once.
 }
+\details{
+Give the expression matrix as the universe. Genes that go together are selected together, and with the
+matrix the p-value allows for that. With names alone it is hypergeometric, and finds sets in noise.
+}
 \examples{
-universe <- paste0("g", 1:500)
-sets <- list(growth = universe[1:30], repair = universe[31:60], transport = universe[61:150])
-found <- enrich(list(early = universe[1:20], late = universe[21:45]), sets, universe)
+cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
+genes <- rownames(cohort$x)
+sets <- c(list(markers = genes[cohort$relevant]), split(genes, paste("random", 1:10)))
+found <- enrich(resample_selection(cohort$x, cohort$subtype, top = 30, seed = 1), sets, cohort$x)
 found
 plot(found)
 }

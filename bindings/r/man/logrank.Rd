@@ -42,9 +42,9 @@ the order of their levels. Or give a score for each group.}
 
 \item{p_method}{\code{"auto"}, \code{"asymptotic"}, \code{"exact"} or \code{"permutation"}.}
 
-\item{permutations}{The size of a sample of arrangements.}
+\item{permutations}{The size of the sample of \code{"permutation"}.}
 
-\item{seed}{The seed of that sample; \code{NULL} draws one from R's random stream.}
+\item{seed}{The seed of any sampling; \code{NULL} draws one from R's random stream.}
 
 \item{data}{A data frame with the formula's variables.}
 }
@@ -52,17 +52,17 @@ the order of their levels. Or give a score for each group.}
 An \code{htest} with \code{statistic}, \code{parameter} (degrees of freedom), \code{p.value},
 \code{p_asymptotic}, \code{log_p}, the \code{p_method} used, \code{status} (\code{"ok"} or \code{"no_information"}) and
 \code{n_dropped}; and for each group \code{n}, \code{observed}, \code{expected} (both unweighted), \code{score} (weighted
-observed minus expected) and its \code{variance}. If the labels were permuted, it also has the number
-of \code{arrangements}, and its print names any small groups.
+observed minus expected) and its \code{variance}. If the p-value follows the permutation law, it also has
+the number of \code{arrangements} and, for each group, whether it has \code{few_events}.
 }
 \description{
 Tests whether survival differs between groups.
 }
 \details{
-The chi-square law rejects too often when a group is small. So by default the p-value comes from
-permuting the labels, within strata, when a group expects under 5 events or its share of the
-subjects times all events is under 20. It is exact up to 20,000 arrangements, and otherwise
-sampled with a fixed seed, so that the same data always give the same p-value.
+The chi-square law rejects too often when a group has few events. So by default the p-value follows
+the permutation law, within strata, when a group expects under 5 events or its share of the
+subjects times all events is under 20. It is exact up to 2,000 arrangements. Beyond that it has no
+floor: two groups get importance sampling with a fixed seed, and more groups a saddlepoint.
 }
 \examples{
 cohort <- simulate_cohort(genes = 1, samples = 120, seed = 1)

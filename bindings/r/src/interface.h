@@ -296,16 +296,27 @@ static const type type_mstat_name_sets = {.size = sizeof(mstat_name_sets), .kind
 
 static const char *const choices_of_mstat_adjustment[] = {"bh", "holm", "by", "storey", NULL};
 static const type type_mstat_adjustment = {.size = sizeof(mstat_adjustment), .kind = KIND_CHOICE, .choices = choices_of_mstat_adjustment};
+static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
 
 static const field fields_of_mstat_enrich_options[] = {
   {"adjust", &type_mstat_adjustment, offsetof(mstat_enrich_options, adjust)},
   {"level", &type_f64, offsetof(mstat_enrich_options, level)},
+  {"min_size", &type_usize, offsetof(mstat_enrich_options, min_size)},
+  {"seed", &type_u64, offsetof(mstat_enrich_options, seed)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_enrich_options;
 static void init_mstat_enrich_options(void *value) { mstat_enrich_options_init(value, sizeof(mstat_enrich_options)); }
 static const type type_mstat_enrich_options = {.size = sizeof(mstat_enrich_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_enrich_options, .names = &names_of_mstat_enrich_options, .init = init_mstat_enrich_options};
 static const type pointer_to_mstat_enrich_options = {.size = sizeof(const mstat_enrich_options *), .kind = KIND_POINTER, .target = &type_mstat_enrich_options};
+
+static const field fields_of_mstat_sets[] = {
+  {"members", &type_mstat_indices, offsetof(mstat_sets, members)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_sets, sizes)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_sets;
+static const type type_mstat_sets = {.size = sizeof(mstat_sets), .kind = KIND_STRUCT, .fields = fields_of_mstat_sets, .names = &names_of_mstat_sets};
 
 static const field fields_of_mstat_enrichment[] = {
   {"universe_size", &type_usize, offsetof(mstat_enrichment, universe_size)},
@@ -316,6 +327,9 @@ static const field fields_of_mstat_enrichment[] = {
   {"p_value", &type_mstat_doubles, offsetof(mstat_enrichment, p_value)},
   {"log_p", &type_mstat_doubles, offsetof(mstat_enrichment, log_p)},
   {"p_adjusted", &type_mstat_doubles, offsetof(mstat_enrichment, p_adjusted)},
+  {"fold_enrichment", &type_mstat_doubles, offsetof(mstat_enrichment, fold_enrichment)},
+  {"shared", &type_mstat_sets, offsetof(mstat_enrichment, shared)},
+  {"p_hypergeometric", &type_mstat_doubles, offsetof(mstat_enrichment, p_hypergeometric)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_enrichment;
@@ -330,6 +344,45 @@ static const field parameters_of_enrich[] = {
 };
 static mstat_status call_enrich(mstat_context *ctx, void **a) {
   return mstat_enrich(ctx, *(mstat_name_sets *)a[0], *(mstat_name_sets *)a[1], *(mstat_names *)a[2], *(const mstat_enrich_options **)a[3], a[4]);
+}
+
+static const field parameters_of_enrich_in_matrix[] = {
+  {"genes", &type_mstat_name_sets, 0},
+  {"sets", &type_mstat_name_sets, 0},
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_enrich_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_enrich_in_matrix(mstat_context *ctx, void **a) {
+  return mstat_enrich_in_matrix(ctx, *(mstat_name_sets *)a[0], *(mstat_name_sets *)a[1], *(mstat_matrix *)a[2], *(const mstat_enrich_options **)a[3], a[4]);
+}
+
+static const field fields_of_mstat_score_options[] = {
+  {"min_size", &type_usize, offsetof(mstat_score_options, min_size)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_score_options;
+static void init_mstat_score_options(void *value) { mstat_score_options_init(value, sizeof(mstat_score_options)); }
+static const type type_mstat_score_options = {.size = sizeof(mstat_score_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_score_options, .names = &names_of_mstat_score_options, .init = init_mstat_score_options};
+static const type pointer_to_mstat_score_options = {.size = sizeof(const mstat_score_options *), .kind = KIND_POINTER, .target = &type_mstat_score_options};
+
+static const field fields_of_mstat_set_scores[] = {
+  {"sets", &type_mstat_indices, offsetof(mstat_set_scores, sets)},
+  {"size", &type_mstat_sizes, offsetof(mstat_set_scores, size)},
+  {"scores", &type_mstat_doubles, offsetof(mstat_set_scores, scores)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_set_scores;
+static const type type_mstat_set_scores = {.size = sizeof(mstat_set_scores), .kind = KIND_STRUCT, .fields = fields_of_mstat_set_scores, .names = &names_of_mstat_set_scores};
+
+static const field parameters_of_score_sets[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"sets", &type_mstat_name_sets, 0},
+  {"options", &pointer_to_mstat_score_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_score_sets(mstat_context *ctx, void **a) {
+  return mstat_score_sets(ctx, *(mstat_matrix *)a[0], *(mstat_name_sets *)a[1], *(const mstat_score_options **)a[2], a[3]);
 }
 
 static const field fields_of_mstat_profile_options[] = {
@@ -349,7 +402,6 @@ static struct SEXPREC *names_of_mstat_profile_options;
 static void init_mstat_profile_options(void *value) { mstat_profile_options_init(value, sizeof(mstat_profile_options)); }
 static const type type_mstat_profile_options = {.size = sizeof(mstat_profile_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_profile_options, .names = &names_of_mstat_profile_options, .init = init_mstat_profile_options};
 static const type pointer_to_mstat_profile_options = {.size = sizeof(const mstat_profile_options *), .kind = KIND_POINTER, .target = &type_mstat_profile_options};
-static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
 
 static const field fields_of_mstat_design_options[] = {
   {"first", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, first)},
@@ -764,6 +816,10 @@ static const field fields_of_mstat_dropped[] = {
 static struct SEXPREC *names_of_mstat_dropped;
 static const type type_mstat_dropped = {.size = sizeof(mstat_dropped), .kind = KIND_STRUCT, .fields = fields_of_mstat_dropped, .names = &names_of_mstat_dropped};
 
+static const char *const choices_of_mstat_p_method[] = {"auto", "asymptotic", "exact", "permutation", "tilted", "saddlepoint", "pooled", "rescaled", NULL};
+static const type type_mstat_p_method = {.size = sizeof(mstat_p_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_p_method};
+static const type type_mstat_p_methods = {.size = sizeof(mstat_p_methods), .kind = KIND_VIEW, .target = &type_mstat_p_method};
+
 static const field fields_of_mstat_ranking[] = {
   {"statistic", &type_mstat_doubles, offsetof(mstat_ranking, statistic)},
   {"p_value", &type_mstat_doubles, offsetof(mstat_ranking, p_value)},
@@ -781,6 +837,7 @@ static const field fields_of_mstat_ranking[] = {
   {"values", &type_mstat_values, offsetof(mstat_ranking, values)},
   {"factors", &type_mstat_doubles, offsetof(mstat_ranking, factors)},
   {"p_asymptotic", &type_mstat_doubles, offsetof(mstat_ranking, p_asymptotic)},
+  {"p_method", &type_mstat_p_methods, offsetof(mstat_ranking, p_method)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_ranking;
@@ -1161,14 +1218,6 @@ static mstat_status call_simulate_fingerprints(mstat_context *ctx, void **a) {
   return mstat_simulate_fingerprints(ctx, *(mstat_sizes *)a[0], *(size_t *)a[1], *(mstat_buffer *)a[2], *(const mstat_fingerprint_options **)a[3], a[4]);
 }
 
-static const field fields_of_mstat_sets[] = {
-  {"members", &type_mstat_indices, offsetof(mstat_sets, members)},
-  {"sizes", &type_mstat_sizes, offsetof(mstat_sets, sizes)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_sets;
-static const type type_mstat_sets = {.size = sizeof(mstat_sets), .kind = KIND_STRUCT, .fields = fields_of_mstat_sets, .names = &names_of_mstat_sets};
-
 static const char *const choices_of_mstat_measure[] = {"nogueira", "kuncheva", "anhd", "jaccard", "dice", "overlap", NULL};
 static const type type_mstat_measure = {.size = sizeof(mstat_measure), .kind = KIND_CHOICE, .choices = choices_of_mstat_measure};
 
@@ -1371,9 +1420,6 @@ static struct SEXPREC *names_of_mstat_kaplan_meier_result;
 static const type type_mstat_kaplan_meier_result = {.size = sizeof(mstat_kaplan_meier_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_kaplan_meier_result, .names = &names_of_mstat_kaplan_meier_result};
 static const type pointer_to_mstat_kaplan_meier_result = {.size = sizeof(const mstat_kaplan_meier_result *), .kind = KIND_POINTER, .target = &type_mstat_kaplan_meier_result};
 
-static const char *const choices_of_mstat_p_method[] = {"auto", "asymptotic", "exact", "permutation", NULL};
-static const type type_mstat_p_method = {.size = sizeof(mstat_p_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_p_method};
-
 static const char *const choices_of_mstat_weights[] = {"logrank", "gehan", "tarone_ware", "peto", "fleming_harrington", NULL};
 static const type type_mstat_weights = {.size = sizeof(mstat_weights), .kind = KIND_CHOICE, .choices = choices_of_mstat_weights};
 
@@ -1397,6 +1443,7 @@ static const field fields_of_mstat_logrank_result[] = {
   {"score", &type_mstat_doubles, offsetof(mstat_logrank_result, score)},
   {"variance", &type_mstat_doubles, offsetof(mstat_logrank_result, variance)},
   {"n_dropped", &type_usize, offsetof(mstat_logrank_result, n_dropped)},
+  {"few_events", &type_mstat_ints, offsetof(mstat_logrank_result, few_events)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_logrank_result;
@@ -1501,7 +1548,6 @@ static struct SEXPREC *names_of_mstat_pairwise_options;
 static void init_mstat_pairwise_options(void *value) { mstat_pairwise_options_init(value, sizeof(mstat_pairwise_options)); }
 static const type type_mstat_pairwise_options = {.size = sizeof(mstat_pairwise_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_pairwise_options, .names = &names_of_mstat_pairwise_options, .init = init_mstat_pairwise_options};
 static const type pointer_to_mstat_pairwise_options = {.size = sizeof(const mstat_pairwise_options *), .kind = KIND_POINTER, .target = &type_mstat_pairwise_options};
-static const type type_mstat_p_methods = {.size = sizeof(mstat_p_methods), .kind = KIND_VIEW, .target = &type_mstat_p_method};
 
 static const field fields_of_mstat_pairwise_result[] = {
   {"first", &type_mstat_ints, offsetof(mstat_pairwise_result, first)},
@@ -1871,6 +1917,8 @@ static const analysis analyses[] = {
   {"cox_fit", parameters_of_cox_fit, &type_mstat_cox_result, call_cox_fit},
   {"concordance_index", parameters_of_concordance_index, &type_mstat_concordance_result, call_concordance_index},
   {"enrich", parameters_of_enrich, &type_mstat_enrichment, call_enrich},
+  {"enrich_in_matrix", parameters_of_enrich_in_matrix, &type_mstat_enrichment, call_enrich_in_matrix},
+  {"score_sets", parameters_of_score_sets, &type_mstat_set_scores, call_score_sets},
   {"simulate_profiles", parameters_of_simulate_profiles, &type_mstat_expression_model, call_simulate_profiles},
   {"simulate_expression", parameters_of_simulate_expression, &type_mstat_expression_samples, call_simulate_expression},
   {"evaluate_profiles", parameters_of_evaluate_profiles, &type_mstat_evaluation, call_evaluate_profiles},

@@ -186,7 +186,17 @@ impl<'a> Survey<'a> {
         };
         let of_totals = variance(self.totals.iter().map(|total| total.ln()).collect());
         let left = variance(self.totals.iter().zip(&typical).map(|(a, b)| (a / b).ln()).collect());
+        // TPM has as many values just above zero as about 1; reads that were scaled have few.
+        let between = |low: f64, high: f64| {
+            let count = |&column: &usize| {
+                (0..self.x.rows())
+                    .filter(|&row| (low..high).contains(&self.x.get(row, column)))
+                    .count()
+            };
+            self.columns.iter().take(4).map(count).sum::<usize>()
+        };
+        let evidence = if 4 * between(1e-300, 0.5) < between(0.5, 1.5) { 4.0 } else { 50.0 };
         let is_beyond_tpm = self.totals.iter().any(|&total| total > 3e6);
-        spread(&typical) > UNEVEN && (4.0 * left < of_totals || is_beyond_tpm)
+        spread(&typical) > UNEVEN && (evidence * left < of_totals || is_beyond_tpm)
     }
 }

@@ -5,4 +5,5 @@ mod regression;
 mod weighted;
 
 pub(super) use model::LinearModel;
+pub(super) use regression::{Block, LANES, Tile};
 pub(super) use weighted::WeightedGenes;

@@ -18,6 +18,7 @@ use crate::{Context, Result};
 const LEAST_REMAINDER: f64 = 1e-7;
 const MOST_CLASSES: usize = 1000;
 
+#[derive(Clone)]
 pub(in crate::rank) struct LinearModel {
     /// The cohort's positions, block after block. The terms have the samples in this order.
     pub samples: Vec<usize>,
@@ -34,13 +35,27 @@ pub(in crate::rank) struct LinearModel {
 }
 
 impl LinearModel {
-    /// The model of a `trend` or, without one, of the classes.
+    /// The model of a `trend` or, without one, of each class against the first.
     pub fn new(ctx: &Context, cohort: &Cohort, trend: Option<Vec<f64>>) -> Result<Self> {
+        Self::build(ctx, cohort, trend, false)
+    }
+
+    /// The same with other terms for the classes: each, from the smallest on, against the larger ones.
+    pub fn smallest_first(ctx: &Context, cohort: &Cohort, trend: Option<Vec<f64>>) -> Result<Self> {
+        Self::build(ctx, cohort, trend, true)
+    }
+
+    fn build(
+        ctx: &Context,
+        cohort: &Cohort,
+        trend: Option<Vec<f64>>,
+        by_size: bool,
+    ) -> Result<Self> {
         let members = cohort.blocks(ctx)?;
         let samples = members.concat();
         let tested = match trend {
             Some(values) => vec![pick(&values, &samples)],
-            None => class_indicators(ctx, &pick(cohort.labels().codes, &samples))?,
+            None => class_indicators(ctx, &pick(cohort.labels().codes, &samples), by_size)?,
         };
         let (columns, blocks) = (pick(&cohort.columns, &samples), positions(&members));
         let (loadings, effects) = Default::default();
@@ -132,14 +147,35 @@ impl LinearModel {
         self.terms.len() - self.nuisance
     }
 
+    /// Each sample's leverage in the terms from this one on.
+    fn leverage(&self, first: usize, sample: usize) -> f64 {
+        self.terms[first..].iter().map(|term| term[sample].powi(2)).sum()
+    }
+
+    pub fn leverages(&self) -> impl Iterator<Item = f64> {
+        self.blocks.iter().flat_map(move |block| {
+            block.clone().map(move |sample| 1.0 / block.len() as f64 + self.leverage(0, sample))
+        })
+    }
+
     /// One over the largest leverage, which for plain classes is the size of the smallest.
     pub fn least_group(&self) -> f64 {
-        let leverages = self.blocks.iter().flat_map(|block| {
-            let own =
-                |sample: usize| self.terms.iter().map(|term| term[sample].powi(2)).sum::<f64>();
-            block.clone().map(move |sample| 1.0 / block.len() as f64 + own(sample))
-        });
-        leverages.fold(0.0, f64::max).recip()
+        self.leverages().fold(0.0, f64::max).recip()
+    }
+
+    /// The largest leverage in the outcome's terms over their mean; for two classes, the ratio of their sizes.
+    pub fn imbalance(&self) -> f64 {
+        let samples = self.samples.len();
+        let largest =
+            (0..samples).map(|sample| self.leverage(self.nuisance, sample)).fold(0.0, f64::max);
+        largest * samples as f64 / self.tested() as f64
+    }
+
+    /// Whether part of the test rests on one sample alone, as with a class of one.
+    pub fn singles_out_a_sample(&self) -> bool {
+        self.leverages()
+            .enumerate()
+            .any(|(sample, leverage)| leverage > 0.9 && self.leverage(self.nuisance, sample) > 0.1)
     }
 }
 
@@ -157,9 +193,15 @@ fn upper_inverse(rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
     inverse
 }
 
-/// A term for each class but the first.
-fn class_indicators(ctx: &Context, codes: &[i32]) -> Result<Vec<Vec<f64>>> {
-    let classes = Levels::new(ctx, codes)?.codes;
+/// A term for each class but the first or, `by_size`, for each but the largest.
+fn class_indicators(ctx: &Context, codes: &[i32], by_size: bool) -> Result<Vec<Vec<f64>>> {
+    let levels = Levels::new(ctx, codes)?;
+    let mut classes = levels.codes.clone();
+    if by_size {
+        let members = levels.members(codes);
+        classes.sort_by_key(|&code| (members[levels.of(code)].len(), members[levels.of(code)][0]));
+        classes.rotate_right(1);
+    }
     ensure!(
         classes.len() <= MOST_CLASSES,
         "y: has {} classes, but a linear model takes at most {MOST_CLASSES}",

@@ -57,6 +57,16 @@ impl Tile {
         })
     }
 
+    /// One gene's values, with NaN for those that have no weight.
+    pub fn gene(&self, lane: usize) -> impl Iterator<Item = f64> {
+        let pairs = self.values.iter().zip(&self.weights);
+        pairs.map(
+            move |(value, weight)| {
+                if self.is_weighted && weight.0[lane] == 0.0 { f64::NAN } else { value.0[lane] }
+            },
+        )
+    }
+
     /// Replaces the values by their residuals from the blocks and the first `terms` terms.
     #[inline(always)]
     pub fn regress(&mut self, model: &LinearModel, terms: usize) -> Fit {

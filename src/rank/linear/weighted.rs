@@ -4,6 +4,8 @@
 //! mean log count. A value's weight is that trend, at the value's own fitted log count, to the
 //! power -4. The weights are made anew wherever they are needed, so no matrix of them is held.
 
+use std::f64::consts::LN_2;
+
 use super::model::LinearModel;
 use super::regression::{Block, LANES, Tile};
 use crate::base::counts::Expression;
@@ -17,11 +19,17 @@ const SPAN: f64 = 0.5;
 /// Tiles per task; neighbours share cache lines.
 const TILES: usize = 8;
 
+#[derive(Clone)]
 pub(in crate::rank) struct WeightedGenes<'a> {
     x: Matrix<'a>,
     pub model: LinearModel,
     /// The trend, and what turns each sample's log counts per million into log counts.
     voom: Option<(Curve, Vec<f64>)>,
+    /// Whether no count is taken to be more precise than its reads allow. The trend ends at the least
+    /// mean of a gene, and so overstates the lower counts of shallow samples.
+    is_careful: bool,
+    /// Each sample's relative variance, which divides its weights; empty if all are alike.
+    pub variances: Vec<f64>,
 }
 
 /// One thread's working memory.
@@ -36,7 +44,7 @@ impl<'a> WeightedGenes<'a> {
         voom: bool,
     ) -> Result<Self> {
         let x = if voom { expression.for_models() } else { expression.expressed() };
-        let mut genes = Self { x, model, voom: None };
+        let mut genes = Self::plain(x, model);
         if !voom {
             return Ok(genes);
         }
@@ -68,6 +76,15 @@ impl<'a> WeightedGenes<'a> {
             genes.voom = Some((lowess(ctx, &points, SPAN)?, shifts));
         }
         Ok(genes)
+    }
+
+    pub fn plain(x: Matrix<'a>, model: LinearModel) -> Self {
+        Self { x, model, voom: None, is_careful: false, variances: Vec::new() }
+    }
+
+    /// The same genes with careful weights, for a model of the same samples.
+    pub fn careful(&self, model: LinearModel) -> Self {
+        Self { voom: self.voom.clone(), is_careful: true, ..Self::plain(self.x, model) }
     }
 
     /// Each gene's test of the outcome: `signed` for a single term, else of all its terms.
@@ -193,13 +210,25 @@ impl<'a> WeightedGenes<'a> {
                         let fitted = value - tile.values[sample] + Block::splat(shift);
                         let noise =
                             fitted.map(|fitted| trend.at(fitted)).at_least(Block::splat(1e-3));
+                        let mut variance = noise * noise * (noise * noise);
+                        if self.is_careful {
+                            let reads = (fitted * Block::splat(LN_2))
+                                .map(|log| log.clamp(-1.0, 50.0))
+                                .exp();
+                            variance = variance.at_least(Block::splat(LN_2.powi(-2)) / reads);
+                        }
                         let given =
                             if tile.is_weighted { tile.weights[sample] } else { Block::ONE };
-                        tile.weights[sample] = given / (noise * noise * (noise * noise));
+                        tile.weights[sample] = given / variance;
                     }
                     std::mem::swap(&mut tile.values, spare);
                     tile.is_weighted = true;
                 }
+                for (weight, &variance) in tile.weights.iter_mut().zip(&self.variances) {
+                    *weight = if tile.is_weighted { *weight } else { Block::ONE }
+                        / Block::splat(variance);
+                }
+                tile.is_weighted |= !self.variances.is_empty();
             },
         );
         Ok(tile)

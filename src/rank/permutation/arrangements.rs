@@ -6,7 +6,7 @@ use crate::base::relabel::{Block, Pool, Relabelling};
 use crate::rank::cohort::{Cohort, Response};
 use crate::{Context, Result};
 
-pub(super) struct Arrangements {
+pub(in crate::rank) struct Arrangements {
     pub relabelling: Relabelling,
     /// The cohort's position of each subject of the relabelling.
     samples: Vec<usize>,

@@ -7,16 +7,15 @@
 use crate::base::lanes::Lanes;
 use crate::base::resample::tie_floor;
 use crate::base::simd::any_negative;
+use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
 
-pub(super) const LANES: usize = 16;
-pub(super) type Block = Lanes<LANES>;
 /// Cells of the lookup table per gene, so that few cells hold more than two thresholds.
 const CELLS_PER_GENE: usize = 6;
 /// Permutations whose statistics are looked up together.
 const GROUP: usize = 8;
 
-pub(super) struct Thresholds {
+pub(in crate::rank) struct Thresholds {
     /// What a statistic must reach, per gene; padded with NaN, which nothing reaches.
     floors: Vec<f64>,
     pub genes: usize,

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::arrangements::{Arrangements, alike};
-use super::counts::{Block, LANES, Thresholds};
+use super::counts::Thresholds;
+use super::evened::Evened;
 use super::projections::Projections;
 use super::statistics::Statistics;
 use super::sums::{Shared, SumTests};
@@ -15,9 +16,10 @@ use crate::base::resample::tally_batches;
 use crate::base::simd::or_zero;
 use crate::base::sort::sorted;
 use crate::rank::cohort::Cohort;
+use crate::rank::linear::{Block, LANES};
 use crate::rank::outcome::Outcome;
 use crate::rank::ranker::{RankOptions, Ranker};
-use crate::rank::score::{GeneStatus, Score};
+use crate::rank::score::GeneStatus;
 use crate::rank::scoring::{Test, expression_of, with_unread};
 use crate::{Context, Dropped, Matrix, Result, Values};
 
@@ -69,7 +71,8 @@ pub struct Permutations {
 
 /// Tests every gene by permuting the outcome among the samples of each stratum.
 ///
-/// With covariates or weights, the t and F tests permute standardised residuals.
+/// With covariates or weights, the t and F tests permute standardised residuals. Samples
+/// whose uneven noise would inflate the statistic are scaled to even noise before they are permuted.
 /// Takes time permutations × the size of `x`, and memory for a few copies of `x`, however many
 /// permutations there are.
 pub fn permute_genes(
@@ -123,7 +126,8 @@ fn run(
         scored_as.strata.retain(|_| cohort.survival().is_some());
     }
     let test = Test::new(ctx, &expression, &scored_as, method)?;
-    let (scores, _) = test.score(ctx, &RankOptions::default())?;
+    let scored = test.score(ctx, &RankOptions::default())?;
+    let scores = &scored.scores;
     let is_scored = |&gene: &usize| !scores[gene].relevance.is_nan();
     let genes = ctx.collect((0..scores.len()).filter(is_scored), "the genes")?;
     ensure!(!genes.is_empty(), "x: no gene can be scored");
@@ -135,22 +139,32 @@ fn run(
         (test.method, permutations, seed, &cohort.columns, arrangements.identity(), statistics);
     let share = Share::new(ctx, part, &options.counted, &test.x, settings)?;
     let run = Run { arrangements: &arrangements, share, genes, samples: cohort.len() };
-    let (genes, thresholds, counted) = match (Shared::new(ctx, &test)?, &test.linear) {
+    let evened = Evened::new(ctx, &test, &scored)?;
+    let even_expression = evened.as_ref().map(|evened| evened.expression()).transpose()?;
+    let even_test = evened
+        .as_ref()
+        .zip(even_expression.as_ref())
+        .map(|(evened, expression)| evened.test(ctx, &test, expression))
+        .transpose()?;
+    let permuted = even_test.as_ref().unwrap_or(&test);
+    let (genes, thresholds, counted) = match (Shared::new(ctx, permuted)?, &permuted.linear) {
         (Some(shared), Some(linear)) => {
-            run.by_blocks(ctx, |genes| Projections::new(ctx, linear, genes, shared.prior))?
+            run.by_blocks(ctx, |genes| Projections::new(ctx, linear, genes, shared.prior, false))?
         }
         (Some(shared), None) => {
             let classes = alike(&cohort, &(0..cohort.len()).collect::<Vec<_>>());
-            run.by_blocks(ctx, |genes| SumTests::new(ctx, &test, &classes, genes, shared))?
+            run.by_blocks(ctx, |genes| SumTests::new(ctx, permuted, &classes, genes, shared))?
         }
-        (None, _) => run.by_scoring(ctx, &expression, &test, &scores)?,
+        (None, _) => {
+            run.by_scoring(ctx, even_expression.as_ref().unwrap_or(&expression), permuted)?
+        }
     };
     let mut counts: Vec<u64> = match counted {
         Progress::Whole(counts) => counts.into_iter().map(|count| count as u64).collect(),
         Progress::Part(part) => return Ok(Progress::Part(part)),
     };
 
-    let scores = with_unread(ctx, &expression, scores)?;
+    let scores = with_unread(ctx, &expression, scores.clone())?;
     let missing = || ctx.collect(scores.iter().map(|_| f64::NAN), "the p-values");
     let mut result = Permutations {
         statistic: ctx.collect(scores.iter().map(|score| score.statistic), "the p-values")?,
@@ -162,7 +176,8 @@ fn run(
         arrangements: relabelling.count,
         exact: relabelling.is_exact(),
         dropped,
-        test: test.describe(ctx, &cohort)?,
+        test: test.describe(ctx, &cohort)?
+            + if evened.is_some() { ", permuted at even noise" } else { "" },
         values: expression.values(),
     };
     let rows = ctx.collect(genes.iter().map(|&gene| expression.row(gene)), "the genes")?;
@@ -212,14 +227,10 @@ impl Run<'_> {
     }
 
     /// For any other ranker, which is run on each arrangement.
-    fn by_scoring(
-        &self,
-        ctx: &Context,
-        expression: &Expression,
-        test: &Test,
-        scores: &[Score],
-    ) -> Result<Tallied> {
-        let observed: Vec<f64> = self.genes.iter().map(|&gene| scores[gene].relevance).collect();
+    fn by_scoring(&self, ctx: &Context, expression: &Expression, test: &Test) -> Result<Tallied> {
+        let scores = test.score(ctx, &RankOptions::default())?.scores;
+        let observed: Vec<f64> =
+            self.genes.iter().map(|&gene| or_zero(scores[gene].relevance)).collect();
         self.tally(ctx, &observed, |genes, thresholds, numbers| {
             tally_batches(
                 ctx,
@@ -232,7 +243,7 @@ impl Run<'_> {
                     let cohort =
                         test.cohort.rearranged(&self.arrangements.donors(batch.start, pool));
                     let permuted = Test::new(ctx, expression, &cohort, test.method)?;
-                    let (scores, _) = permuted.score(ctx, &RankOptions::default())?;
+                    let scores = permuted.score(ctx, &RankOptions::default())?.scores;
                     let mut running = [0.0];
                     for (block, genes) in genes.chunks(LANES).enumerate() {
                         let mut lanes = Block::ZERO;
@@ -269,7 +280,8 @@ impl Permutations {
         }
         // Half of the genes without an effect lie below the permuted statistics' median.
         let below = genes.iter().filter(|&&gene| self.fdr[gene] > total / 2.0).count();
-        self.null_share = (2.0 * below.max(1) as f64 / total).min(1.0);
+        // If none does, the genes were selected, and their share cannot be judged.
+        self.null_share = if below == 0 { 1.0 } else { (2.0 * below as f64 / total).min(1.0) };
         let mut least = 1.0_f64;
         for (place, &gene) in genes.iter().enumerate() {
             least = least.min(self.null_share * self.fdr[gene] / (total - place as f64));

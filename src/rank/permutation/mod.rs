@@ -2,9 +2,11 @@
 
 mod arrangements;
 mod counts;
+mod evened;
 mod inference;
 mod projections;
 mod statistics;
 mod sums;
 
 pub use inference::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
+pub(super) use {arrangements::Arrangements, projections::Projections, statistics::Statistics};

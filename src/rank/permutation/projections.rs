@@ -5,15 +5,14 @@
 //! e is still centred within blocks. So the outcome explains the sum of (q·e)² over its terms, and
 //! what is left within is 1 less that sum over all terms.
 
-use super::counts::{Block, LANES};
 use super::statistics::{Aligned, Statistics};
 use super::sums::{ratio_constants, root, spread_or_zero};
 use crate::base::simd::{or_zero, vectorized};
-use crate::rank::linear::WeightedGenes;
+use crate::rank::linear::{Block, LANES, WeightedGenes};
 use crate::rank::moderated::Prior;
 use crate::{Context, Result};
 
-pub(super) struct Projections<'a> {
+pub(in crate::rank) struct Projections<'a> {
     source: &'a WeightedGenes<'a>,
     /// Each of the cohort's samples' place in the model.
     places: Vec<usize>,
@@ -23,11 +22,14 @@ pub(super) struct Projections<'a> {
 }
 
 impl<'a> Projections<'a> {
+    /// With `without_effect`, the outcome's own effect is taken out too, so that the permuted statistics
+    /// are null ones for every gene.
     pub fn new(
         ctx: &Context,
         source: &'a WeightedGenes<'a>,
         genes: &[usize],
         prior: Prior,
+        without_effect: bool,
     ) -> Result<Self> {
         let (model, blocks, what) =
             (&source.model, genes.len().div_ceil(LANES), "a working copy of x");
@@ -43,7 +45,11 @@ impl<'a> Projections<'a> {
                 vectorized(
                     #[inline(always)]
                     || {
-                        let df = tile.regress(model, model.nuisance).within_df;
+                        let fit = tile.regress(
+                            model,
+                            if without_effect { model.terms.len() } else { model.nuisance },
+                        );
+                        let df = fit.within_df + fit.between_df;
                         if std::mem::take(&mut tile.is_weighted) {
                             tile.values
                                 .iter_mut()
@@ -59,6 +65,7 @@ impl<'a> Projections<'a> {
                             .zip(&tile.values)
                             .for_each(|(to, &e)| to.0 = e * scale);
                         let tested = model.tested() as f64;
+                        let total = total * df / fit.within_df;
                         for lane in 0..LANES {
                             [constants[0].0[lane], constants[1].0[lane]] =
                                 ratio_constants(tested, df.0[lane] - tested, total.0[lane], prior);

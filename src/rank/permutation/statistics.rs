@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::arrangements::Arrangements;
-use super::counts::{Block, LANES, Thresholds};
+use super::counts::Thresholds;
 use crate::base::resample::tally_batches;
 use crate::base::simd::vectorized;
+use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
 
 /// Permutations that meet a block of genes while it is in the cache.
@@ -16,7 +17,7 @@ const BATCH: usize = 64;
 #[repr(align(64))]
 pub(super) struct Aligned(pub Block);
 
-pub(super) trait Statistics: Sync {
+pub(in crate::rank) trait Statistics: Sync {
     /// What the test needs to know of one arrangement.
     type Labelling: Send;
 

@@ -3,13 +3,13 @@
 //! Genes are centred and scaled to a sum of squares of 1, so the largest class's sums are what the
 //! others leave, and a labelling costs one addition per sample of the smaller classes.
 
-use super::counts::{Block, LANES};
 use super::statistics::{Aligned, Statistics};
 use crate::base::lanes::Lanes;
 use crate::base::samples::pick;
 use crate::base::simd::or_zero;
 use crate::base::sort::Ranks;
 use crate::base::standardize::{center, count_present, rescale};
+use crate::rank::linear::{Block, LANES};
 use crate::rank::moderated::Prior;
 use crate::rank::ranker::Ranker;
 use crate::rank::sam::sam;

@@ -3,9 +3,9 @@
 use std::iter::Sum;
 
 use crate::base::counts::{CountReference, judged, scales_against, totals};
-use crate::base::simd::{dot, or_zero, vectorized};
+use crate::base::simd::{dot, or_zero};
 use crate::base::sort::Ranks;
-use crate::base::standardize::standardize_with_moments;
+use crate::base::standardize::z_scores;
 use crate::classify::{
     Classifier, ClassifierMethod, ClassifierOptions, classify, train_classifier,
 };
@@ -172,21 +172,6 @@ impl<'a> Panel<'a> {
         }
         Ok(model)
     }
-}
-
-/// Standardises each gene, puts 0 for what is missing, and returns the means and standard deviations.
-pub(super) fn z_scores(values: &mut [f64], samples: usize) -> (Vec<f64>, Vec<f64>) {
-    let mut moments = (Vec::new(), Vec::new());
-    vectorized(
-        #[inline(always)]
-        || {
-            for gene in values.chunks_exact_mut(samples) {
-                moments.extend([standardize_with_moments(gene)]);
-                gene.iter_mut().for_each(|z| *z = or_zero(*z));
-            }
-        },
-    );
-    moments
 }
 
 impl SignatureModel {

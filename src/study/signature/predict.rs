@@ -2,10 +2,11 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::model::{SignatureModel, z_scores};
+use super::model::SignatureModel;
 use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts};
 use crate::base::error::ensure;
 use crate::base::pairing::{Named, Side, pair};
+use crate::base::standardize::z_scores;
 use crate::classify::{classify, rule_scores};
 use crate::{Context, Matrix, Names, Result, Values};
 

@@ -146,6 +146,10 @@ pub fn cox_fit(
     let estimable: Vec<bool> =
         (0..terms).map(|term| is_estimable(term) && solver.keeps(term)).collect();
     let mut covariance = solver.inverse();
+    // Taken before the units are put back, in which a variance can overflow though its root does not.
+    let errors: Vec<f64> = (0..terms)
+        .map(|term| if estimable[term] { covariance[term * (terms + 1)].sqrt() } else { f64::NAN })
+        .collect();
     for (at, entry) in covariance.iter_mut().enumerate() {
         let (a, b) = (at / terms, at % terms);
         *entry =
@@ -163,7 +167,7 @@ pub fn cox_fit(
         check_hazards(ctx, &data, &models, &beta, &solver, &estimable)?;
     let mut coefficients = Coefficients::default();
     for (term, &status) in best.status.iter().enumerate() {
-        let std_error = covariance[term * (terms + 1)].sqrt();
+        let std_error = errors[term] / spreads[term];
         let (estimate, statistic) = match status {
             TermStatus::Collinear => (f64::NAN, f64::NAN),
             TermStatus::InfiniteRatio => {
@@ -174,10 +178,7 @@ pub fn cox_fit(
                 let loss = best.loglik - search(ctx, &models, without, &mut found)?.loglik;
                 (f64::INFINITY.copysign(best.beta[term]), 2.0 * loss)
             }
-            _ => (
-                best.beta[term] / spreads[term],
-                (best.beta[term] / spreads[term] / std_error).powi(2),
-            ),
+            _ => (best.beta[term] / spreads[term], (best.beta[term] / errors[term]).powi(2)),
         };
         coefficients.push([estimate, std_error, z, statistic, ph_each[term]], status);
     }

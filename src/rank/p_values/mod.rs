@@ -1,0 +1,16 @@
+//! P-values that hold across a genome.
+//!
+//! A textbook law is trusted except in three things: that all samples are equally noisy, that the
+//! weights of low counts are right, and that its far tail suits skewed genes in a lopsided design.
+//! Each correction only ever raises a p-value.
+
+mod holding;
+mod inflation;
+mod noise;
+mod pooled;
+
+pub(super) use holding::{PValues, p_values};
+pub(super) use {
+    inflation::Inflation,
+    noise::{Reading, sample_variances},
+};
