@@ -91,7 +91,7 @@ pub(super) struct Distances<'a> {
 }
 
 enum Form<'a> {
-    Correlation(Correlation<'a>),
+    Correlation(Box<Correlation<'a>>),
     Difference {
         panels: Panels,
         gaps: Option<Gaps>,
@@ -108,7 +108,7 @@ impl<'a> Distances<'a> {
     pub fn new(ctx: &Context, items: ItemView<'a>, metric: Metric) -> Result<Self> {
         let form = match metric {
             Metric::Pearson | Metric::Spearman | Metric::Cosine => {
-                Form::Correlation(Correlation::new(ctx, items, metric)?)
+                Form::Correlation(Box::new(Correlation::new(ctx, items, metric)?))
             }
             Metric::Euclidean | Metric::Manhattan => {
                 let squared = metric == Metric::Euclidean;

@@ -1,5 +1,7 @@
 //! The scores of genes against survival.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use super::blocks::map_blocks;
 use super::cohort::Cohort;
 use super::ranker::{RankOptions, Ranker};
@@ -8,10 +10,10 @@ use crate::base::error::{ensure, invalid};
 use crate::base::samples::pick;
 use crate::base::sort::Ranks;
 use crate::survival::{
-    CoxScreen, CutSearch, CutpointLaw, LANES, Schedule, SplitTest, TermStatus, log_rank_scores,
-    median_cut, test_splits,
+    CoxScreen, CutSearch, CutpointLaw, LANES, LogrankOptions, PMethod, Schedule, SplitTest,
+    TermStatus, log_rank_scores, logrank, median_cut, test_splits,
 };
-use crate::{Context, Matrix, Result};
+use crate::{Context, MISSING, Matrix, Result};
 
 /// The follow-up of a cohort, ready to be replayed for each gene.
 pub(super) struct FollowUp<'a> {
@@ -127,6 +129,33 @@ impl<'a> FollowUp<'a> {
         )
     }
 
+    /// The exact p-values of these genes' splits. A small cohort has few splits, which are tested once each.
+    pub fn exact_p(
+        &self,
+        ctx: &Context,
+        x: &Matrix,
+        scores: &[Score],
+        genes: &[usize],
+    ) -> Result<Vec<f64>> {
+        let subjects = self.cohort.survival().expect("a follow-up has survival");
+        let options = LogrankOptions { p_method: PMethod::Exact, ..Default::default() };
+        let (mut known, mut found) = (HashMap::new(), ctx.zeros(genes.len(), "the p-values")?);
+        for (&gene, p) in genes.iter().zip(&mut found) {
+            let side = |&column: &usize| match x.get(gene, column) {
+                value if value.is_nan() => MISSING,
+                value => i32::from(value > scores[gene].cut),
+            };
+            *p = match known.entry(self.cohort.columns.iter().map(side).collect::<Vec<_>>()) {
+                Entry::Occupied(split) => *split.get(),
+                Entry::Vacant(split) => {
+                    let test = logrank(ctx, subjects.view(), split.key(), &options)?;
+                    *split.insert(test.p_value)
+                }
+            };
+        }
+        Ok(found)
+    }
+
     /// The law of the best cut's statistic, up to `largest`.
     pub fn cutpoint_law(&self, ctx: &Context, largest: f64) -> Result<CutpointLaw> {
         CutpointLaw::new(ctx, &self.schedule, largest)
@@ -135,7 +164,7 @@ impl<'a> FollowUp<'a> {
     /// Each sample's log-rank score.
     pub fn scores(&self) -> Vec<f64> {
         let mut scores = vec![0.0; self.columns.len()];
-        let by_position = log_rank_scores(&self.schedule, |_| true);
+        let by_position = log_rank_scores(&self.schedule);
         self.schedule.rows.iter().zip(by_position).for_each(|(&row, score)| scores[row] = score);
         scores
     }

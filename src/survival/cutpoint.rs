@@ -21,7 +21,7 @@ pub(crate) struct CutSearch<'a> {
 
 impl<'a> CutSearch<'a> {
     pub fn new(schedule: &'a Schedule) -> Self {
-        Self { schedule, scores: log_rank_scores(schedule, |_| true) }
+        Self { schedule, scores: cut_scores(schedule, |_| true) }
     }
 
     /// The largest standardised statistic and the value that the upper group exceeds, for values in
@@ -31,9 +31,7 @@ impl<'a> CutSearch<'a> {
         let n = order.len();
         let scores = match n == values.len() {
             true => Cow::Borrowed(&self.scores),
-            false => {
-                Cow::Owned(log_rank_scores(self.schedule, |subject| !values[subject].is_nan()))
-            }
+            false => Cow::Owned(cut_scores(self.schedule, |subject| !values[subject].is_nan())),
         };
         let allowed = n / PARTS..=n * (PARTS - 1) / PARTS;
         let (mut sum, mut best, mut best_pairs, mut cut) = (0.0, -1.0, 1.0, None);
@@ -53,9 +51,22 @@ impl<'a> CutSearch<'a> {
     }
 }
 
-/// Each subject's event less its cumulative hazard, centred within strata; 0 for those left out.
-/// Tied subjects all count as the last of them.
-pub(crate) fn log_rank_scores(schedule: &Schedule, is_present: impl Fn(usize) -> bool) -> Vec<f64> {
+/// Each subject's event less its cumulative hazard. Their sum over a group is its log-rank score.
+pub(crate) fn log_rank_scores(schedule: &Schedule) -> Vec<f64> {
+    scores_with(schedule, |_| true, |tied| tied)
+}
+
+/// The same as maxstat has them: tied subjects all count as the last of them. 0 for those left out.
+fn cut_scores(schedule: &Schedule, is_present: impl Fn(usize) -> bool) -> Vec<f64> {
+    scores_with(schedule, is_present, |_| 1.0)
+}
+
+/// `at_risk_of` says how many of the subjects who leave at one time count as at risk then.
+fn scores_with(
+    schedule: &Schedule,
+    is_present: impl Fn(usize) -> bool,
+    at_risk_of: impl Fn(f64) -> f64,
+) -> Vec<f64> {
     let mut scores = vec![0.0; schedule.rows.len()];
     let count = |subjects: std::ops::Range<usize>| {
         subjects.filter(|&subject| is_present(subject)).count() as f64
@@ -72,8 +83,9 @@ pub(crate) fn log_rank_scores(schedule: &Schedule, is_present: impl Fn(usize) ->
                 at_risk -= f64::from(is_present(subject));
             }
             let events = count(step.events.clone());
-            hazard += events / (at_risk + 1.0);
-            at_risk += events + count(step.first_tied..step.censored.end);
+            let tied = events + count(step.first_tied..step.censored.end);
+            hazard += events / (at_risk + at_risk_of(tied)).max(1.0);
+            at_risk += tied;
         }
         // Without entry times nobody has left, and the hazard that all of them lack is centred away.
         let all = positions(stratum);
@@ -118,7 +130,7 @@ impl CutpointLaw {
 
     /// For statistics up to `largest`.
     pub fn new(ctx: &Context, schedule: &Schedule, largest: f64) -> Result<Self> {
-        let scores = log_rank_scores(schedule, |_| true);
+        let scores = cut_scores(schedule, |_| true);
         let (count, points) = (scores.len(), ((largest - 1.0) / Self::STEP) as usize + 2);
         let excess = ctx.map(200 * count * points, points, |_, point| {
             let (statistic, mut saddlepoint) =

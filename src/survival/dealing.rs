@@ -233,9 +233,10 @@ impl Dealing {
                         if step.left > 0.0 {
                             let labels = label(at, step, &state.needed);
                             if step.lead != 0.0 {
-                                for lane in 0..LANES {
-                                    state.score[lane] += step.lead
-                                        * (labels[lane] - state.needed[lane] * step.left.recip());
+                                for ((score, label), needed) in
+                                    state.score.iter_mut().zip(labels).zip(state.needed)
+                                {
+                                    *score += step.lead * (label - needed * step.left.recip());
                                 }
                             }
                             state

@@ -113,7 +113,9 @@ fn sampled_p_values_follow_the_ranker_on_any_threads() {
             };
             let options = PermuteOptions { method, permutations: 1999, ..Default::default() };
             assert_thread_free(|ctx| permute_genes(ctx, x.view().into(), y, &options));
-            let method = if method == Ranker::Sam { Ranker::T } else { method };
+            // Within one gene, these order the arrangements as the plain t does.
+            let method =
+                if matches!(method, Ranker::Sam | Ranker::Moderated) { Ranker::T } else { method };
             let expected = rank_genes(
                 &ctx(),
                 x.view().into(),

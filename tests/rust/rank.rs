@@ -166,7 +166,10 @@ fn samples_are_matched_by_name() {
         (3.5, vec![2, 5], vec![2])
     );
     assert_refused(run(&["a", "b", "a", "d", "e", "f"]), "\"a\" is repeated, at 1 and 3");
-    assert_refused(run(&["A", "B", "C", "D", "E", "F"]), "like \"a\", y like \"A\"");
+    assert_refused(
+        run(&["A", "B", "C", "D", "E", "F"]),
+        "\"a\" and \"A\": they differ in letter case",
+    );
 }
 
 #[test]

@@ -11,10 +11,9 @@ use crate::rank::rank;
 use crate::support::*;
 
 fn for_classes() -> impl Iterator<Item = Ranker> {
-    Ranker::VARIANTS
-        .iter()
-        .copied()
-        .filter(|method| !matches!(method, Ranker::Cox | Ranker::Logrank | Ranker::Cutpoint))
+    Ranker::VARIANTS.iter().copied().filter(|method| {
+        !matches!(method, Ranker::Cox | Ranker::Logrank | Ranker::Cutpoint | Ranker::Auto)
+    })
 }
 
 fn rank_with(x: &Array2<f64>, classes: &[i32], options: &RankOptions) -> Ranking {

@@ -173,7 +173,7 @@ fn prediction_matches_names_and_reports_absent_genes() {
         );
     }
     rows.push(signature.genes[0]);
-    assert_refused(predict(&rows, 0.0, Scale::Cohort), "several rows");
+    assert_refused(predict(&rows, 0.0, Scale::Cohort), "is repeated, at 173 and 200");
 }
 
 #[test]

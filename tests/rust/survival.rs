@@ -392,7 +392,14 @@ fn a_sampled_p_value_estimates_the_exact_one() {
         let p = |p_method| data.test(&LogrankOptions { p_method, ..Default::default() }).p_value;
         assert_close(p(PMethod::Permutation), p(PMethod::Exact), 0.02);
     });
-    assert_eq!(Data::deaths(36, 18).test(&Default::default()).p_value, 1e-4);
+    let sampled = LogrankOptions { p_method: PMethod::Permutation, ..Default::default() };
+    assert_eq!(Data::deaths(36, 18).test(&sampled).p_value, 1e-4);
+    // Two of the 9,075,135,300 arrangements are as extreme.
+    assert_close(
+        Data::deaths(36, 18).test(&Default::default()).p_value * 9_075_135_300.0,
+        2.0,
+        0.25,
+    );
 }
 
 #[test]

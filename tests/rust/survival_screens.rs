@@ -69,10 +69,12 @@ fn the_median_split_is_the_default_log_rank_test() {
                 .collect();
             let test = Data { group, ..data.clone() }.test(&Default::default());
             assert_close(ranking.statistic[gene], test.statistic, 1e-10);
-            // A gene with missing values gets only a short run of permutations, unless p is small.
-            let is_rough =
-                sorted.len() < subjects && ranking.p_value[gene] > 0.1 && test.arrangements > 0;
-            assert_close(ranking.p_value[gene], test.p_value, if is_rough { 0.12 } else { 1e-10 });
+            assert_close(ranking.p_asymptotic[gene], test.p_asymptotic, 1e-10);
+            if subjects == 12 {
+                assert_close(ranking.p_value[gene], test.p_value, 1e-10);
+            } else if test.p_value < 0.05 {
+                assert_close((ranking.p_value[gene] / test.p_value).ln(), 0.0, 1.0);
+            }
         }
     });
 }
@@ -140,7 +142,12 @@ fn screens_find_prognostic_genes_in_resamples_on_any_threads() {
         assert_eq!(genes, model.relevant);
     }
     assert_refused(
-        rank_genes(&ctx(), x.view().into(), y, &RankOptions::default()),
+        rank_genes(
+            &ctx(),
+            x.view().into(),
+            y,
+            &RankOptions { method: Ranker::Moderated, ..Default::default() },
+        ),
         "needs classes",
     );
 }

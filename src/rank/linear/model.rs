@@ -18,7 +18,7 @@ use crate::{Context, Result};
 const LEAST_REMAINDER: f64 = 1e-7;
 const MOST_CLASSES: usize = 1000;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::rank) struct LinearModel {
     /// The cohort's positions, block after block. The terms have the samples in this order.
     pub samples: Vec<usize>,
@@ -32,6 +32,9 @@ pub(in crate::rank) struct LinearModel {
     /// which turns their coefficients into a slope, or into each class's difference from the first.
     pub loadings: Vec<Vec<f64>>,
     pub effects: Vec<Vec<f64>>,
+    /// The largest leverage in the outcome's terms over their mean, before any covariate; for two
+    /// classes, the ratio of their sizes.
+    pub imbalance: f64,
 }
 
 impl LinearModel {
@@ -58,17 +61,18 @@ impl LinearModel {
             None => class_indicators(ctx, &pick(cohort.labels().codes, &samples), by_size)?,
         };
         let (columns, blocks) = (pick(&cohort.columns, &samples), positions(&members));
-        let (loadings, effects) = Default::default();
-        let mut model =
-            Self { samples, columns, blocks, terms: Vec::new(), nuisance: 0, loadings, effects };
+        let mut model = Self { samples, columns, blocks, ..Self::default() };
         ensure!(
             tested[0].iter().any(|&value| value != tested[0][0]),
             "y: is the same for every sample"
         );
         ensure!(
-            model.can_test(ctx, &tested)?,
+            model.add_all(ctx, &tested)?,
             "strata: are confounded with the outcome, which must vary within them"
         );
+        let largest = (0..model.samples.len()).map(|at| model.leverage(0, at)).fold(0.0, f64::max);
+        model.imbalance = largest * model.samples.len() as f64 / tested.len() as f64;
+        model.terms.clear();
         let (covariates, mut sources) = (cohort.covariates(), Vec::new());
         for covariate in 0..covariates.rows() {
             let values = model.samples.iter().map(|&at| covariates.get(covariate, at)).collect();
@@ -125,18 +129,18 @@ impl LinearModel {
         Ok(is_new)
     }
 
-    /// Whether every one of these terms would add something.
-    fn can_test(&mut self, ctx: &Context, tested: &[Vec<f64>]) -> Result<bool> {
+    /// Adds these terms, and tells whether every one was new.
+    fn add_all(&mut self, ctx: &Context, tested: &[Vec<f64>]) -> Result<bool> {
         let known = self.terms.len();
         tested.iter().try_for_each(|term| self.add(ctx, term.clone()).map(drop))?;
-        Ok(self.terms.drain(known..).len() == tested.len())
+        Ok(self.terms.len() == known + tested.len())
     }
 
     /// The first term of the covariates with which the outcome can no longer be tested.
     fn first_confounder(mut self, ctx: &Context, tested: &[Vec<f64>]) -> Result<usize> {
         for count in (1..self.nuisance).rev() {
             self.terms.truncate(count);
-            if self.can_test(ctx, tested)? {
+            if self.add_all(ctx, tested)? {
                 return Ok(count);
             }
         }
@@ -161,14 +165,6 @@ impl LinearModel {
     /// One over the largest leverage, which for plain classes is the size of the smallest.
     pub fn least_group(&self) -> f64 {
         self.leverages().fold(0.0, f64::max).recip()
-    }
-
-    /// The largest leverage in the outcome's terms over their mean; for two classes, the ratio of their sizes.
-    pub fn imbalance(&self) -> f64 {
-        let samples = self.samples.len();
-        let largest =
-            (0..samples).map(|sample| self.leverage(self.nuisance, sample)).fold(0.0, f64::max);
-        largest * samples as f64 / self.tested() as f64
     }
 
     /// Whether part of the test rests on one sample alone, as with a class of one.
@@ -199,7 +195,7 @@ fn class_indicators(ctx: &Context, codes: &[i32], by_size: bool) -> Result<Vec<V
     let mut classes = levels.codes.clone();
     if by_size {
         let members = levels.members(codes);
-        classes.sort_by_key(|&code| (members[levels.of(code)].len(), members[levels.of(code)][0]));
+        classes.sort_by_key(|&code| members[levels.of(code)].len());
         classes.rotate_right(1);
     }
     ensure!(

@@ -117,8 +117,8 @@ impl Tile {
         for effect in &model.effects {
             // The effect is e·b, and its variance the squares of L⁻¹e over D.
             let (mut estimate, mut variance) = (Block::ZERO, Block::ZERO);
-            for row in 0..tested {
-                let mut part = Block::splat(effect[row]);
+            for (row, &entry) in effect.iter().enumerate() {
+                let mut part = Block::splat(entry);
                 estimate += part * self.solution[first + row];
                 (0..row).for_each(|k| {
                     part -= self.factors[packed(first + row, first + k)] * self.sums[k]

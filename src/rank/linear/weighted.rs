@@ -21,7 +21,7 @@ const TILES: usize = 8;
 
 #[derive(Clone)]
 pub(in crate::rank) struct WeightedGenes<'a> {
-    x: Matrix<'a>,
+    pub x: Matrix<'a>,
     pub model: LinearModel,
     /// The trend, and what turns each sample's log counts per million into log counts.
     voom: Option<(Curve, Vec<f64>)>,
@@ -184,7 +184,8 @@ impl<'a> WeightedGenes<'a> {
             read(weights, &mut tile.weights);
             let all: &[f64] = bytemuck::cast_slice(&tile.weights);
             if max_by(all, |weight| -weight) > 0.0 || max_by(all, |weight| weight) > 1e100 {
-                let at = all.iter().position(|&w| w < 0.0 || w > 1e100).unwrap_or(0);
+                let at =
+                    all.iter().position(|&w| w.clamp(0.0, 1e100) != w && !w.is_nan()).unwrap_or(0);
                 let cause = format!(
                     "has the weight {}, but weights must be finite and not negative",
                     all[at]

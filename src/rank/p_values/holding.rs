@@ -1,7 +1,7 @@
 //! Which corrections each ranker's p-values get.
 
 use super::inflation::Inflation;
-use super::noise::{Reading, sample_variances};
+use super::noise::{LEAST_GENES, Reading, sample_variances};
 use super::pooled::pooled_shares;
 use crate::base::saddlepoint::{Saddlepoint, Tails};
 use crate::base::simd::vectorized;
@@ -17,10 +17,14 @@ use crate::{Context, Result};
 
 /// Genes per task when textbook tails are taken.
 const BLOCK: usize = 512;
-/// A correction of ln p by less than this is not made.
+/// A correction of ln p by less than this is not made…
 const NEGLIGIBLE: f64 = 0.1;
+/// …nor one for noise by less than this, since the samples' variances are only estimates.
+const NEGLIGIBLE_RESCALING: f64 = 0.35;
 /// Up to this many degrees of freedom, a gene's own permutations are too few to reach a small p.
 const FEW_DF: usize = 24;
+/// Up to this many patients, every split of them is enumerated.
+const ENUMERATED: usize = 13;
 /// A design is balanced if no sample counts for more than this many times the mean in its test.
 const BALANCED: f64 = 2.05;
 
@@ -65,7 +69,8 @@ fn for_genes(
 }
 
 fn raise(own: &mut (Tail, PMethod), tail: Tail, method: PMethod) {
-    if tail.log_p > own.0.log_p + NEGLIGIBLE {
+    let least = if method == PMethod::Rescaled { NEGLIGIBLE_RESCALING } else { NEGLIGIBLE };
+    if tail.log_p > own.0.log_p + least {
         *own = (tail, method);
     }
 }
@@ -97,9 +102,23 @@ impl Corrections<'_> {
             });
             return Ok(());
         }
+        if method == Ranker::Logrank && test.cohort.len() <= ENUMERATED {
+            let exact =
+                FollowUp::new(ctx, test.cohort, method)?.exact_p(ctx, &test.x, scores, order)?;
+            order
+                .iter()
+                .zip(exact)
+                .for_each(|(&gene, p)| holding[gene] = (Tail::new(p), PMethod::Exact));
+            return Ok(());
+        }
         let Some(source) = test.linear_genes(ctx)? else { return Ok(()) };
         let model = &source.model;
-        let is_balanced = model.imbalance() <= BALANCED;
+        let has_few_df = model.samples.len() - model.blocks.len() <= FEW_DF;
+        // A handful of genes in a handful of samples is no genome, and has nothing to correct by.
+        if has_few_df && method == Ranker::Cox && order.len() < LEAST_GENES {
+            return Ok(());
+        }
+        let is_balanced = model.imbalance <= BALANCED;
         if method == Ranker::Welch && is_balanced {
             return Ok(());
         }
@@ -126,7 +145,7 @@ impl Corrections<'_> {
         let candidate = |gene: usize| Candidate { gene, found: holding[gene], root: 0.0 };
         let mut candidates =
             ctx.collect((0..scores.len()).filter(is_small).map(candidate), "the p-values")?;
-        let has_few = model.samples.len() - model.blocks.len() <= FEW_DF
+        let has_few = has_few_df
             && !is_survival
             && method != Ranker::Wilcoxon
             && !model.singles_out_a_sample();
@@ -172,7 +191,7 @@ impl Corrections<'_> {
                 let found = &mut candidates[own.item as usize].found;
                 // Where the textbook law fails, a few arrangements hold most of the tail, and their
                 // number is uncertain.
-                let margin = (share / found.0.p).clamp(1.0, 2.0);
+                let margin = (share / found.0.p - 1.0).clamp(1.0, 2.0);
                 raise(found, Tail::new((share * margin).min(1.0)), PMethod::Pooled);
             }
         }
@@ -206,14 +225,22 @@ impl Corrections<'_> {
             let [between, between_df, within, within_df] =
                 [fit.between, fit.between_df, fit.within, fit.within_df].map(|sum| sum.0[lane]);
             let f = between / between_df / self.scored.prior.shrink(within / within_df, within_df);
-            let f = f / noise.at(f);
-            candidate.root = f.sqrt();
+            candidate.root = (f / noise.at(f)).sqrt();
+            let noise_matters =
+                candidate.found.1 == PMethod::Rescaled || self.test.method == Ranker::Welch;
+            let f = if noise_matters { f / noise.at(f) } else { f };
             let df = match self.scored.scores[candidate.gene].null {
                 _ if self.test.method == Ranker::Welch => within_df,
                 Null::Student { df } | Null::Fisher { df2: df, .. } => df,
                 _ => within_df,
             };
-            raise(&mut candidate.found, fisher(f, between_df, df), PMethod::Rescaled);
+            let exact = fisher(f, between_df, df);
+            // With weights limma's F is an approximation, which errs both ways.
+            let is_too_large = exact.log_p < candidate.found.0.log_p - NEGLIGIBLE_RESCALING;
+            if tile.is_weighted && model.tested() > 1 && is_too_large {
+                candidate.found = (exact, PMethod::Rescaled);
+            }
+            raise(&mut candidate.found, exact, PMethod::Rescaled);
         }
     }
 

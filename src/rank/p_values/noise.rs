@@ -8,7 +8,7 @@ use crate::{Context, Result};
 
 /// About this many values are looked at, in no fewer genes than give a useful estimate.
 const VALUES: usize = 1 << 17;
-const LEAST_GENES: usize = 64;
+pub(super) const LEAST_GENES: usize = 64;
 const ROUNDS: usize = 4;
 
 /// What a test takes of each gene.

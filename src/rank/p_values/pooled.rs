@@ -5,7 +5,7 @@
 //! the others an effect swells a gene's own variance, and where that counts for little it is removed.
 
 use crate::base::resample::tie_floor;
-use crate::base::simd::{any_negative, dot, vectorized};
+use crate::base::simd::{any_negative, dot, or_zero, vectorized};
 use crate::base::threads::ranges;
 use crate::rank::cohort::Cohort;
 use crate::rank::linear::{Block, LANES, WeightedGenes};
@@ -31,7 +31,16 @@ pub(super) fn pooled_shares(
     let model = &source.model;
     let tests =
         Projections::new(ctx, source, genes, prior, prior.df > 2.0 * model.samples.len() as f64)?;
-    let arrangements = Arrangements::new(ctx, cohort, ARRANGEMENTS, 1)?;
+    // In the order of their values, so that the order of the columns does not decide what is drawn.
+    let key = |&sample: &usize| {
+        let values =
+            genes.iter().take(LANES).map(|&gene| source.x.get(gene, cohort.columns[sample]));
+        values.map(or_zero).sum::<f64>()
+    };
+    let mut strata = cohort.blocks(ctx)?;
+    strata.iter_mut().for_each(|members| members.sort_by(|a, b| key(a).total_cmp(&key(b))));
+    strata.sort_by(|a, b| key(&a[0]).total_cmp(&key(&b[0])));
+    let arrangements = Arrangements::within(ctx, cohort, strata, ARRANGEMENTS, 1)?;
     let is_observed = |terms: &Vec<f64>| {
         let permuted = terms.chunks_exact(model.samples.len()).skip(model.nuisance);
         let shared =

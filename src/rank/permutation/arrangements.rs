@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::relabel::{Block, Pool, Relabelling};
+use crate::base::samples::pick;
 use crate::rank::cohort::{Cohort, Response};
 use crate::{Context, Result};
 
@@ -19,9 +20,20 @@ pub(in crate::rank) struct Arrangements {
 impl Arrangements {
     /// All of them if there are no more than `count`, else a sample of that many.
     pub fn new(ctx: &Context, cohort: &Cohort, count: usize, seed: u64) -> Result<Self> {
+        Self::within(ctx, cohort, cohort.blocks(ctx)?, count, seed)
+    }
+
+    /// The same with the cohort's blocks given, whose order and whose members' order decide what is drawn.
+    pub fn within(
+        ctx: &Context,
+        cohort: &Cohort,
+        strata: Vec<Vec<usize>>,
+        count: usize,
+        seed: u64,
+    ) -> Result<Self> {
         let (mut blocks, mut samples, mut placed) = (Vec::new(), Vec::new(), Vec::new());
         let mut left_over = ctx.zeros(cohort.len(), "a permutation")?;
-        for members in cohort.blocks(ctx)? {
+        for members in strata {
             let mut groups = alike(cohort, &members);
             let largest = groups.pop().expect("a block has a member");
             members.iter().for_each(|&sample| left_over[sample] = largest[0]);
@@ -57,16 +69,16 @@ impl Arrangements {
 pub(super) fn alike(cohort: &Cohort, samples: &[usize]) -> Vec<Vec<usize>> {
     let covariates = cohort.covariates();
     let mut groups: HashMap<Vec<u64>, Vec<usize>> = HashMap::new();
-    for &sample in samples {
+    for (place, &sample) in samples.iter().enumerate() {
         let outcome = match &cohort.response {
             Response::Classes { codes, .. } => f64::from(codes[sample]),
             Response::Trend(values) => values[sample],
             Response::Survival(_) => sample as f64,
         };
         let values = (0..covariates.rows()).map(|covariate| covariates.get(covariate, sample));
-        groups.entry(values.chain([outcome]).map(f64::to_bits).collect()).or_default().push(sample);
+        groups.entry(values.chain([outcome]).map(f64::to_bits).collect()).or_default().push(place);
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_unstable_by_key(|group| (group.len(), group[0]));
-    groups
+    groups.iter().map(|places| pick(samples, places)).collect()
 }

@@ -97,7 +97,7 @@ impl Screen {
         let schedule = Schedule::new(ctx, &survival)?;
         ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
         let mut outcome = vec![0.0; columns.len()];
-        let by_position = log_rank_scores(&schedule, |_| true);
+        let by_position = log_rank_scores(&schedule);
         schedule.rows.iter().zip(by_position).for_each(|(&row, score)| outcome[row] = score);
 
         let mut genes = ctx.reserve(scores.rows.len() * columns.len(), "the standardised genes")?;

@@ -76,7 +76,7 @@ static void ordinary_element(call *call, const type *type, const char *name, siz
     *(int32_t *)out = is(name, " event ") ? i % 3 > 0 : (int32_t)(i % 2);
   } else if (type->kind == KIND_TEXT) {
     char *text = block(call, 24);
-    snprintf(text, 24, "g%zu", is(name, " species ") ? 0 : i);
+    snprintf(text, 24, "g%zu", is(name, " species ") ? 0 : is(call->analysis->name, " match_names ") ? i % 3 : i);
     *(char **)out = text;
   } else if (type->kind == KIND_MATRIX) {
     ordinary_matrix(call, name, out);

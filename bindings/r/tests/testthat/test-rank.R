@@ -7,14 +7,14 @@ test_that("t, Welch and F match stats on real data, with and without missing val
       tests <- apply(x, 1L, function(gene) unlist(t.test(gene ~ y, var.equal = method == "t")[c(1L, 3L)]))
       ranking <- rank_genes(x, y, method)
       expect_close(ranking$statistic, -tests[1L, ])
-      expect_close(ranking$p_value, tests[2L, ])
-      expect_close(ranking$p_adjusted, p.adjust(tests[2L, ], "BH"))
+      expect_close(ranking$p_asymptotic, tests[2L, ])
+      expect_close(ranking$p_adjusted, p.adjust(ranking$p_value, "BH"))
     }
   }
   srbct <- read_study("srbct")
   x <- with_holes(srbct$x[1:400, ])
   tests <- apply(x, 1L, function(gene) unlist(oneway.test(gene ~ srbct$class, var.equal = TRUE)[c(1L, 3L)]))
-  expect_close(rank_genes(x, srbct$class, "f")[c("statistic", "p_value")], t(tests))
+  expect_close(rank_genes(x, srbct$class, "f")[c("statistic", "p_asymptotic")], t(tests))
 })
 
 test_that("moderated t and F match limma", {
@@ -26,7 +26,7 @@ test_that("moderated t and F match limma", {
     for (x in list(study$x, if (ncol(design) == 2L) with_holes(study$x[1:1500, ]) else study$x[1:9, ])) {
       fit <- limma::eBayes(limma::lmFit(x, design)[, -1L])
       expected <- if (ncol(design) == 2L) list(fit$t, fit$p.value) else list(fit$F, fit$F.p.value)
-      expect_close(rank_genes(x, study$class)[c("statistic", "p_value")], expected, floor = 1e-200)
+      expect_close(rank_genes(x, study$class)[c("statistic", "p_asymptotic")], expected, floor = 1e-200)
     }
   }
 })
@@ -41,12 +41,15 @@ test_that("tails are accurate from p near 1 to far beyond underflow", {
       ranking <- rank_genes(x, y, if (classes == 2L) "t" else "f")
       f <- ranking$statistic^(if (classes == 2L) 2 else 1)
       expected <- suppressWarnings(pf(f, classes - 1, n - classes, lower.tail = FALSE, log.p = TRUE))
-      # R's own logarithm is unreliable between underflow and the far tail.
-      checked <- expected > -690 | classes == 2L
-      expect_close(ranking$log_p[checked], expected[checked], 1e-12, floor = 500)
-      expect_close(ranking$p_value[expected > -690], exp(expected[expected > -690]))
-      expect_true(all(diff(ranking$log_p) <= 1e-14))
+      expect_close(ranking$p_asymptotic[expected > -690], exp(expected[expected > -690]))
+      expect_true(all(diff(ranking$p_asymptotic) <= 1e-14))
     }
+    # Between mirrored classes Welch's t has the same law, and needs no correction.
+    y <- rep(1:2, each = n %/% 2)
+    noise <- rnorm(n %/% 2)
+    ranking <- rank_genes(outer(10^seq(-8, 7, by = 0.1), y) + rep(c(noise, rev(noise)), each = 151L), y, "welch")
+    expected <- pf(ranking$statistic^2, 1, length(y) - 2, lower.tail = FALSE, log.p = TRUE)
+    expect_close(ranking$log_p, expected, 1e-12, floor = 500)
   }
 })
 
@@ -71,10 +74,11 @@ test_that("Wilcoxon and Kruskal-Wallis match stats", {
         test <- wilcox.test(gene ~ y, exact = FALSE)
         c(1 - test$statistic / prod(table(y[!is.na(gene)])), test$p.value)
       })
-      expect_close(ranking[c("auc", "p_value")], t(tests))
+      expect_close(ranking[c("auc", "p_asymptotic")], t(tests))
     } else {
       expect_close(
-        ranking[c("statistic", "p_value")], t(apply(x, 1L, function(gene) unlist(kruskal.test(gene, y)[c(1L, 3L)])))
+        ranking[c("statistic", "p_asymptotic")],
+        t(apply(x, 1L, function(gene) unlist(kruskal.test(gene, y)[c(1L, 3L)])))
       )
     }
   }

@@ -14,7 +14,9 @@ test_that("results that a release saved still print, plot and predict", {
     expect_equal(simulate_cohort(samples = 24, model = cohort$model, seed = 1)$x, cohort$x)
     expect_identical(as.integer(predict(stored$classifier, cohort$x)), cohort$subtype)
     subtypes <- find_subtypes(cohort$x, survival::Surv(cohort$time, cohort$event), stored$selection)
-    expect_equal(subtypes$test[names(stored$subtypes$test)], unclass(stored$subtypes$test))
+    same <- c("statistic", "p_asymptotic", "n", "observed", "expected")
+    expect_equal(subtypes$test[same], stored$subtypes$test[same])
+    expect_close(subtypes$test$p.value, stored$subtypes$test$p.value, 0.15)
   }
 })
 
