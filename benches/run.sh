@@ -8,7 +8,7 @@ source tools/debian.sh
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/markerstat"
 
 need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
-  r-cran-survival r-cran-fastcluster r-cran-maxstat r-cran-samr r-bioc-limma r-bioc-multtest \
+  r-cran-survival r-cran-fastcluster r-cran-maxstat r-cran-samr r-bioc-limma r-bioc-edger r-bioc-multtest \
   r-cran-e1071 r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
 
 if [ "${1:-}" = sweep ]; then

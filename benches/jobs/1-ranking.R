@@ -5,18 +5,34 @@ size <- "20,000 x 500"
 # Rfast wants genes in columns, and gets them so before its clock starts.
 compare(
   "Welch t", size, "Rfast `ttests`", 8,
-  seconds(function() rank_genes(x, two, "welch")$p_value),
+  seconds(function() rank_genes(x, two, "welch")$p_asymptotic),
   in_other_r(function(d) Rfast::ttests(d$x, ina = d$y)[, "pvalue"], list(x = t(x), y = two))
 )
 compare(
   "F, four classes", size, "Rfast `anovas`", 5,
-  seconds(function() rank_genes(x, four, "f")$p_value),
+  seconds(function() rank_genes(x, four, "f")$p_asymptotic),
   in_other_r(function(d) Rfast::anovas(d$x, d$y)[, 2L], list(x = t(x), y = four))
 )
 compare(
   "moderated t", size, "limma", 40,
-  seconds(function() rank_genes(x, two)$p_value),
+  seconds(function() rank_genes(x, two)$p_asymptotic),
   seconds(function() limma::eBayes(limma::lmFit(x, cbind(1, two)))$p.value[, 2L])
+)
+
+reads <- function() {
+  means <- rlnorm(20000, 4, 1.5) %o% runif(500, 0.5, 2)
+  matrix(as.integer(rnbinom(1e7, mu = means, size = 10)), 20000)
+}
+delayedAssign("counts", reads())
+covariates <- data.frame(age = rnorm(500), sex = rbinom(500, 1, 0.5), quality = runif(500))
+compare(
+  "counts to ranking, three covariates", size, "edgeR's filter and TMM, voom and limma", 40,
+  seconds(function() c(na.omit(suppressMessages(rank_genes(counts, two, covariates = covariates))$statistic))),
+  seconds(function() {
+    design <- model.matrix(~ ., cbind(covariates, two))
+    kept <- edgeR::DGEList(counts[edgeR::filterByExpr(counts, design), ])
+    limma::eBayes(limma::lmFit(limma::voom(edgeR::calcNormFactors(kept), design), design))$t[, 5L]
+  })
 )
 
 sets <- replicate(500, sample(20000, 200, prob = 1 / (1:20000)), simplify = FALSE)
@@ -53,7 +69,7 @@ small <- simulate_cohort(7129, 72, relevant = 400, effect = 1, modules = 50, pro
 size <- "7,129 x 72"
 delayedAssign("max_t", seconds(function() permute_genes(small$x, small$subtype)$p_fwer))
 compare(
-  "max-T, 10,000 permutations", size, "multtest, scaled from 1,000", 80, max_t,
+  "max-T, 10,000 permutations", size, "multtest, scaled from 1,000", 120, max_t,
   scaled(10, seconds(function() {
     capture.output(tests <- multtest::mt.maxT(small$x, small$subtype - 1L, B = 1000))
     tests$adjp[order(tests$index)]

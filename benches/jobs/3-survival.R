@@ -19,6 +19,24 @@ compare(
   seconds(function() logrank(small$time, small$event, small$group)$statistic, calls = 2000L),
   seconds(function() survdiff(Surv(time, event) ~ group, small)$chisq, calls = 100L)
 )
+tied <- list(time = ceiling(large$time), event = large$event, group = sample(3L, 1e6, replace = TRUE))
+compare(
+  "log-rank, three groups, many ties", "1,000,000", "`survdiff`", 50,
+  seconds(function() logrank(tied$time, tied$event, tied$group)$statistic),
+  seconds(function() survdiff(Surv(time, event) ~ group, tied)$chisq)
+)
+tiny <- subjects(20)
+compare(
+  "log-rank, two small groups", "20", "`survdiff`", 2,
+  seconds(function() logrank(tiny$time, tiny$event, tiny$group)$statistic, calls = 500L),
+  seconds(function() survdiff(Surv(time, event) ~ group, tiny)$chisq, calls = 100L)
+)
+rare <- replace(subjects(1e5), "event", list(sample(1e5) <= 30))
+compare(
+  "log-rank, 30 events", "100,000", "`survdiff`", 2,
+  seconds(function() logrank(rare$time, rare$event, rare$group)$statistic),
+  seconds(function() survdiff(Surv(time, event) ~ group, rare)$chisq)
+)
 
 delayedAssign("x", matrix(rnorm(20000 * 500), 20000))
 y <- Surv(small$time, small$event)
