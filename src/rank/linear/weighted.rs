@@ -82,6 +82,10 @@ impl<'a> WeightedGenes<'a> {
         Self { x, model, voom: None, is_careful: false, variances: Vec::new() }
     }
 
+    pub fn is_unweighted(&self) -> bool {
+        self.voom.is_none() && self.x.weights().is_none()
+    }
+
     /// The same genes with careful weights, for a model of the same samples.
     pub fn careful(&self, model: LinearModel) -> Self {
         Self { voom: self.voom.clone(), is_careful: true, ..Self::plain(self.x, model) }

@@ -25,6 +25,8 @@ const NEGLIGIBLE_RESCALING: f64 = 0.35;
 const FEW_DF: usize = 24;
 /// Up to this many patients, every split of them is enumerated.
 const ENUMERATED: usize = 13;
+/// With this many in each class, a gene's kurtosis changes even a p of 1e-6 by less than a third.
+const LARGE_GROUP: f64 = 150.0;
 /// A design is balanced if no sample counts for more than this many times the mean in its test.
 const BALANCED: f64 = 2.05;
 
@@ -119,7 +121,10 @@ impl Corrections<'_> {
             return Ok(());
         }
         let is_balanced = model.imbalance <= BALANCED;
-        if method == Ranker::Welch && is_balanced {
+        // Between two large classes of one size, neither skewness nor uneven noise moves the tail.
+        let is_even =
+            model.terms.len() == 1 && model.imbalance < 1.05 && model.least_group() >= LARGE_GROUP;
+        if method == Ranker::Welch && is_balanced || is_even && source.is_unweighted() {
             return Ok(());
         }
         let variances = if is_survival {
