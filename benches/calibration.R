@@ -11,7 +11,10 @@ report <- function(test, setting, p_values, runs = 10000L, limit = 0.06) {
     set.seed(1)
     rates <- rowMeans(rbind(suppressMessages(p_values(runs))) <= 0.05)
     failed <<- failed || rates[1L] > limit
-    cat("|", paste(c(test, setting, format(runs, big.mark = ","), sprintf("%.1f%%", 100 * rates)), collapse = " | "), "|\n")
+    cat(
+      "|", paste(c(test, setting, format(runs, big.mark = ","), sprintf("%.1f%%", 100 * rates)), collapse = " | "),
+      "|\n"
+    )
   }
 }
 

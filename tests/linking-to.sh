@@ -43,8 +43,3 @@ awk '/^```/ { inside = !inside; if (inside && !file) exit 1; if (!inside) file =
   inside { print >file }
   /^`[^`]+`:$/ { file = "manual/" substr($0, 2, length($0) - 3) }' "$root/docs/r-packages.md"
 install_and_test manual
-
-echo "The samples of docs/r.md"
-awk '/^```/ { inside = $0 == "```r"; next } inside' "$root/docs/r.md" >samples.R
-[ -s samples.R ]
-quietly Rscript -e 'options(warn = 2); source("samples.R", print.eval = TRUE)'

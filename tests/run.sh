@@ -57,11 +57,12 @@ for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 4
 done
 tests/installed.sh
 
-step "Lints of the benchmarks and of R, and help pages"
+step "Lints of the benchmarks and of R, help pages, and the manual"
 c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp
 read -ra r_flags <<<"$(R CMD config --cppflags | sed 's/-I/-isystem /g')"
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only "${r_flags[@]}" -Iinclude bindings/r/src/*.c
 Rscript tests/r-package.R
+Rscript tools/docs.R
 
 step "R: tests"
 wait "$r_tests"

@@ -1,12 +1,12 @@
 # Whole screens. A run counts if any gene, or set, has an adjusted p of at most 5%.
 
 # `x` and `y` are functions that make a run's matrix and outcome.
-any_gene <- function(setting, x, y, method = "auto") {
+any_gene <- function(setting, x, y, method = "auto", row = report) {
   least <- function() {
     ranking <- rank_genes(x(), y(), method)
     c(min(ranking$p_adjusted, na.rm = TRUE), min(p.adjust(ranking$p_asymptotic, "BH"), na.rm = TRUE))
   }
-  report(paste0("`", method, "`"), setting, function(runs) replicate(runs, least()), 1000L, 0.07)
+  row(paste0("`", method, "`"), setting, function(runs) replicate(runs, least()), 1000L, 0.07)
 }
 
 classes <- function(...) function() sample(rep(seq_along(c(...)), c(...)))

@@ -42,7 +42,8 @@ compare_clusterings <- function(truth, found) {
 cluster_quality <- function(x, cluster, metric = "pearson", items = "columns", values = "auto", assay = NULL) {
   labels <- list(codes = as_labels(cluster, "cluster")$codes, samples = names(as_vector(cluster)))
   quality <- call_library(
-    "cluster_quality", x = as_items(x, metric, values, assay), cluster = labels, options = list(metric = metric, items = items)
+    "cluster_quality", x = as_items(x, metric, values, assay), cluster = labels,
+    options = list(metric = metric, items = items)
   )
   if (quality$n_dropped > 0L) {
     message("Items without a cluster, left out: ", quality$n_dropped)

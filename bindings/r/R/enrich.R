@@ -45,7 +45,9 @@ enrich <- function(genes, sets, universe, adjust = "bh", level = 0.05, min_size 
   } else {
     is_named <- is.numeric(universe) && !is.null(names(universe))
     universe <- as_names(as_gene_list(if (is_named) names(universe) else universe, "universe:"))
-    result <- call_library("enrich", genes = as_name_sets(genes), sets = members, universe = universe, options = options)
+    result <- call_library(
+      "enrich", genes = as_name_sets(genes), sets = members, universe = universe, options = options
+    )
   }
   if (2 * sum(result$signature_size) < sum(lengths(lapply(genes, unique)))) {
     message("Most of the genes are not in the universe, and do not count")
@@ -130,7 +132,9 @@ print.markerstat_enrichment <- function(x, n = 10L, digits = 3L, ...) {
   table <- with_class(x, "data.frame")
   several <- length(unique(x[["signature"]])) > 1L
   if (nrow(x) > 2L * n && all(c("set", "p_value") %in% names(x))) {
-    table <- table[!names(x) %in% c("log_p", "signature_size", "p_hypergeometric", "genes", if (!several) c("signature", "n_enriched"))]
+    table <- table[!names(x) %in% c(
+      "log_p", "signature_size", "p_hypergeometric", "genes", if (!several) c("signature", "n_enriched")
+    )]
     table$set <- shorten(table$set, 41L)
   }
   if (is.character(table[["genes"]])) {

@@ -56,6 +56,9 @@ read_gmt <- function(path) {
   }
   fields <- strsplit(gsub(" +\t *|\t +| +$", "\t", lines[filled], perl = TRUE), "\t", fixed = TRUE)
   # Enrichr's libraries give each gene a weight, as in "TP53,1.0".
-  genes <- lapply(fields, function(line) sub(",-?[0-9.]+([eE][-+]?[0-9]+)?$", "", line[nzchar(line) & seq_along(line) > 2L], perl = TRUE))
+  genes <- lapply(
+    fields,
+    function(line) sub(",-?[0-9.]+([eE][-+]?[0-9]+)?$", "", line[nzchar(line) & seq_along(line) > 2L], perl = TRUE)
+  )
   with_names(genes, vapply(fields, `[`, "", 1L))
 }

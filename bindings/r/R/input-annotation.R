@@ -35,6 +35,11 @@ annotation_columns <- function(columns) {
   if (!all(is_value | is_annotation)) {
     explain_column(columns, !is_value & !is_annotation)
   }
+  with_numeric_annotation(is_annotation, columns, is_value, has_heading, leading)
+}
+
+# Numeric annotation has a telling heading, or stands before the last text at the left, or at an end of the samples.
+with_numeric_annotation <- function(is_annotation, columns, is_value, has_heading, leading) {
   numeric <- which(is_value)
   samples <- typical_samples(columns[setdiff(numeric, which(has_heading))])
   is_unlike <- function(at) {
@@ -82,15 +87,23 @@ is_annotation_column <- function(column, heading, samples, precedes_text) {
   rows <- some_rows(length(column))
   column <- column[rows]
   samples <- do.call(cbind, lapply(samples, `[`, rows))
-  if (is.null(samples) || all(is.na(column)) || all(is.na(samples))) {
-    return(is_whole(column) && is_heading(heading, c("identifier", "measure")))
+  has_heading <- is_heading(heading, c("identifier", "measure"))
+  if (any(all(is.na(column)), all(is.na(samples)))) {
+    return(all(has_heading, is_whole(column)))
   }
-  has_hint <- precedes_text || is_heading(heading, c("identifier", "measure"))
-  if (!has_hint && !is_whole(column) && !is_whole(samples)) {
+  has_hint <- any(precedes_text, has_heading)
+  if (!any(has_hint, is_whole(column), is_whole(samples))) {
     return(FALSE)
   }
   likeness <- likeness_to_samples(column, samples)
-  !isTRUE(likeness > 0.75) && differs_in_kind(column, samples, likeness, has_hint, heading %in% c("X", "", "...1"))
+  if (isTRUE(likeness > 0.75)) {
+    return(FALSE)
+  }
+  # A failed sample does not go with the others either, but it has their kind of values.
+  if (!is_whole(column)) {
+    return(is_measure(column, samples, likeness, has_hint))
+  }
+  has_hint || is_identifier(column, samples, likeness, heading %in% c("X", "", "...1"))
 }
 
 # A column's rank correlation with the samples, as a share of theirs with each other; NA if they have little.
@@ -104,32 +117,35 @@ likeness_to_samples <- function(column, samples) {
   if (isTRUE(agreement > 0.5)) stats::median(correlations[1L, -1L]) / agreement else NA
 }
 
-# For a column that does not go with the samples. A failed sample does not either, but has their kind of values.
-differs_in_kind <- function(column, samples, likeness, has_hint, is_unheaded) {
+lies_apart <- function(column, samples) {
   middle <- stats::median(column, na.rm = TRUE)
-  is_apart <- middle > max(samples, na.rm = TRUE) || middle < min(samples, na.rm = TRUE)
+  middle > max(samples, na.rm = TRUE) || middle < min(samples, na.rm = TRUE)
+}
+
+# Fractions, such as the share of G and C.
+is_measure <- function(column, samples, likeness, has_hint) {
+  if (has_hint) lies_apart(column, samples) || !is.na(likeness) else is_whole(samples) && !is.na(likeness)
+}
+
+# Whole numbers without a telling heading, such as identifiers or lengths.
+is_identifier <- function(column, samples, likeness, is_unheaded) {
   is_long <- length(column) >= 20L
-  if (!is_whole(column)) {
-    return(has_hint && (is_apart || !is.na(likeness)) || is_long && is_whole(samples) && !is.na(likeness))
-  }
-  if (has_hint) {
-    return(TRUE)
-  }
-  is_distinct <- !anyNA(column) && !anyDuplicated(column)
+  is_apart <- lies_apart(column, samples)
+  is_distinct <- !any(anyNA(column), anyDuplicated(column) > 0L)
+  is_running <- all(is_distinct, !is.unsorted(column, na.rm = TRUE))
   if (any(column <= 0, na.rm = TRUE)) {
-    return(is_long && is_distinct && !is.unsorted(column))
+    return(all(is_long, is_running))
   }
   if (!is_whole(samples)) {
-    return(is_long && (is_distinct || is_apart) || is_distinct && (is_unheaded || middle > 100 * max(abs(samples), na.rm = TRUE)))
+    is_huge <- stats::median(column, na.rm = TRUE) > 100 * max(abs(samples), na.rm = TRUE)
+    return(any(is_long & is_apart, is_distinct & any(is_long, is_unheaded, is_huge)))
   }
-  is_counted <- is_long && (
-    is_distinct && (is_apart || !is.unsorted(column)) ||
-      isTRUE(likeness < if (mean(samples == 0, na.rm = TRUE) > 0.02) 0.75 else 0.3)
-  )
-  if (!is_counted && is_unheaded && is_distinct && is.na(likeness)) {
+  least <- if (mean(samples == 0, na.rm = TRUE) > 0.02) 0.75 else 0.3
+  found <- is_long & any(is_distinct & is_apart, is_running, isTRUE(likeness < least))
+  if (all(!found, is_unheaded, is_distinct, is.na(likeness))) {
     message("The first column of x is taken as a sample; if it names the genes, call it \"gene\"")
   }
-  is_counted
+  found
 }
 
 explain_column <- function(columns, is_unusable) {

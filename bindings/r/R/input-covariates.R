@@ -4,17 +4,10 @@ as_covariates <- function(covariates, survival = NULL, samples = survival$sample
     fail("covariates: at least one is needed")
   }
   covariates <- if (inherits(covariates, "DataFrame")) as.data.frame(covariates) else plain_numbers(covariates)
-  if (is.matrix(covariates) && !is.character(covariates)) {
-    terms <- t(covariates)
-    if (is.null(rownames(terms))) {
-      rownames(terms) <- paste0("x", seq_len(nrow(terms)))
-    }
-    return(terms)
-  }
   if (is.matrix(covariates)) {
-    fail("covariates: is a matrix of text; pass a data frame")
+    return(matrix_of_terms(covariates))
   }
-  subjects <- if (is.data.frame(covariates)) row_labels(covariates, samples) else if (!is.list(covariates)) names(covariates)
+  subjects <- if (is.data.frame(covariates)) row_labels(covariates, samples) else names(covariates)
   variables <- if (is.list(covariates)) as.list(covariates) else list(x = covariates)
   if (length(variables) == 0L || is.null(names(variables))) {
     fail("covariates: must be a vector, a matrix, or a data frame with columns")
@@ -27,6 +20,17 @@ as_covariates <- function(covariates, survival = NULL, samples = survival$sample
   terms <- do.call(rbind, unname(Map(expand_variable, variables, names(variables))))
   colnames(terms) <- subjects
   with_references(terms, variables)
+}
+
+matrix_of_terms <- function(covariates) {
+  if (is.character(covariates)) {
+    fail("covariates: is a matrix of text; pass a data frame")
+  }
+  terms <- t(covariates)
+  if (is.null(rownames(terms))) {
+    rownames(terms) <- paste0("x", seq_len(nrow(terms)))
+  }
+  terms
 }
 
 # Makes factors of the categories, with only the levels that complete subjects have.
@@ -83,7 +87,10 @@ is_categorical <- function(values) {
 # The levels that occur, without the empty one. Numbers read as text would each become a level.
 as_category <- function(values, name) {
   if (is.character(values) && holds_numbers(values)) {
-    fail("covariates: \"", name, "\" holds numbers as text (", why_not_numeric(values), "); convert it with as.numeric() or factor()")
+    fail(
+      "covariates: \"", name, "\" holds numbers as text (", why_not_numeric(values),
+      "); convert it with as.numeric() or factor()"
+    )
   }
   if (is.factor(values) && anyNA(levels(values))) {
     levels(values)[is.na(levels(values))] <- "NA"

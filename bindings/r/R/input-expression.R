@@ -62,7 +62,10 @@ report_counts <- function(values, x) {
 
 # What a result says of its input: whether it was taken as counts, and which assay was used.
 input_notes <- function(values, x) {
-  c(list(values = report_counts(values, x)), if (!is.null(attr(x, "markerstat_assay"))) list(assay = attr(x, "markerstat_assay")))
+  c(
+    list(values = report_counts(values, x)),
+    if (!is.null(attr(x, "markerstat_assay"))) list(assay = attr(x, "markerstat_assay"))
+  )
 }
 
 print_input_notes <- function(notes) {

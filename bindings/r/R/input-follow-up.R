@@ -37,7 +37,9 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
   survival$samples <- attr(vectors, "samples")
   survival$event <- if (is.null(survival$event)) as_event(vectors$event) else survival$event
   survival$strata <- as_labels(vectors$strata, "strata")$codes
-  list(survival = with_entry(survival, vectors$entry), group = if (argument == "covariates") group else vectors[[argument]])
+  list(
+    survival = with_entry(survival, vectors$entry), group = if (argument == "covariates") group else vectors[[argument]]
+  )
 }
 
 with_entry <- function(survival, entry) {
@@ -71,7 +73,9 @@ read_formula <- function(formula, data) {
   terms <- stats::terms(formula, data = data)
   variables <- as.list(attr(terms, "variables"))[-(1:2)]
   names(variables) <- vapply(variables, deparse1, "", backtick = TRUE)
-  unsupported <- grep("^(survival::)?(offset|cluster|tt|frailty([.][a-z]+)?|pspline|ridge)[(]", names(variables), value = TRUE)
+  unsupported <- grep(
+    "^(survival::)?(offset|cluster|tt|frailty([.][a-z]+)?|pspline|ridge)[(]", names(variables), value = TRUE
+  )
   if (length(unsupported) > 0L) {
     fail("time: the formula's term ", unsupported[1L], " is not supported")
   }
@@ -106,10 +110,14 @@ combine <- function(variables) {
     fail("time: the formula's variables differ in length")
   }
   factors <- lapply(variables, function(values) factor(blank_to_na(as_vector(values))))
-  codes <- Reduce(function(codes, next_one) as.integer(factor((codes - 1) * nlevels(next_one) + as.integer(next_one))), factors, 1)
+  codes <- Reduce(
+    function(codes, next_one) as.integer(factor((codes - 1) * nlevels(next_one) + as.integer(next_one))), factors, 1
+  )
   # Each combination keeps its values apart too, since one may hold the separator.
   values <- lapply(factors, function(values) as.character(values[match(seq_len(max(0L, codes, na.rm = TRUE)), codes)]))
-  structure(codes, levels = make.unique(do.call(paste, c(unname(values), sep = ", "))), values = values, class = "factor")
+  structure(
+    codes, levels = make.unique(do.call(paste, c(unname(values), sep = ", "))), values = values, class = "factor"
+  )
 }
 
 # factor() would make a level of an empty label, and of NaN.

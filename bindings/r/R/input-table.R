@@ -39,17 +39,16 @@ without_blank_rows <- function(x) {
   if (length(rows) > 0L) x[-rows, , drop = FALSE] else x
 }
 
-# HTSeq and STAR add rows for the reads that belong to no gene.
+# HTSeq and STAR add rows for the reads that belong to no gene, and spreadsheets one for the total.
 without_tallies <- function(x) {
-  tallies <- c(
-    paste0(rep(c("", "__"), each = 5L), c("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique")),
-    paste0("N_", c("unmapped", "multimapping", "noFeature", "ambiguous"))
-  )
+  htseq <- c("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique")
+  star <- paste0("N_", c("unmapped", "multimapping", "noFeature", "ambiguous"))
+  tallies <- c(htseq, paste0("__", htseq), star, "Total", "TOTAL", "total", "Grand Total")
   rows <- which(rownames(x) %in% tallies)
   if (length(rows) == 0L) {
     return(x)
   }
-  message("Rows of x that count reads without a gene, and are left out: ", some(rownames(x)[rows], 12L))
+  message("Rows of x that are tallies, not genes, and are left out: ", some(rownames(x)[rows], 12L))
   x[-rows, , drop = FALSE]
 }
 

@@ -3,7 +3,9 @@
 # What clinical tables write for a missing value.
 missing_words <- c(
   "", " ", "N/A", "n/a", "#N/A", "--", "'--", "not reported", "Not Reported", "not available", "Not Available",
-  paste0("[", c("Not Available", "Not Applicable", "Not Evaluated", "Not Reported", "Unknown", "Discrepancy", "Pending"), "]")
+  paste0(
+    "[", c("Not Available", "Not Applicable", "Not Evaluated", "Not Reported", "Unknown", "Discrepancy", "Pending"), "]"
+  )
 )
 
 # A matrix or table of one column is a vector, named by its rows.

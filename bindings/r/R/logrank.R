@@ -73,7 +73,9 @@ with_trend_scores <- function(labels, survival, options) {
     call_library("logrank", survival = survival, group = labels$codes, options = list(p_method = "asymptotic"))$group
   }
   if (is.numeric(options$trend)) {
-    scores <- by_sample(options$trend, if (!is.null(names(options$trend))) label_names(labels, used()), "trend", "group")
+    scores <- by_sample(
+      options$trend, if (!is.null(names(options$trend))) label_names(labels, used()), "trend", "group"
+    )
     options[c("trend", "scores")] <- list(TRUE, scores)
   } else if (isTRUE(options$trend) && !is.null(labels$levels)) {
     options$scores <- if (is.numeric(labels$levels)) labels$levels[used()] else seq_along(used())

@@ -47,7 +47,9 @@ merge_species <- function(datasets, species = names(datasets), orthologs = NULL,
   ), "^(orthologs: is empty|species:)", hint)
   sources <- make.unique(fill_names(names(datasets), species))
   if (any(result$read_as == "counts" & values == "auto")) {
-    message("Data sets of read counts, which are normalised by TMM and logged: ", some(sources[result$read_as == "counts"]))
+    message(
+      "Data sets of read counts, which are normalised by TMM and logged: ", some(sources[result$read_as == "counts"])
+    )
   }
   if (4 * result$genes < min(vapply(datasets, nrow, 0L))) {
     message("Only ", result$genes, " genes are in all data sets; check the species and the gene names")

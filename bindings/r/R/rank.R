@@ -6,7 +6,8 @@
 #' @param x Expression data with genes in rows; see [markerstat].
 #' @param y A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
 #'   a `Surv` object; see [markerstat].
-#' @param method `"auto"` is `"moderated"`, or `"cox"` for survival. For two classes, `"golub"`, `"t"` or `"welch"`. For two or more, `"f"`, `"moderated"`
+#' @param method `"auto"` is `"moderated"`, or `"cox"` for survival. For two classes, `"golub"`, `"t"` or
+#'   `"welch"`. For two or more, `"f"`, `"moderated"`
 #'   (Smyth's empirical Bayes t or F), `"sam"`, `"wilcoxon"` (Kruskal-Wallis beyond two), `"gs1"` or
 #'   `"gs2"`; or, to order the genes jointly, `"mrmr"`, `"svm_rfe"` or `"svm_rfe_mr"`, which cannot
 #'   take missing values. For survival, `"cox"` (the likelihood ratio), `"logrank"`

@@ -6,6 +6,7 @@
 #' by the distributions of values, of correlations and of t statistics.
 #'
 #' @inheritParams simulate_expression
+#' @inheritParams rank_genes
 #' @param x Expression data with genes in rows and no missing values; see [markerstat].
 #' @param y One of two classes for each sample.
 #' @param simulations How many data sets the test of fit draws; for `simulate_like()`, 0 skips it.

@@ -31,6 +31,11 @@ assess_realism(
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream. Give each data set of a
 model its own.}
 
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
 \item{...}{Settings of the rankers, as for \code{\link[=rank_genes]{rank_genes()}}.}
 }
 \value{

@@ -21,7 +21,8 @@ rank_genes(
 \item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
 a \code{Surv} object; see \link{markerstat}.}
 
-\item{method}{\code{"auto"} is \code{"moderated"}, or \code{"cox"} for survival. For two classes, \code{"golub"}, \code{"t"} or \code{"welch"}. For two or more, \code{"f"}, \code{"moderated"}
+\item{method}{\code{"auto"} is \code{"moderated"}, or \code{"cox"} for survival. For two classes, \code{"golub"}, \code{"t"} or
+\code{"welch"}. For two or more, \code{"f"}, \code{"moderated"}
 (Smyth's empirical Bayes t or F), \code{"sam"}, \code{"wilcoxon"} (Kruskal-Wallis beyond two), \code{"gs1"} or
 \code{"gs2"}; or, to order the genes jointly, \code{"mrmr"}, \code{"svm_rfe"} or \code{"svm_rfe_mr"}, which cannot
 take missing values. For survival, \code{"cox"} (the likelihood ratio), \code{"logrank"}

@@ -34,6 +34,11 @@ assess_fit(
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream. Give each data set of a
 model its own.}
 
+\item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
+\code{"auto"} judges which it is; see \link{markerstat}.}
+
+\item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
 \item{model}{A result of \code{simulate_like()} or \code{\link[=simulate_expression]{simulate_expression()}}, or its \code{model}.}
 }
 \value{

@@ -6,7 +6,9 @@ test_that("TMM factors and log counts per million match edgeR", {
   skip_if_not_installed("edgeR")
   sparse <- matrix(rpois(24000L, rexp(2000L, 4) %o% (1:12)), 2000L)
   sparser <- matrix(rpois(24000L, rexp(2000L, 50) %o% (1:12)), 2000L)
-  for (x in list(unchanged, sparse, sparser, unname(unchanged[, c(1L, 1L)]), read_mammary()$x, read_study("liver_chip")$x)) {
+  for (x in list(
+    unchanged, sparse, sparser, unname(unchanged[, c(1L, 1L)]), read_mammary()$x, read_study("liver_chip")$x
+  )) {
     logs <- normalize_counts(x)
     expect_close(attr(logs, "factors"), edgeR::calcNormFactors(x))
     expect_close(logs, edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), floor = 1)
@@ -64,7 +66,9 @@ test_that("other kinds of values are taken as they are", {
     genotypes, simulate_fingerprints(c(6, 6), 200, seed = 1)$x, log2(unchanged + 1), round(log2(unchanged + 1)), tpm,
     round(tpm, 1L), tpm[1:500, ], matrix(rpois(6000L, 50), 500L)
   )
-  real <- lapply(c("colon", "leukemia", "dlbcl_fl", "hcc_tcga", "hcc_icgc", "prostate"), function(name) read_study(name)$x)
+  real <- lapply(
+    c("colon", "leukemia", "dlbcl_fl", "hcc_tcga", "hcc_icgc", "prostate"), function(name) read_study(name)$x
+  )
   for (x in c(made, real, list(pmax(real[[2L]], 100), real[[4L]][, 1:6]))) {
     y <- seq_len(ncol(x)) %% 2L
     expect_identical(expect_silent(rank_genes(x, y)), rank_genes(x, y, values = "as_is"))

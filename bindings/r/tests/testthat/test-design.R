@@ -69,6 +69,8 @@ test_that("resampling and signatures take designs, and keep a donor's samples to
   signature <- select_signature(graded, dose, covariates = rnorm(60L), seed = 1)
   expect_gt(signature$performance, 0.8)
   expect_gt(cor(predict(signature, graded, "score"), dose), 0.9)
-  expect_identical(levels(predict(select_signature(graded, cut(dose, 3L, 1:3, ordered_result = TRUE)), graded)), c("1", "2", "3"))
+  expect_identical(
+    levels(predict(select_signature(graded, cut(dose, 3L, 1:3, ordered_result = TRUE)), graded)), c("1", "2", "3")
+  )
   expect_identical(compare_selectors(graded, dose, seed = 1)$criterion, "concordance")
 })

@@ -13,17 +13,23 @@ test_that("named vectors pair by name", {
   entry <- time / 4
   site <- setNames(rep(1:2, 20L), patients)
   risk <- setNames(rnorm(40L), patients)
-  for (case in list(list(logrank, group), list(pairwise_logrank, group), list(cox_fit, risk), list(concordance_index, risk))) {
+  for (case in list(
+    list(logrank, group), list(pairwise_logrank, group), list(cox_fit, risk), list(concordance_index, risk)
+  )) {
     expect_identical(
       case[[1L]](time, mixed(dead), mixed(case[[2L]]), strata = mixed(site), entry = mixed(entry)),
       case[[1L]](time, dead, case[[2L]], strata = site, entry = entry)
     )
   }
   expect_identical(kaplan_meier(unname(time), dead, mixed(group)), kaplan_meier(time, dead, group))
-  expect_identical(cox_fit(time, dead, list(risk = risk, site = mixed(site))), cox_fit(time, dead, data.frame(risk, site)))
+  expect_identical(
+    cox_fit(time, dead, list(risk = risk, site = mixed(site))), cox_fit(time, dead, data.frame(risk, site))
+  )
   expect_identical(logrank(time, dead, group[-1L])$n_dropped, 1L)
   stage <- rep(c("a", "b", "c"), length.out = 40L)
-  expect_identical(logrank(time, dead, stage, trend = c(c = 9, a = 0, b = 1)), logrank(time, dead, stage, trend = c(0, 1, 9)))
+  expect_identical(
+    logrank(time, dead, stage, trend = c(c = 9, a = 0, b = 1)), logrank(time, dead, stage, trend = c(0, 1, 9))
+  )
 })
 
 test_that("64-bit integers and labelled values are their numbers", {
@@ -57,7 +63,9 @@ test_that("a term may be called like a special one", {
   data <- data.frame(time, event, cluster.k2 = rep(1:2, 20L), offset.x = sin(1:40))
   formula <- Surv(time, event) ~ cluster.k2 + offset.x
   expect_close(coef(cox_fit(formula, data)), coef(coxph(formula, data)), 1e-6)
-  expect_close(logrank(Surv(time, event) ~ cluster.k2, data)$statistic, survdiff(Surv(time, event) ~ cluster.k2, data)$chisq)
+  expect_close(
+    logrank(Surv(time, event) ~ cluster.k2, data)$statistic, survdiff(Surv(time, event) ~ cluster.k2, data)$chisq
+  )
   expect_refused(cox_fit(Surv(time, event) ~ frailty.gamma(cluster.k2), data), "is not supported")
 })
 
@@ -77,7 +85,9 @@ test_that("what clinical tables write for a missing value is missing", {
 
 test_that("a survfit carries what other packages need to compute on", {
   set.seed(1)
-  data <- data.frame(arm = c("a, high", "b"), entry = c(0, 2), sex = rep(1:2, each = 20L), status = rbinom(40L, 1L, 0.8))
+  data <- data.frame(
+    arm = c("a, high", "b"), entry = c(0, 2), sex = rep(1:2, each = 20L), status = rbinom(40L, 1L, 0.8)
+  )
   data$exit <- data$entry + rexp(40L)
   refit <- function(fit) {
     call <- as_survfit(fit)$call
