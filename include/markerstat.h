@@ -33,6 +33,43 @@
 #define MSTAT_VIEW_MEMBERS
 #endif
 
+// What went wrong, for programs that react to a failure. More codes may follow.
+enum mstat_error_code
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Nothing did.
+  MSTAT_ERROR_CODE_NO_ERROR = 0,
+  // An argument cannot be used, for a reason that has no code of its own.
+  MSTAT_ERROR_CODE_INVALID = 1,
+  // A value is missing, which the method cannot take.
+  MSTAT_ERROR_CODE_MISSING_VALUE = 2,
+  // A value is infinite.
+  MSTAT_ERROR_CODE_INFINITE_VALUE = 3,
+  // Two lists of samples or genes cannot be paired.
+  MSTAT_ERROR_CODE_UNPAIRED = 4,
+  // It cannot be told what the values are, or on what scale.
+  MSTAT_ERROR_CODE_UNCLEAR_VALUES = 5,
+  // The outcome cannot be told from a covariate or from the strata.
+  MSTAT_ERROR_CODE_CONFOUNDED = 6,
+  // The result would be biased, because the data that it is tested on have shaped it.
+  MSTAT_ERROR_CODE_CIRCULAR = 7,
+  // The call needs more memory than it may have.
+  MSTAT_ERROR_CODE_OUT_OF_MEMORY = 8,
+  // The progress callback asked to stop.
+  MSTAT_ERROR_CODE_CANCELLED = 9,
+  // The library has a bug.
+  MSTAT_ERROR_CODE_INTERNAL = 10,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_error_code mstat_error_code;
+#else
+typedef int32_t mstat_error_code;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What the numbers of an expression matrix are.
 enum mstat_values
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -177,93 +214,6 @@ typedef int32_t mstat_linkage;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How events at one time share their risk set.
-enum mstat_ties
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Efron's approximation: the tied events leave it by degrees.
-  MSTAT_TIES_EFRON = 0,
-  // Breslow's: each sees all of it.
-  MSTAT_TIES_BRESLOW = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_ties mstat_ties;
-#else
-typedef int32_t mstat_ties;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Whether a coefficient could be estimated.
-enum mstat_term_status
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It could.
-  MSTAT_TERM_STATUS_OK = 0,
-  // The covariate separates the events, so the likelihood rises without end.
-  MSTAT_TERM_STATUS_INFINITE_RATIO = 1,
-  // It is constant within risk sets or a combination of earlier covariates, and is left out.
-  MSTAT_TERM_STATUS_COLLINEAR = 2,
-  // The search stopped short of a maximum.
-  MSTAT_TERM_STATUS_NOT_CONVERGED = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_term_status mstat_term_status;
-#else
-typedef int32_t mstat_term_status;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// A correction for multiple testing.
-enum mstat_adjustment
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Benjamini and Hochberg's false discovery rate.
-  MSTAT_ADJUSTMENT_BH = 0,
-  // Holm's family-wise error rate.
-  MSTAT_ADJUSTMENT_HOLM = 1,
-  // Benjamini and Yekutieli's false discovery rate, for any dependence.
-  MSTAT_ADJUSTMENT_BY = 2,
-  // Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
-  // Where those do not reach towards 1, as in a list that was cut, it is Benjamini-Hochberg.
-  MSTAT_ADJUSTMENT_STOREY = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_adjustment mstat_adjustment;
-#else
-typedef int32_t mstat_adjustment;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// The part that a signature has in a profile.
-enum mstat_role
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It is not in the profile.
-  MSTAT_ROLE_ABSENT = 0,
-  // It counts when it is active.
-  MSTAT_ROLE_OPTIONAL = 1,
-  // The profile cannot hold without it.
-  MSTAT_ROLE_MANDATORY = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_role mstat_role;
-#else
-typedef int32_t mstat_role;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // A way to cluster by similarity.
 enum mstat_graph_method
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -303,6 +253,53 @@ enum mstat_similarity
 typedef enum mstat_similarity mstat_similarity;
 #else
 typedef int32_t mstat_similarity;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a cluster's support was found.
+enum mstat_support_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // By the fit.
+  MSTAT_SUPPORT_STATUS_OK = 0,
+  // It was seen always or never at all scales but one, so both values are its counted share.
+  MSTAT_SUPPORT_STATUS_SATURATED = 1,
+  // There is one scale: BP is the counted share, and AU is unavailable.
+  MSTAT_SUPPORT_STATUS_ONE_SCALE = 2,
+  // No resample was valid.
+  MSTAT_SUPPORT_STATUS_UNAVAILABLE = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_support_status mstat_support_status;
+#else
+typedef int32_t mstat_support_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A correction for multiple testing.
+enum mstat_adjustment
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Benjamini and Hochberg's false discovery rate.
+  MSTAT_ADJUSTMENT_BH = 0,
+  // Holm's family-wise error rate.
+  MSTAT_ADJUSTMENT_HOLM = 1,
+  // Benjamini and Yekutieli's false discovery rate, for any dependence.
+  MSTAT_ADJUSTMENT_BY = 2,
+  // Storey's q-value: Benjamini-Hochberg times the share of true nulls, as judged from p above 0.5.
+  // Where those do not reach towards 1, as in a list that was cut, it is Benjamini-Hochberg.
+  MSTAT_ADJUSTMENT_STOREY = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_adjustment mstat_adjustment;
+#else
+typedef int32_t mstat_adjustment;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -370,6 +367,25 @@ enum mstat_ranker
 typedef enum mstat_ranker mstat_ranker;
 #else
 typedef int32_t mstat_ranker;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How events at one time share their risk set.
+enum mstat_ties
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Efron's approximation: the tied events leave it by degrees.
+  MSTAT_TIES_EFRON = 0,
+  // Breslow's: each sees all of it.
+  MSTAT_TIES_BRESLOW = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_ties mstat_ties;
+#else
+typedef int32_t mstat_ties;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -489,24 +505,24 @@ typedef int32_t mstat_p_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a curve is the distribution of.
-enum mstat_summary
+// The part that a signature has in a profile.
+enum mstat_role
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // The expression values.
-  MSTAT_SUMMARY_VALUES = 0,
-  // The correlations between genes within the classes.
-  MSTAT_SUMMARY_CORRELATIONS = 1,
-  // The genes' t statistics.
-  MSTAT_SUMMARY_T = 2,
+  // It is not in the profile.
+  MSTAT_ROLE_ABSENT = 0,
+  // It counts when it is active.
+  MSTAT_ROLE_OPTIONAL = 1,
+  // The profile cannot hold without it.
+  MSTAT_ROLE_MANDATORY = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum mstat_summary mstat_summary;
+typedef enum mstat_role mstat_role;
 #else
-typedef int32_t mstat_summary;
+typedef int32_t mstat_role;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -602,47 +618,24 @@ typedef int32_t mstat_test_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The scale on which a survival interval is symmetric.
-enum mstat_conf_type
+// What a curve is the distribution of.
+enum mstat_summary
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // The logarithm of survival.
-  MSTAT_CONF_TYPE_LOG = 0,
-  // The logarithm of minus that.
-  MSTAT_CONF_TYPE_LOG_LOG = 1,
-  // Survival itself.
-  MSTAT_CONF_TYPE_PLAIN = 2,
+  // The expression values.
+  MSTAT_SUMMARY_VALUES = 0,
+  // The correlations between genes within the classes.
+  MSTAT_SUMMARY_CORRELATIONS = 1,
+  // The genes' t statistics.
+  MSTAT_SUMMARY_T = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum mstat_conf_type mstat_conf_type;
+typedef enum mstat_summary mstat_summary;
 #else
-typedef int32_t mstat_conf_type;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// How a cluster's support was found.
-enum mstat_support_status
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // By the fit.
-  MSTAT_SUPPORT_STATUS_OK = 0,
-  // It was seen always or never at all scales but one, so both values are its counted share.
-  MSTAT_SUPPORT_STATUS_SATURATED = 1,
-  // There is one scale: BP is the counted share, and AU is unavailable.
-  MSTAT_SUPPORT_STATUS_ONE_SCALE = 2,
-  // No resample was valid.
-  MSTAT_SUPPORT_STATUS_UNAVAILABLE = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_support_status mstat_support_status;
-#else
-typedef int32_t mstat_support_status;
+typedef int32_t mstat_summary;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -708,6 +701,50 @@ enum mstat_scale
 typedef enum mstat_scale mstat_scale;
 #else
 typedef int32_t mstat_scale;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The scale on which a survival interval is symmetric.
+enum mstat_conf_type
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The logarithm of survival.
+  MSTAT_CONF_TYPE_LOG = 0,
+  // The logarithm of minus that.
+  MSTAT_CONF_TYPE_LOG_LOG = 1,
+  // Survival itself.
+  MSTAT_CONF_TYPE_PLAIN = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_conf_type mstat_conf_type;
+#else
+typedef int32_t mstat_conf_type;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whether a coefficient could be estimated.
+enum mstat_term_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It could.
+  MSTAT_TERM_STATUS_OK = 0,
+  // The covariate separates the events, so the likelihood rises without end.
+  MSTAT_TERM_STATUS_INFINITE_RATIO = 1,
+  // It is constant within risk sets or a combination of earlier covariates, and is left out.
+  MSTAT_TERM_STATUS_COLLINEAR = 2,
+  // The search stopped short of a maximum.
+  MSTAT_TERM_STATUS_NOT_CONVERGED = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_term_status mstat_term_status;
+#else
+typedef int32_t mstat_term_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -946,320 +983,6 @@ typedef struct mstat_buffer {
   size_t len;
 } mstat_buffer;
 
-// Settings of `cox_fit`.
-typedef struct mstat_cox_options {
-  // Set by the init function.
-  size_t size;
-  // How tied events are treated. Default: Efron's way.
-  mstat_ties ties;
-  // Unused.
-  int32_t reserved;
-  // The confidence level. Default: 0.95.
-  double conf_level;
-} mstat_cox_options;
-
-// Borrowed statuses, one per covariate.
-typedef struct mstat_term_statuses {
-  const mstat_term_status *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_term_statuses;
-
-// A row for each covariate. A collinear one has NaN throughout.
-typedef struct mstat_coefficients {
-  // The log hazard ratio per unit; plus or minus infinity under separation.
-  struct mstat_doubles estimate;
-  // Its standard error.
-  struct mstat_doubles std_error;
-  // The hazard ratio per unit.
-  struct mstat_doubles hazard_ratio;
-  // Its lower Wald limit.
-  struct mstat_doubles lower;
-  // Its upper Wald limit.
-  struct mstat_doubles upper;
-  // Wald's p-value or, for an infinite ratio, that of the likelihood ratio without this term.
-  struct mstat_doubles p_value;
-  // Its natural logarithm, which stays finite below 1e-308.
-  struct mstat_doubles log_p;
-  // Whether the coefficient could be estimated.
-  struct mstat_term_statuses status;
-  // The chi-square, on one degree of freedom, against a hazard ratio that is constant in time.
-  struct mstat_doubles ph_statistic;
-  // Its p-value.
-  struct mstat_doubles ph_p_value;
-} mstat_coefficients;
-
-// A chi-square test.
-typedef struct mstat_chi_square {
-  // The statistic; NaN if the test does not apply.
-  double statistic;
-  // Its degrees of freedom.
-  size_t df;
-  // The p-value.
-  double p_value;
-  // Its natural logarithm.
-  double log_p;
-} mstat_chi_square;
-
-// How well a risk score orders survival times.
-typedef struct mstat_concordance_result {
-  // The share of comparable pairs in which the higher risk fails first, with ties as half;
-  // NaN if there are none.
-  double estimate;
-  // Its standard error, by the infinitesimal jackknife.
-  double std_error;
-  // The pairs in which the higher risk fails first.
-  double concordant;
-  // The pairs in which the lower risk does.
-  double discordant;
-  // The comparable pairs of equal risk.
-  double tied;
-  // How many subjects were left out for a missing value.
-  size_t n_dropped;
-} mstat_concordance_result;
-
-// A fitted Cox model.
-typedef struct mstat_cox_result {
-  // The coefficients.
-  const struct mstat_coefficients *coefficients;
-  // Their covariance matrix, row after row; NaN for terms without a finite estimate.
-  struct mstat_doubles covariance;
-  // The log partial likelihood without the covariates, then with them.
-  struct mstat_doubles loglik;
-  // The likelihood ratio test of all covariates.
-  const struct mstat_chi_square *likelihood_ratio;
-  // Wald's test of them, which does not apply under separation.
-  const struct mstat_chi_square *wald;
-  // The score test of them.
-  const struct mstat_chi_square *score;
-  // The joint test against proportional hazards; NaN if no term can be tested.
-  const struct mstat_chi_square *proportional_hazards;
-  // The concordance of the fitted risks.
-  const struct mstat_concordance_result *concordance;
-  // Each subject's linear predictor, centred; NaN if it was dropped.
-  struct mstat_doubles risk;
-  // The subjects used.
-  size_t n;
-  // Their events.
-  size_t events;
-  // How many subjects were left out for a missing value.
-  size_t n_dropped;
-} mstat_cox_result;
-
-// Settings of `enrich` and `enrich_in_matrix`.
-typedef struct mstat_enrich_options {
-  // Set by the init function.
-  size_t size;
-  // The correction over the sets, within each signature. Default: Benjamini-Hochberg.
-  mstat_adjustment adjust;
-  // Unused.
-  int32_t reserved;
-  // A set is enriched where its adjusted p is at most this. Default: 0.05.
-  double level;
-  // A set with fewer genes in the universe gets no p-value, and does not count as a test. Default: 0.
-  size_t min_size;
-  // The seed of the random outcomes that measure co-expression. Default: 1.
-  uint64_t seed;
-} mstat_enrich_options;
-
-// Settings of `score_sets`.
-typedef struct mstat_score_options {
-  // Set by the init function.
-  size_t size;
-  // A set with fewer genes that are in the matrix and vary is left out. Default: 1.
-  size_t min_size;
-} mstat_score_options;
-
-// Borrowed counts.
-typedef struct mstat_sizes {
-  const size_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_sizes;
-
-// Several lists of names, stored end to end: gene sets, signatures, or the columns of a table.
-typedef struct mstat_name_sets {
-  // The first list's names, then the second's, and so on. An empty name is missing.
-  struct mstat_names members;
-  // How many names each list has.
-  struct mstat_sizes sizes;
-  // Optional names of the lists.
-  struct mstat_names labels;
-} mstat_name_sets;
-
-// Several sets of indices, stored end to end. Collect one from an iterator of slices or vectors.
-typedef struct mstat_sets {
-  // The first set's members, then the second's, and so on.
-  struct mstat_indices members;
-  // How many members each set has.
-  struct mstat_sizes sizes;
-} mstat_sets;
-
-// Tests of every set in the first signature, then of every set in the second, and so on.
-typedef struct mstat_enrichment {
-  // How many different genes the universe has.
-  size_t universe_size;
-  // For each signature, its genes in the universe.
-  struct mstat_sizes signature_size;
-  // For each set, its genes in the universe.
-  struct mstat_sizes size;
-  // For each set, the number of signatures in which it is enriched.
-  struct mstat_sizes n_enriched;
-  // For each test, the genes of the universe that are in both the signature and the set.
-  struct mstat_sizes overlap;
-  // For each test, the chance of at least that overlap.
-  struct mstat_doubles p_value;
-  // Its natural logarithm, which stays finite after it has underflowed.
-  struct mstat_doubles log_p;
-  // For each test, p adjusted over all the sets.
-  struct mstat_doubles p_adjusted;
-  // For each test, the overlap over the one that chance would give.
-  struct mstat_doubles fold_enrichment;
-  // For each test, the shared genes, as positions in the universe or rows of the matrix.
-  struct mstat_sets shared;
-  // For each test, the hypergeometric p-value, which takes genes to be independent.
-  struct mstat_doubles p_hypergeometric;
-} mstat_enrichment;
-
-// A matrix with sets in rows, which any ranker takes.
-typedef struct mstat_set_scores {
-  // The sets that were scored.
-  struct mstat_indices sets;
-  // How many genes each of them has in the matrix.
-  struct mstat_sizes size;
-  // The scores, set after set.
-  struct mstat_doubles scores;
-} mstat_set_scores;
-
-// The shape of one class's profile.
-typedef struct mstat_profile_options {
-  // Set by the init function.
-  size_t size;
-  // The number of its signatures, shared ones included. Default: 4.
-  size_t signatures;
-  // How many of them must be active. Default: 0, which means all but one, and at least one.
-  size_t active;
-  // How many of them are mandatory. Default: 1.
-  size_t mandatory;
-  // How many have only over-expressed genes. Default: 0.
-  size_t over;
-  // How many have only under-expressed genes; the rest are mixed. Default: 0.
-  size_t under;
-  // The fewest genes of a signature. Default: 5.
-  size_t min_size;
-  // The most genes of a signature. Default: 10.
-  size_t max_size;
-  // The least share of modulated genes in an active signature. Default: 0.7.
-  double fraction;
-  // The least threshold, in standard deviations from the gene's mean. Default: 0.5.
-  double min_threshold;
-  // The largest threshold. Default: 1.5.
-  double max_threshold;
-} mstat_profile_options;
-
-// Settings of `simulate_profiles`.
-typedef struct mstat_design_options {
-  // Set by the init function.
-  size_t size;
-  // The first class's profile.
-  const struct mstat_profile_options *first;
-  // The second class's profile.
-  const struct mstat_profile_options *second;
-  // How many signatures both have: the last of each, shaped by the first's settings. Default: 0.
-  size_t shared;
-  // The chance that a gene which an activated signature does not need is modulated. Default: 0.5.
-  double excess;
-  // The model's default number of samples in each class. Default: none, which means 40 and 22.
-  struct mstat_sizes samples;
-  // The seed of the model. Default: 1.
-  uint64_t seed;
-} mstat_design_options;
-
-// Borrowed parts of signatures in a profile.
-typedef struct mstat_roles {
-  const mstat_role *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_roles;
-
-// A population of two classes, from which any number of samples can be drawn.
-//
-// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
-// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
-// until the sample's own profile holds and the other does not.
-typedef struct mstat_expression_model {
-  // Set by the init function.
-  size_t size;
-  // The number of genes.
-  size_t genes;
-  // How many samples of each class are drawn by default.
-  struct mstat_sizes samples;
-  // The classes' codes: 1 and 2, or those of the real data.
-  struct mstat_ints classes;
-  // Each gene's values at equally spaced scores from `-reach` to `reach`, gene after gene.
-  struct mstat_doubles curves;
-  // The relevant genes' curves in the second class; empty if they are those of the first.
-  struct mstat_doubles second_curves;
-  // The largest score.
-  double reach;
-  // The weights of the factors that the scores share, gene after gene; empty for none.
-  struct mstat_doubles loadings;
-  // The weight of each gene's own noise in its score.
-  struct mstat_doubles noise;
-  // A sample's scores are multiplied by one of these, taken at random.
-  struct mstat_doubles spreads;
-  // The genes in either profile, ascending.
-  struct mstat_indices relevant;
-  // The signature of each.
-  struct mstat_indices signature;
-  // 1 if it is modulated above its threshold, -1 if below.
-  struct mstat_ints direction;
-  // Its threshold.
-  struct mstat_doubles threshold;
-  // For each signature, how many modulated genes make it active.
-  struct mstat_sizes least_modulated;
-  // Each signature's part in the first class's profile.
-  struct mstat_roles first_profile;
-  // Each signature's part in the second class's profile.
-  struct mstat_roles second_profile;
-  // For each profile, how many active signatures it needs.
-  struct mstat_sizes least_active;
-  // When a signature is made active, the chance that each gene it does not need is modulated too.
-  double excess;
-} mstat_expression_model;
-
-// Settings of `simulate_expression`.
-typedef struct mstat_expression_options {
-  // Set by the init function.
-  size_t size;
-  // The number of samples in each class. Default: none, which means the model's.
-  struct mstat_sizes samples;
-  // The chance that a sample gets the other class's label. Default: 0.
-  double label_noise;
-  // The seed of the samples; give each data set of a model its own. Default: 1.
-  uint64_t seed;
-} mstat_expression_options;
-
-// The labels of simulated samples.
-typedef struct mstat_expression_samples {
-  // Each sample's label, after any label noise.
-  struct mstat_ints label;
-  // The class whose profile holds in it.
-  struct mstat_ints true_label;
-} mstat_expression_samples;
-
-// What a model says of some samples.
-typedef struct mstat_evaluation {
-  // The class whose profile alone holds; missing if both do, or neither.
-  struct mstat_ints label;
-  // 1 where the first class's profile holds, else 0.
-  struct mstat_ints first;
-  // 1 where the second class's profile holds, else 0.
-  struct mstat_ints second;
-  // 1 for each active signature, else 0; sample after sample.
-  struct mstat_ints active;
-} mstat_evaluation;
-
 // Settings of `cluster_graph` and `similarity_graph`.
 typedef struct mstat_graph_options {
   // Set by the init function.
@@ -1304,6 +1027,251 @@ typedef struct mstat_graph_clusters {
   double threshold;
 } mstat_graph_clusters;
 
+// What some parts of a permutation, bootstrap or consensus run have counted.
+typedef struct mstat_counted {
+  // Set by the init function.
+  size_t size;
+  // A hash of the run's data and settings.
+  size_t run;
+  // How many parts the run has; 0 if nothing is counted.
+  size_t parts;
+  // The parts that are in these counts, ascending.
+  struct mstat_indices done;
+  // The counts, which only the same analysis can read.
+  struct mstat_doubles counts;
+} mstat_counted;
+
+// Settings of `cluster_support`.
+typedef struct mstat_support_options {
+  // Set by the init function.
+  size_t size;
+  // The distance between items. Default: Pearson.
+  mstat_metric metric;
+  // The distance between clusters. Default: complete.
+  mstat_linkage linkage;
+  // What is clustered; the other side is resampled. Default: columns.
+  mstat_items items;
+  // Unused.
+  int32_t reserved;
+  // The resamples at each scale. Default: 1,000.
+  size_t replicates;
+  // The resamples' sizes, relative to the data. Default: none, which means 0.5, 0.6, …, 1.4.
+  struct mstat_doubles scales;
+  // The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.
+  // Default: 0.95.
+  double level;
+  // The seed. Default: 1.
+  uint64_t seed;
+  // The merged counts of all parts of this run, which spare the resampling. Default: none.
+  const struct mstat_counted *counted;
+} mstat_support_options;
+
+// Borrowed counts.
+typedef struct mstat_sizes {
+  const size_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_sizes;
+
+// Settings of `consensus_clusters`.
+typedef struct mstat_consensus_options {
+  // Set by the init function.
+  size_t size;
+  // The numbers of clusters to try, from 2. Default: none, which means 2 to 6, as far as the items reach.
+  struct mstat_sizes k;
+  // How many subsamples of the items are clustered. Default: 500.
+  size_t resamples;
+  // The share of the items in each. Default: 0.8.
+  double fraction;
+  // How many null data sets test whether there are clusters: 19 or more, or 0 to assume so. Default: 39.
+  size_t references;
+  // The distance between items. Default: Pearson.
+  mstat_metric metric;
+  // The distance between clusters. Default: average.
+  mstat_linkage linkage;
+  // What is clustered. Default: columns.
+  mstat_items items;
+  // Unused.
+  int32_t reserved;
+  // The seed. Default: 1.
+  uint64_t seed;
+  // The merged counts of all parts of this run, which spare the resampling. Default: none.
+  const struct mstat_counted *counted;
+} mstat_consensus_options;
+
+// Indices of agreement; NaN where a denominator is zero.
+typedef struct mstat_agreement {
+  // The root of the pairs on which the two disagree, over the pairs together in the truth; 0 is perfect.
+  double minkowski;
+  // The pairs together in both, over those together in either.
+  double jaccard;
+  // The share of pairs on which they agree.
+  double rand;
+  // The same corrected for chance (Hubert and Arabie 1985).
+  double adjusted_rand;
+  // The mutual information over the mean of the two entropies.
+  double nmi;
+} mstat_agreement;
+
+// Indices of a clustering's quality; NaN where one is undefined.
+typedef struct mstat_quality {
+  // The least distance between clusters over the largest within one; higher is better. It is
+  // undefined for one cluster, and when every item is alone.
+  double dunn;
+  // The mean silhouette width, from -1 to 1; an item that is alone counts as 0.
+  double silhouette;
+  // The figure of merit: the features' mean pooled standard deviation within clusters.
+  double fom;
+  // The mean over items of their mean distance to the others in their cluster; lower is better.
+  double homogeneity;
+  // The mean distance between items of different clusters; higher is better.
+  double separation;
+  // How many items had no cluster, and were left out.
+  size_t n_dropped;
+} mstat_quality;
+
+// Borrowed statuses, one per cluster.
+typedef struct mstat_support_statuses {
+  const mstat_support_status *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_support_statuses;
+
+// A row for each cluster.
+typedef struct mstat_edges {
+  // The approximately unbiased p-value, 1 - Φ(v - c); near 1 for a supported cluster.
+  struct mstat_doubles au;
+  // The bootstrap probability at scale 1, 1 - Φ(v + c).
+  struct mstat_doubles bp;
+  // How they were found.
+  struct mstat_support_statuses status;
+  // The standard error of `au` that comes from the number of replicates.
+  struct mstat_doubles au_std_error;
+} mstat_edges;
+
+// A tree, and how far to trust each of its clusters.
+typedef struct mstat_support {
+  // The tree of the data.
+  const struct mstat_tree *tree;
+  // The support of each merge's cluster.
+  const struct mstat_edges *edges;
+  // How many resamples showed each cluster, scale after scale.
+  struct mstat_sizes counts;
+  // At each scale, the resamples in which every distance was defined.
+  struct mstat_sizes valid;
+  // The scales, after rounding to whole numbers of features.
+  struct mstat_doubles scales;
+  // The merges that make the largest supported clusters, the root aside.
+  struct mstat_indices supported;
+  // Each item's number among those, from 1; missing if it is in none.
+  struct mstat_ints cluster;
+} mstat_support;
+
+// A row for each number of clusters tried.
+typedef struct mstat_consensus_scores {
+  // The number of clusters.
+  struct mstat_sizes k;
+  // The proportion of ambiguous pairs: those with a consensus between 0.1 and 0.9.
+  struct mstat_doubles pac;
+  // Its mean over the references.
+  struct mstat_doubles reference_pac;
+  // The p-value of so low a PAC or so wide a gap in the tree, corrected over all the numbers tried.
+  struct mstat_doubles p_value;
+} mstat_consensus_scores;
+
+// The number of clusters that the data support, and those clusters.
+typedef struct mstat_consensus {
+  // 1 unless some p-value is at most 0.05; then the largest number of least PAC.
+  size_t k;
+  // Each item's cluster, from 1, by average linkage on one minus the consensus.
+  struct mstat_ints cluster;
+  // For each number tried, a condensed matrix: of the subsamples with both items, the share that
+  // put them together. It is 0 for a pair that none had.
+  struct mstat_doubles consensus;
+  // The evidence for each number.
+  const struct mstat_consensus_scores *scores;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+} mstat_consensus;
+
+// Settings of `enrich` and `enrich_in_matrix`.
+typedef struct mstat_enrich_options {
+  // Set by the init function.
+  size_t size;
+  // The correction over the sets, within each signature. Default: Benjamini-Hochberg.
+  mstat_adjustment adjust;
+  // Unused.
+  int32_t reserved;
+  // A set is enriched where its adjusted p is at most this. Default: 0.05.
+  double level;
+  // A set with fewer genes in the universe gets no p-value, and does not count as a test. Default: 0.
+  size_t min_size;
+  // The seed of the random outcomes that measure co-expression. Default: 1.
+  uint64_t seed;
+} mstat_enrich_options;
+
+// Settings of `score_sets`.
+typedef struct mstat_score_options {
+  // Set by the init function.
+  size_t size;
+  // A set with fewer genes that are in the matrix and vary is left out. Default: 1.
+  size_t min_size;
+} mstat_score_options;
+
+// Several lists of names, stored end to end: gene sets, signatures, or the columns of a table.
+typedef struct mstat_name_sets {
+  // The first list's names, then the second's, and so on. An empty name is missing.
+  struct mstat_names members;
+  // How many names each list has.
+  struct mstat_sizes sizes;
+  // Optional names of the lists.
+  struct mstat_names labels;
+} mstat_name_sets;
+
+// Several sets of indices, stored end to end.
+typedef struct mstat_sets {
+  // The first set's members, then the second's, and so on.
+  struct mstat_indices members;
+  // How many members each set has.
+  struct mstat_sizes sizes;
+} mstat_sets;
+
+// Tests of every set in the first signature, then of every set in the second, and so on.
+typedef struct mstat_enrichment {
+  // How many different genes the universe has.
+  size_t universe_size;
+  // For each signature, its genes in the universe.
+  struct mstat_sizes signature_size;
+  // For each set, its genes in the universe.
+  struct mstat_sizes size;
+  // For each set, the number of signatures in which it is enriched.
+  struct mstat_sizes n_enriched;
+  // For each test, the genes of the universe that are in both the signature and the set.
+  struct mstat_sizes overlap;
+  // For each test, the chance of at least that overlap.
+  struct mstat_doubles p_value;
+  // Its natural logarithm, which stays finite after it has underflowed.
+  struct mstat_doubles log_p;
+  // For each test, p adjusted over all the sets.
+  struct mstat_doubles p_adjusted;
+  // For each test, the overlap over the one that chance would give.
+  struct mstat_doubles fold_enrichment;
+  // For each test, the shared genes, as positions in the universe or rows of the matrix.
+  struct mstat_sets shared;
+  // For each test, the hypergeometric p-value, which takes genes to be independent.
+  struct mstat_doubles p_hypergeometric;
+} mstat_enrichment;
+
+// A matrix with sets in rows, which any ranker takes.
+typedef struct mstat_set_scores {
+  // The sets that were scored.
+  struct mstat_indices sets;
+  // How many genes each of them has in the matrix.
+  struct mstat_sizes size;
+  // The scores, set after set.
+  struct mstat_doubles scores;
+} mstat_set_scores;
+
 // Settings of `match_names`.
 typedef struct mstat_match_options {
   // Set by the init function.
@@ -1318,7 +1286,8 @@ typedef struct mstat_match_options {
 typedef struct mstat_filter_options {
   // Set by the init function.
   size_t size;
-  // The least change, up or down, as a ratio; 1 lets every gene pass. Default: 2.
+  // The least change, up or down, as a ratio; 1 lets every gene pass. Default: NaN, which means 2,
+  // or 1 if `most_variable` is the only setting.
   double fold;
   // How many samples must show that change. Default: 1.
   size_t min_samples;
@@ -1498,20 +1467,6 @@ typedef struct mstat_ranking {
   struct mstat_p_methods p_method;
 } mstat_ranking;
 
-// What some parts of a permutation, bootstrap or consensus run have counted.
-typedef struct mstat_counted {
-  // Set by the init function.
-  size_t size;
-  // A hash of the run's data and settings.
-  size_t run;
-  // How many parts the run has; 0 if nothing is counted.
-  size_t parts;
-  // The parts that are in these counts, ascending.
-  struct mstat_indices done;
-  // The counts, which only the same analysis can read.
-  struct mstat_doubles counts;
-} mstat_counted;
-
 // Settings of `permute_genes`.
 typedef struct mstat_permute_options {
   // Set by the init function.
@@ -1553,165 +1508,6 @@ typedef struct mstat_permutations {
   // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
   mstat_values values;
 } mstat_permutations;
-
-// A row for each pair of rankings and each list size.
-typedef struct mstat_ranking_agreement {
-  // The earlier ranking.
-  struct mstat_indices first;
-  // The later ranking.
-  struct mstat_indices second;
-  // The list size.
-  struct mstat_sizes top;
-  // The percentage of genes common to the two lists.
-  struct mstat_doubles overlap;
-  // The L1 distance, 0 to 2, between the relevances scaled to sum 1; NaN if one sums to 0.
-  struct mstat_doubles l1;
-} mstat_ranking_agreement;
-
-// The stability of several rankings, with a row for each list size.
-typedef struct mstat_ranking_stability_result {
-  // The list size.
-  struct mstat_sizes top;
-  // Nogueira's stability of the lists.
-  struct mstat_doubles nogueira;
-  // Its lower 95% limit.
-  struct mstat_doubles lower;
-  // Its upper 95% limit.
-  struct mstat_doubles upper;
-  // The mean Canberra distance between ranks capped at size + 1, over its value by chance: 0 for
-  // equal lists and 1 for random ones.
-  struct mstat_doubles canberra;
-  // The mean Spearman correlation between the whole rankings.
-  double spearman;
-} mstat_ranking_stability_result;
-
-// Several rankings made one, in the order of the genes.
-typedef struct mstat_aggregate_ranking {
-  // The gene's mean rank; tied genes share their ranks.
-  struct mstat_doubles mean_rank;
-  // Its rank by that, from 1; ties go by gene order.
-  struct mstat_sizes rank;
-} mstat_aggregate_ranking;
-
-// Settings of `simulate_like`.
-typedef struct mstat_like_options {
-  // Set by the init function.
-  size_t size;
-  // The seed of the simulations that the fit uses. Default: 1.
-  uint64_t seed;
-} mstat_like_options;
-
-// Settings of `assess_fit`.
-typedef struct mstat_fit_options {
-  // Set by the init function.
-  size_t size;
-  // The number of simulated data sets. Default: 19.
-  size_t simulations;
-  // Their seed. Default: 1.
-  uint64_t seed;
-} mstat_fit_options;
-
-// Borrowed rankers.
-typedef struct mstat_rankers {
-  const mstat_ranker *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_rankers;
-
-// Settings of `assess_rankers`.
-typedef struct mstat_recovery_options {
-  // Set by the init function.
-  size_t size;
-  // The rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
-  struct mstat_rankers methods;
-  // Their settings; its method is not used.
-  const struct mstat_rank_options *ranking;
-  // The number of data sets. Default: 100.
-  size_t repeats;
-  // The number of samples in each class. Default: none, which means the model's.
-  struct mstat_sizes samples;
-  // The chance that a sample gets the other class's label. Default: 0.
-  double label_noise;
-  // The seed of the data sets. Default: 1.
-  uint64_t seed;
-} mstat_recovery_options;
-
-// Settings of `assess_realism`.
-typedef struct mstat_realism_options {
-  // Set by the init function.
-  size_t size;
-  // Two or more rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
-  struct mstat_rankers methods;
-  // Their settings; its method is not used.
-  const struct mstat_rank_options *ranking;
-  // The number of synthetic data sets. Default: 5.
-  size_t repeats;
-  // The list sizes. Default: none, which means 200 and 400, each at most half of the genes.
-  struct mstat_sizes top;
-  // The seed of the fit and of the data sets. Default: 1.
-  uint64_t seed;
-} mstat_realism_options;
-
-// Borrowed kinds of summary curve.
-typedef struct mstat_summaries {
-  const mstat_summary *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_summaries;
-
-// How far real data lie from a model's, with a row for each summary.
-typedef struct mstat_fit_test {
-  // The summary.
-  struct mstat_summaries summary;
-  // The mean squared distance of the real curve from the mean simulated one.
-  struct mstat_doubles distance;
-  // The share of all curves, the real one included, that lie as far from the mean of the others.
-  struct mstat_doubles p_value;
-  // Where the curves are taken, summary after summary.
-  struct mstat_doubles at;
-  // The real curve there.
-  struct mstat_doubles real;
-  // The least of the simulated curves.
-  struct mstat_doubles lower;
-  // The largest of them.
-  struct mstat_doubles upper;
-  // The samples and outcomes that had no partner.
-  struct mstat_dropped dropped;
-} mstat_fit_test;
-
-// How well rankers recover the relevant genes.
-typedef struct mstat_recovery {
-  // The rankers.
-  struct mstat_rankers methods;
-  // The share of the k relevant genes in a ranker's top k, for each data set; ranker after ranker.
-  struct mstat_doubles recovery;
-  // Each ranker's mean.
-  struct mstat_doubles mean;
-  // For each ranker in turn, in how many data sets it did better than each ranker.
-  struct mstat_sizes wins;
-} mstat_recovery;
-
-// The agreement of rankers, with a point for each data set, pair of rankers and measure.
-typedef struct mstat_realism {
-  // The earlier ranker.
-  struct mstat_rankers first;
-  // The later ranker.
-  struct mstat_rankers second;
-  // The synthetic data set.
-  struct mstat_indices repetition;
-  // The size of the lists whose overlap, in percent, is the measure; 0 for the L1 distance.
-  struct mstat_sizes top;
-  // The measure on the real data.
-  struct mstat_doubles real;
-  // The measure on the synthetic data.
-  struct mstat_doubles synthetic;
-  // The mean absolute difference between real and synthetic overlaps.
-  double overlap_distance;
-  // The same for the L1 distances.
-  double l1_distance;
-  // The samples and outcomes that had no partner.
-  struct mstat_dropped dropped;
-} mstat_realism;
 
 // Settings of `simulate_truth`.
 typedef struct mstat_truth_options {
@@ -1813,6 +1609,135 @@ typedef struct mstat_fingerprints {
   struct mstat_doubles length;
 } mstat_fingerprints;
 
+// The shape of one class's profile.
+typedef struct mstat_profile_options {
+  // Set by the init function.
+  size_t size;
+  // The number of its signatures, shared ones included. Default: 4.
+  size_t signatures;
+  // How many of them must be active. Default: 0, which means all but one, and at least one.
+  size_t active;
+  // How many of them are mandatory. Default: 1.
+  size_t mandatory;
+  // How many have only over-expressed genes. Default: 0.
+  size_t over;
+  // How many have only under-expressed genes; the rest are mixed. Default: 0.
+  size_t under;
+  // The fewest genes of a signature. Default: 5.
+  size_t min_size;
+  // The most genes of a signature. Default: 10.
+  size_t max_size;
+  // The least share of modulated genes in an active signature. Default: 0.7.
+  double fraction;
+  // The least threshold, in standard deviations from the gene's mean. Default: 0.5.
+  double min_threshold;
+  // The largest threshold. Default: 1.5.
+  double max_threshold;
+} mstat_profile_options;
+
+// Settings of `simulate_profiles`.
+typedef struct mstat_design_options {
+  // Set by the init function.
+  size_t size;
+  // The first class's profile.
+  const struct mstat_profile_options *first;
+  // The second class's profile.
+  const struct mstat_profile_options *second;
+  // How many signatures both have: the last of each, shaped by the first's settings. Default: 0.
+  size_t shared;
+  // The chance that a gene which an activated signature does not need is modulated. Default: 0.5.
+  double excess;
+  // The model's default number of samples in each class. Default: none, which means 40 and 22.
+  struct mstat_sizes samples;
+  // The seed of the model. Default: 1.
+  uint64_t seed;
+} mstat_design_options;
+
+// Borrowed parts of signatures in a profile.
+typedef struct mstat_roles {
+  const mstat_role *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_roles;
+
+// A population of two classes, from which any number of samples can be drawn.
+//
+// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
+// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
+// until the sample's own profile holds and the other does not.
+typedef struct mstat_expression_model {
+  // Set by the init function.
+  size_t size;
+  // The number of genes.
+  size_t genes;
+  // How many samples of each class are drawn by default.
+  struct mstat_sizes samples;
+  // The classes' codes: 1 and 2, or those of the real data.
+  struct mstat_ints classes;
+  // Each gene's values at equally spaced scores from `-reach` to `reach`, gene after gene.
+  struct mstat_doubles curves;
+  // The relevant genes' curves in the second class; empty if they are those of the first.
+  struct mstat_doubles second_curves;
+  // The largest score.
+  double reach;
+  // The weights of the factors that the scores share, gene after gene; empty for none.
+  struct mstat_doubles loadings;
+  // The weight of each gene's own noise in its score.
+  struct mstat_doubles noise;
+  // A sample's scores are multiplied by one of these, taken at random.
+  struct mstat_doubles spreads;
+  // The genes in either profile, ascending.
+  struct mstat_indices relevant;
+  // The signature of each.
+  struct mstat_indices signature;
+  // 1 if it is modulated above its threshold, -1 if below.
+  struct mstat_ints direction;
+  // Its threshold.
+  struct mstat_doubles threshold;
+  // For each signature, how many modulated genes make it active.
+  struct mstat_sizes least_modulated;
+  // Each signature's part in the first class's profile.
+  struct mstat_roles first_profile;
+  // Each signature's part in the second class's profile.
+  struct mstat_roles second_profile;
+  // For each profile, how many active signatures it needs.
+  struct mstat_sizes least_active;
+  // When a signature is made active, the chance that each gene it does not need is modulated too.
+  double excess;
+} mstat_expression_model;
+
+// Settings of `simulate_expression`.
+typedef struct mstat_expression_options {
+  // Set by the init function.
+  size_t size;
+  // The number of samples in each class. Default: none, which means the model's.
+  struct mstat_sizes samples;
+  // The chance that a sample gets the other class's label. Default: 0.
+  double label_noise;
+  // The seed of the samples; give each data set of a model its own. Default: 1.
+  uint64_t seed;
+} mstat_expression_options;
+
+// The labels of simulated samples.
+typedef struct mstat_expression_samples {
+  // Each sample's label, after any label noise.
+  struct mstat_ints label;
+  // The class whose profile holds in it.
+  struct mstat_ints true_label;
+} mstat_expression_samples;
+
+// What a model says of some samples.
+typedef struct mstat_evaluation {
+  // The class whose profile alone holds; missing if both do, or neither.
+  struct mstat_ints label;
+  // 1 where the first class's profile holds, else 0.
+  struct mstat_ints first;
+  // 1 where the second class's profile holds, else 0.
+  struct mstat_ints second;
+  // 1 for each active signature, else 0; sample after sample.
+  struct mstat_ints active;
+} mstat_evaluation;
+
 // Settings of `stability`.
 typedef struct mstat_stability_options {
   // Set by the init function.
@@ -1836,6 +1761,45 @@ typedef struct mstat_stability_result {
   // The upper confidence limit.
   double upper;
 } mstat_stability_result;
+
+// A row for each pair of rankings and each list size.
+typedef struct mstat_ranking_agreement {
+  // The earlier ranking.
+  struct mstat_indices first;
+  // The later ranking.
+  struct mstat_indices second;
+  // The list size.
+  struct mstat_sizes top;
+  // The percentage of genes common to the two lists.
+  struct mstat_doubles overlap;
+  // The L1 distance, 0 to 2, between the relevances scaled to sum 1; NaN if one sums to 0.
+  struct mstat_doubles l1;
+} mstat_ranking_agreement;
+
+// The stability of several rankings, with a row for each list size.
+typedef struct mstat_ranking_stability_result {
+  // The list size.
+  struct mstat_sizes top;
+  // Nogueira's stability of the lists.
+  struct mstat_doubles nogueira;
+  // Its lower 95% limit.
+  struct mstat_doubles lower;
+  // Its upper 95% limit.
+  struct mstat_doubles upper;
+  // The mean Canberra distance between ranks capped at size + 1, over its value by chance: 0 for
+  // equal lists and 1 for random ones.
+  struct mstat_doubles canberra;
+  // The mean Spearman correlation between the whole rankings.
+  double spearman;
+} mstat_ranking_stability_result;
+
+// Several rankings made one, in the order of the genes.
+typedef struct mstat_aggregate_ranking {
+  // The gene's mean rank; tied genes share their ranks.
+  struct mstat_doubles mean_rank;
+  // Its rank by that, from 1; ties go by gene order.
+  struct mstat_sizes rank;
+} mstat_aggregate_ranking;
 
 // The outcome that genes were chosen by. It is empty if that is not known.
 typedef struct mstat_provenance {
@@ -2095,226 +2059,125 @@ typedef struct mstat_subtypes {
   mstat_values values;
 } mstat_subtypes;
 
-// Settings of `kaplan_meier`.
-typedef struct mstat_kaplan_meier_options {
+// Settings of `simulate_like`.
+typedef struct mstat_like_options {
   // Set by the init function.
   size_t size;
-  // The kind of interval. Default: log.
-  mstat_conf_type conf_type;
-  // Unused.
-  int32_t reserved;
-  // The confidence level. Default: 0.95.
-  double conf_level;
-  // The shares with the event whose times are wanted, such as 0.25. Default: none.
-  struct mstat_doubles quantiles;
-  // The times at which survival is wanted. Default: none.
-  struct mstat_doubles times;
-  // The end of the restricted mean. A curve that ends earlier is carried on flat. Default: NaN,
-  // which means the latest time at which every curve is known.
-  double horizon;
-} mstat_kaplan_meier_options;
-
-// Settings of `logrank`.
-typedef struct mstat_logrank_options {
-  // Set by the init function.
-  size_t size;
-  // How event times are weighed. Default: equally, or Fleming-Harrington if an exponent is set.
-  mstat_weights weights;
-  // Where the p-value comes from. Default: auto.
-  mstat_p_method p_method;
-  // The Fleming-Harrington exponent that stresses early times. Default: 0.
-  double rho;
-  // The Fleming-Harrington exponent that stresses late times. Default: 0.
-  double gamma;
-  // The size of a sample of arrangements. Default: 9,999.
-  size_t permutations;
-  // The seed of that sample. Default: 1.
+  // The seed of the simulations that the fit uses. Default: 1.
   uint64_t seed;
-  // Tests for a trend along the groups, on one degree of freedom. Default: no.
-  mstat_flag trend;
-  // Unused.
-  int32_t reserved;
-  // A trend score for each group, by ascending code. Default: none, which means the codes.
-  struct mstat_doubles scores;
-} mstat_logrank_options;
+} mstat_like_options;
 
-// Settings of `pairwise_logrank`.
-typedef struct mstat_pairwise_options {
+// Settings of `assess_fit`.
+typedef struct mstat_fit_options {
   // Set by the init function.
   size_t size;
-  // The settings of each test.
-  const struct mstat_logrank_options *test;
-  // The correction over the pairs. Default: Holm's.
-  mstat_adjustment adjustment;
-  // Unused.
-  int32_t reserved;
-} mstat_pairwise_options;
-
-// A row for each pair of groups.
-typedef struct mstat_pairwise_result {
-  // The lower code.
-  struct mstat_ints first;
-  // The higher code.
-  struct mstat_ints second;
-  // The chi-square.
-  struct mstat_doubles statistic;
-  // The p-value.
-  struct mstat_doubles p_value;
-  // The p-value adjusted over the pairs.
-  struct mstat_doubles p_adjusted;
-  // The p-value by the chi-square law.
-  struct mstat_doubles p_asymptotic;
-  // Where `p_value` came from.
-  struct mstat_p_methods p_method;
-  // How many subjects were left out for a missing value.
-  size_t n_dropped;
-} mstat_pairwise_result;
-
-// Settings of `cluster_support`.
-typedef struct mstat_support_options {
-  // Set by the init function.
-  size_t size;
-  // The distance between items. Default: Pearson.
-  mstat_metric metric;
-  // The distance between clusters. Default: complete.
-  mstat_linkage linkage;
-  // What is clustered; the other side is resampled. Default: columns.
-  mstat_items items;
-  // Unused.
-  int32_t reserved;
-  // The resamples at each scale. Default: 1,000.
-  size_t replicates;
-  // The resamples' sizes, relative to the data. Default: none, which means 0.5, 0.6, …, 1.4.
-  struct mstat_doubles scales;
-  // The least AU of a supported cluster, or BP if there is one scale. It also needs a BP of 0.05.
-  // Default: 0.95.
-  double level;
-  // The seed. Default: 1.
+  // The number of simulated data sets. Default: 19.
+  size_t simulations;
+  // Their seed. Default: 1.
   uint64_t seed;
-  // The merged counts of all parts of this run, which spare the resampling. Default: none.
-  const struct mstat_counted *counted;
-} mstat_support_options;
+} mstat_fit_options;
 
-// Settings of `consensus_clusters`.
-typedef struct mstat_consensus_options {
-  // Set by the init function.
-  size_t size;
-  // The numbers of clusters to try, from 2. Default: none, which means 2 to 6, as far as the items reach.
-  struct mstat_sizes k;
-  // How many subsamples of the items are clustered. Default: 500.
-  size_t resamples;
-  // The share of the items in each. Default: 0.8.
-  double fraction;
-  // How many null data sets test whether there are clusters: 19 or more, or 0 to assume so. Default: 39.
-  size_t references;
-  // The distance between items. Default: Pearson.
-  mstat_metric metric;
-  // The distance between clusters. Default: average.
-  mstat_linkage linkage;
-  // What is clustered. Default: columns.
-  mstat_items items;
-  // Unused.
-  int32_t reserved;
-  // The seed. Default: 1.
-  uint64_t seed;
-  // The merged counts of all parts of this run, which spare the resampling. Default: none.
-  const struct mstat_counted *counted;
-} mstat_consensus_options;
-
-// Indices of agreement; NaN where a denominator is zero.
-typedef struct mstat_agreement {
-  // The root of the pairs on which the two disagree, over the pairs together in the truth; 0 is perfect.
-  double minkowski;
-  // The pairs together in both, over those together in either.
-  double jaccard;
-  // The share of pairs on which they agree.
-  double rand;
-  // The same corrected for chance (Hubert and Arabie 1985).
-  double adjusted_rand;
-  // The mutual information over the mean of the two entropies.
-  double nmi;
-} mstat_agreement;
-
-// Indices of a clustering's quality; NaN where one is undefined.
-typedef struct mstat_quality {
-  // The least distance between clusters over the largest within one; higher is better. It is
-  // undefined for one cluster, and when every item is alone.
-  double dunn;
-  // The mean silhouette width, from -1 to 1; an item that is alone counts as 0.
-  double silhouette;
-  // The figure of merit: the features' mean pooled standard deviation within clusters.
-  double fom;
-  // The mean over items of their mean distance to the others in their cluster; lower is better.
-  double homogeneity;
-  // The mean distance between items of different clusters; higher is better.
-  double separation;
-  // How many items had no cluster, and were left out.
-  size_t n_dropped;
-} mstat_quality;
-
-// Borrowed statuses, one per cluster.
-typedef struct mstat_support_statuses {
-  const mstat_support_status *data;
+// Borrowed rankers.
+typedef struct mstat_rankers {
+  const mstat_ranker *data;
   size_t len;
   MSTAT_VIEW_MEMBERS
-} mstat_support_statuses;
+} mstat_rankers;
 
-// A row for each cluster.
-typedef struct mstat_edges {
-  // The approximately unbiased p-value, 1 - Φ(v - c); near 1 for a supported cluster.
-  struct mstat_doubles au;
-  // The bootstrap probability at scale 1, 1 - Φ(v + c).
-  struct mstat_doubles bp;
-  // How they were found.
-  struct mstat_support_statuses status;
-  // The standard error of `au` that comes from the number of replicates.
-  struct mstat_doubles au_std_error;
-} mstat_edges;
+// Settings of `assess_rankers`.
+typedef struct mstat_recovery_options {
+  // Set by the init function.
+  size_t size;
+  // The rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
+  struct mstat_rankers methods;
+  // Their settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of data sets. Default: 100.
+  size_t repeats;
+  // The number of samples in each class. Default: none, which means the model's.
+  struct mstat_sizes samples;
+  // The chance that a sample gets the other class's label. Default: 0.
+  double label_noise;
+  // The seed of the data sets. Default: 1.
+  uint64_t seed;
+} mstat_recovery_options;
 
-// A tree, and how far to trust each of its clusters.
-typedef struct mstat_support {
-  // The tree of the data.
-  const struct mstat_tree *tree;
-  // The support of each merge's cluster.
-  const struct mstat_edges *edges;
-  // How many resamples showed each cluster, scale after scale.
-  struct mstat_sizes counts;
-  // At each scale, the resamples in which every distance was defined.
-  struct mstat_sizes valid;
-  // The scales, after rounding to whole numbers of features.
-  struct mstat_doubles scales;
-  // The merges that make the largest supported clusters, the root aside.
-  struct mstat_indices supported;
-  // Each item's number among those, from 1; missing if it is in none.
-  struct mstat_ints cluster;
-} mstat_support;
+// Settings of `assess_realism`.
+typedef struct mstat_realism_options {
+  // Set by the init function.
+  size_t size;
+  // Two or more rankers. Default: none, which means Golub, Welch, SAM, Wilcoxon and SVM-RFE.
+  struct mstat_rankers methods;
+  // Their settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of synthetic data sets. Default: 5.
+  size_t repeats;
+  // The list sizes. Default: none, which means 200 and 400, each at most half of the genes.
+  struct mstat_sizes top;
+  // The seed of the fit and of the data sets. Default: 1.
+  uint64_t seed;
+} mstat_realism_options;
 
-// A row for each number of clusters tried.
-typedef struct mstat_consensus_scores {
-  // The number of clusters.
-  struct mstat_sizes k;
-  // The proportion of ambiguous pairs: those with a consensus between 0.1 and 0.9.
-  struct mstat_doubles pac;
-  // Its mean over the references.
-  struct mstat_doubles reference_pac;
-  // The p-value of so low a PAC or so wide a gap in the tree, corrected over all the numbers tried.
+// Borrowed kinds of summary curve.
+typedef struct mstat_summaries {
+  const mstat_summary *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_summaries;
+
+// How far real data lie from a model's, with a row for each summary.
+typedef struct mstat_fit_test {
+  // The summary.
+  struct mstat_summaries summary;
+  // The mean squared distance of the real curve from the mean simulated one.
+  struct mstat_doubles distance;
+  // The share of all curves, the real one included, that lie as far from the mean of the others.
   struct mstat_doubles p_value;
-} mstat_consensus_scores;
+  // Where the curves are taken, summary after summary.
+  struct mstat_doubles at;
+  // The real curve there.
+  struct mstat_doubles real;
+  // The least of the simulated curves.
+  struct mstat_doubles lower;
+  // The largest of them.
+  struct mstat_doubles upper;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_fit_test;
 
-// The number of clusters that the data support, and those clusters.
-typedef struct mstat_consensus {
-  // 1 unless some p-value is at most 0.05; then the largest number of least PAC.
-  size_t k;
-  // Each item's cluster, from 1, by average linkage on one minus the consensus.
-  struct mstat_ints cluster;
-  // For each number tried, a condensed matrix: of the subsamples with both items, the share that
-  // put them together. It is 0 for a pair that none had.
-  struct mstat_doubles consensus;
-  // The evidence for each number.
-  const struct mstat_consensus_scores *scores;
-  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
-  mstat_values values;
-} mstat_consensus;
+// How well rankers recover the relevant genes.
+typedef struct mstat_recovery {
+  // The rankers.
+  struct mstat_rankers methods;
+  // The share of the k relevant genes in a ranker's top k, for each data set; ranker after ranker.
+  struct mstat_doubles recovery;
+  // Each ranker's mean.
+  struct mstat_doubles mean;
+  // For each ranker in turn, in how many data sets it did better than each ranker.
+  struct mstat_sizes wins;
+} mstat_recovery;
+
+// The agreement of rankers, with a point for each data set, pair of rankers and measure.
+typedef struct mstat_realism {
+  // The earlier ranker.
+  struct mstat_rankers first;
+  // The later ranker.
+  struct mstat_rankers second;
+  // The synthetic data set.
+  struct mstat_indices repetition;
+  // The size of the lists whose overlap, in percent, is the measure; 0 for the L1 distance.
+  struct mstat_sizes top;
+  // The measure on the real data.
+  struct mstat_doubles real;
+  // The measure on the synthetic data.
+  struct mstat_doubles synthetic;
+  // The mean absolute difference between real and synthetic overlaps.
+  double overlap_distance;
+  // The same for the L1 distances.
+  double l1_distance;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+} mstat_realism;
 
 // Borrowed criteria.
 typedef struct mstat_criteria {
@@ -2323,7 +2186,7 @@ typedef struct mstat_criteria {
   MSTAT_VIEW_MEMBERS
 } mstat_criteria;
 
-// Settings of `select_signature`(super::select_signature) and of `compare_selectors`.
+// Settings of `select_signature` and of `compare_selectors`.
 typedef struct mstat_signature_options {
   // Set by the init function.
   size_t size;
@@ -2457,6 +2320,181 @@ typedef struct mstat_prediction {
   mstat_values values;
 } mstat_prediction;
 
+// Settings of `kaplan_meier`.
+typedef struct mstat_kaplan_meier_options {
+  // Set by the init function.
+  size_t size;
+  // The kind of interval. Default: log.
+  mstat_conf_type conf_type;
+  // Unused.
+  int32_t reserved;
+  // The confidence level. Default: 0.95.
+  double conf_level;
+  // The shares with the event whose times are wanted, such as 0.25. Default: none.
+  struct mstat_doubles quantiles;
+  // The times at which survival is wanted. Default: none.
+  struct mstat_doubles times;
+  // The end of the restricted mean. A curve that ends earlier is carried on flat. Default: NaN,
+  // which means the latest time at which every curve is known.
+  double horizon;
+} mstat_kaplan_meier_options;
+
+// Settings of `logrank`.
+typedef struct mstat_logrank_options {
+  // Set by the init function.
+  size_t size;
+  // How event times are weighed. Default: equally, or Fleming-Harrington if an exponent is set.
+  mstat_weights weights;
+  // Where the p-value comes from. Default: auto.
+  mstat_p_method p_method;
+  // The Fleming-Harrington exponent that stresses early times. Default: 0.
+  double rho;
+  // The Fleming-Harrington exponent that stresses late times. Default: 0.
+  double gamma;
+  // The size of a sample of arrangements. Default: 9,999.
+  size_t permutations;
+  // The seed of that sample. Default: 1.
+  uint64_t seed;
+  // Tests for a trend along the groups, on one degree of freedom. Default: no.
+  mstat_flag trend;
+  // Unused.
+  int32_t reserved;
+  // A trend score for each group, by ascending code. Default: none, which means the codes.
+  struct mstat_doubles scores;
+} mstat_logrank_options;
+
+// Settings of `pairwise_logrank`.
+typedef struct mstat_pairwise_options {
+  // Set by the init function.
+  size_t size;
+  // The settings of each test.
+  const struct mstat_logrank_options *test;
+  // The correction over the pairs. Default: Holm's.
+  mstat_adjustment adjustment;
+  // Unused.
+  int32_t reserved;
+} mstat_pairwise_options;
+
+// A row for each pair of groups.
+typedef struct mstat_pairwise_result {
+  // The lower code.
+  struct mstat_ints first;
+  // The higher code.
+  struct mstat_ints second;
+  // The chi-square.
+  struct mstat_doubles statistic;
+  // The p-value.
+  struct mstat_doubles p_value;
+  // The p-value adjusted over the pairs.
+  struct mstat_doubles p_adjusted;
+  // The p-value by the chi-square law.
+  struct mstat_doubles p_asymptotic;
+  // Where `p_value` came from.
+  struct mstat_p_methods p_method;
+  // How many subjects were left out for a missing value.
+  size_t n_dropped;
+} mstat_pairwise_result;
+
+// Settings of `cox_fit`.
+typedef struct mstat_cox_options {
+  // Set by the init function.
+  size_t size;
+  // How tied events are treated. Default: Efron's way.
+  mstat_ties ties;
+  // Unused.
+  int32_t reserved;
+  // The confidence level. Default: 0.95.
+  double conf_level;
+} mstat_cox_options;
+
+// Borrowed statuses, one per covariate.
+typedef struct mstat_term_statuses {
+  const mstat_term_status *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_term_statuses;
+
+// A row for each covariate. A collinear one has NaN throughout.
+typedef struct mstat_coefficients {
+  // The log hazard ratio per unit; plus or minus infinity under separation.
+  struct mstat_doubles estimate;
+  // Its standard error.
+  struct mstat_doubles std_error;
+  // The hazard ratio per unit.
+  struct mstat_doubles hazard_ratio;
+  // Its lower Wald limit.
+  struct mstat_doubles lower;
+  // Its upper Wald limit.
+  struct mstat_doubles upper;
+  // Wald's p-value or, for an infinite ratio, that of the likelihood ratio without this term.
+  struct mstat_doubles p_value;
+  // Its natural logarithm, which stays finite below 1e-308.
+  struct mstat_doubles log_p;
+  // Whether the coefficient could be estimated.
+  struct mstat_term_statuses status;
+  // The chi-square, on one degree of freedom, against a hazard ratio that is constant in time.
+  struct mstat_doubles ph_statistic;
+  // Its p-value.
+  struct mstat_doubles ph_p_value;
+} mstat_coefficients;
+
+// A chi-square test.
+typedef struct mstat_chi_square {
+  // The statistic; NaN if the test does not apply.
+  double statistic;
+  // Its degrees of freedom.
+  size_t df;
+  // The p-value.
+  double p_value;
+  // Its natural logarithm.
+  double log_p;
+} mstat_chi_square;
+
+// How well a risk score orders survival times.
+typedef struct mstat_concordance_result {
+  // The share of comparable pairs in which the higher risk fails first, with ties as half;
+  // NaN if there are none.
+  double estimate;
+  // Its standard error, by the infinitesimal jackknife.
+  double std_error;
+  // The pairs in which the higher risk fails first.
+  double concordant;
+  // The pairs in which the lower risk does.
+  double discordant;
+  // The comparable pairs of equal risk.
+  double tied;
+  // How many subjects were left out for a missing value.
+  size_t n_dropped;
+} mstat_concordance_result;
+
+// A fitted Cox model.
+typedef struct mstat_cox_result {
+  // The coefficients.
+  const struct mstat_coefficients *coefficients;
+  // Their covariance matrix, row after row; NaN for terms without a finite estimate.
+  struct mstat_doubles covariance;
+  // The log partial likelihood without the covariates, then with them.
+  struct mstat_doubles loglik;
+  // The likelihood ratio test of all covariates.
+  const struct mstat_chi_square *likelihood_ratio;
+  // Wald's test of them, which does not apply under separation.
+  const struct mstat_chi_square *wald;
+  // The score test of them.
+  const struct mstat_chi_square *score;
+  // The joint test against proportional hazards; NaN if no term can be tested.
+  const struct mstat_chi_square *proportional_hazards;
+  // The concordance of the fitted risks.
+  const struct mstat_concordance_result *concordance;
+  // Each subject's linear predictor, centred; NaN if it was dropped.
+  struct mstat_doubles risk;
+  // The subjects used.
+  size_t n;
+  // Their events.
+  size_t events;
+  // How many subjects were left out for a missing value.
+  size_t n_dropped;
+} mstat_cox_result;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2481,6 +2519,12 @@ void mstat_context_set_progress(struct mstat_context *ctx, mstat_progress progre
 
 // Why the last call failed, in UTF-8; empty if it did not. Valid until the context's next use.
 const char *mstat_context_error(const struct mstat_context *ctx);
+
+// What kind of failure that was.
+mstat_error_code mstat_context_error_code(const struct mstat_context *ctx);
+
+// The name of the argument or option at fault; empty if it is not one alone. Valid as the text is.
+const char *mstat_context_error_argument(const struct mstat_context *ctx);
 
 // The library's version, such as "0.1.0".
 const char *mstat_version(void);
@@ -2575,26 +2619,108 @@ mstat_status mstat_cut_tree(struct mstat_context *ctx,
                             const struct mstat_ints **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
-void mstat_cox_options_init(struct mstat_cox_options *value, size_t size);
+void mstat_graph_options_init(struct mstat_graph_options *value, size_t size);
 
-// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
-//
-// A covariate that separates the events, or adds nothing to earlier ones, gets a status and does
-// not fail the fit. Each iteration takes time subjects × covariates², for up to 1,000 covariates.
-mstat_status mstat_cox_fit(struct mstat_context *ctx,
-                           struct mstat_survival survival,
-                           struct mstat_matrix covariates,
-                           const struct mstat_cox_options *options,
-                           const struct mstat_cox_result **out);
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_hcs_options_init(struct mstat_hcs_options *value, size_t size);
 
-// Harrell's concordance of `risk`, where higher means an earlier event.
+// Joins the items whose similarity is strictly above a threshold.
+mstat_status mstat_similarity_graph(struct mstat_context *ctx,
+                                    struct mstat_matrix x,
+                                    const struct mstat_graph_options *options,
+                                    const struct mstat_similarity_graph_result **out);
+
+// Clusters items on their similarity graph, without being told how many clusters there are.
 //
-// A pair of one stratum is comparable if one has the event while the other is at risk and does
-// not. Takes time n log n.
-mstat_status mstat_concordance_index(struct mstat_context *ctx,
-                                     struct mstat_survival survival,
-                                     struct mstat_doubles risk,
-                                     const struct mstat_concordance_result **out);
+// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
+mstat_status mstat_cluster_graph(struct mstat_context *ctx,
+                                 struct mstat_matrix x,
+                                 const struct mstat_graph_options *options,
+                                 const struct mstat_graph_clusters **out);
+
+// Finds the highly connected subgraphs of a symmetric matrix, whose non-zero entries are edges.
+//
+// A graph is highly connected if its minimum cut exceeds half its vertices. Any other is split along
+// a minimum cut: the first vertex of least degree if that is one, else the first that the search meets.
+mstat_status mstat_highly_connected(struct mstat_context *ctx,
+                                    struct mstat_matrix adjacency,
+                                    const struct mstat_hcs_options *options,
+                                    const struct mstat_graph_clusters **out);
+
+// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+mstat_status mstat_highly_connected_edges(struct mstat_context *ctx,
+                                          size_t vertices,
+                                          struct mstat_indices from,
+                                          struct mstat_indices to,
+                                          const struct mstat_hcs_options *options,
+                                          const struct mstat_graph_clusters **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_support_options_init(struct mstat_support_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_consensus_options_init(struct mstat_consensus_options *value, size_t size);
+
+// Compares a clustering with the truth. An item with a missing label is a cluster of its own.
+//
+// Takes time n log n.
+mstat_status mstat_compare_clusterings(struct mstat_context *ctx,
+                                       struct mstat_ints truth,
+                                       struct mstat_ints found,
+                                       const struct mstat_agreement **out);
+
+// Judges a clustering of the columns or rows of `x`. Holds no distance matrix.
+mstat_status mstat_cluster_quality(struct mstat_context *ctx,
+                                   struct mstat_matrix x,
+                                   struct mstat_labels cluster,
+                                   const struct mstat_distance_options *options,
+                                   const struct mstat_quality **out);
+
+// Builds a tree, and counts how often each cluster returns when the features are resampled.
+//
+// Takes one tree's time per resample, and memory that does not grow with their number.
+mstat_status mstat_cluster_support(struct mstat_context *ctx,
+                                   struct mstat_matrix x,
+                                   const struct mstat_support_options *options,
+                                   const struct mstat_support **out);
+
+// Fits AU and BP values to bootstrap counts, given scale after scale with one for each cluster.
+// `valid` has the number of resamples at each of the `scales`.
+mstat_status mstat_fit_support(struct mstat_context *ctx,
+                               struct mstat_sizes counts,
+                               struct mstat_sizes valid,
+                               struct mstat_doubles scales,
+                               const struct mstat_edges **out);
+
+// Clusters many subsamples of the items, and tests whether they agree more than in data without
+// groups that have the same covariance between features.
+//
+// Takes one tree's time per subsample and data set, and memory n² per number tried. References
+// cannot be made of data with missing values.
+mstat_status mstat_consensus_clusters(struct mstat_context *ctx,
+                                      struct mstat_matrix x,
+                                      const struct mstat_consensus_options *options,
+                                      const struct mstat_consensus **out);
+
+// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_cluster_support_part(struct mstat_context *ctx,
+                                        struct mstat_matrix x,
+                                        mstat_index part,
+                                        size_t parts,
+                                        const struct mstat_support_options *options,
+                                        const struct mstat_counted **out);
+
+// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_consensus_clusters_part(struct mstat_context *ctx,
+                                           struct mstat_matrix x,
+                                           mstat_index part,
+                                           size_t parts,
+                                           const struct mstat_consensus_options *options,
+                                           const struct mstat_counted **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_enrich_options_init(struct mstat_enrich_options *value, size_t size);
@@ -2638,77 +2764,13 @@ mstat_status mstat_score_sets(struct mstat_context *ctx,
                               const struct mstat_set_scores **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
-void mstat_profile_options_init(struct mstat_profile_options *value, size_t size);
+void mstat_counted_init(struct mstat_counted *value, size_t size);
 
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_design_options_init(struct mstat_design_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_expression_model_init(struct mstat_expression_model *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_expression_options_init(struct mstat_expression_options *value, size_t size);
-
-// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
-mstat_status mstat_simulate_profiles(struct mstat_context *ctx,
-                                     size_t genes,
-                                     const struct mstat_design_options *options,
-                                     const struct mstat_expression_model **out);
-
-// Draws independent samples of the first class and then of the second, and writes them sample after
-// sample into `x`. In each, its class's profile holds and the other does not.
-//
-// Takes time proportional to the size of `x` times the model's factors.
-mstat_status mstat_simulate_expression(struct mstat_context *ctx,
-                                       const struct mstat_expression_model *model,
-                                       struct mstat_buffer x,
-                                       const struct mstat_expression_options *options,
-                                       const struct mstat_expression_samples **out);
-
-// Evaluates a model's signatures and profiles on any samples of its genes.
-//
-// Only the relevant genes are read, and none of their values may be missing.
-mstat_status mstat_evaluate_profiles(struct mstat_context *ctx,
-                                     const struct mstat_expression_model *model,
-                                     struct mstat_matrix x,
-                                     const struct mstat_evaluation **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_graph_options_init(struct mstat_graph_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_hcs_options_init(struct mstat_hcs_options *value, size_t size);
-
-// Joins the items whose similarity is strictly above a threshold.
-mstat_status mstat_similarity_graph(struct mstat_context *ctx,
-                                    struct mstat_matrix x,
-                                    const struct mstat_graph_options *options,
-                                    const struct mstat_similarity_graph_result **out);
-
-// Clusters items on their similarity graph, without being told how many clusters there are.
-//
-// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
-mstat_status mstat_cluster_graph(struct mstat_context *ctx,
-                                 struct mstat_matrix x,
-                                 const struct mstat_graph_options *options,
-                                 const struct mstat_graph_clusters **out);
-
-// Finds the highly connected subgraphs of a symmetric matrix, whose non-zero entries are edges.
-//
-// A graph is highly connected if its minimum cut exceeds half its vertices. Any other is split along
-// a minimum cut: the first vertex of least degree if that is one, else the first that the search meets.
-mstat_status mstat_highly_connected(struct mstat_context *ctx,
-                                    struct mstat_matrix adjacency,
-                                    const struct mstat_hcs_options *options,
-                                    const struct mstat_graph_clusters **out);
-
-// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
-mstat_status mstat_highly_connected_edges(struct mstat_context *ctx,
-                                          size_t vertices,
-                                          struct mstat_indices from,
-                                          struct mstat_indices to,
-                                          const struct mstat_hcs_options *options,
-                                          const struct mstat_graph_clusters **out);
+// Adds up the counts of different parts of one run.
+mstat_status mstat_merge_parts(struct mstat_context *ctx,
+                               const struct mstat_counted *first,
+                               const struct mstat_counted *second,
+                               const struct mstat_counted **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_match_options_init(struct mstat_match_options *value, size_t size);
@@ -2832,15 +2894,119 @@ mstat_status mstat_permute_genes(struct mstat_context *ctx,
                                  const struct mstat_permute_options *options,
                                  const struct mstat_permutations **out);
 
+// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
+//
+// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
+                                      struct mstat_matrix x,
+                                      struct mstat_outcome y,
+                                      mstat_index part,
+                                      size_t parts,
+                                      const struct mstat_permute_options *options,
+                                      const struct mstat_counted **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_truth_options_init(struct mstat_truth_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_cohort_model_init(struct mstat_cohort_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_cohort_options_init(struct mstat_cohort_options *value, size_t size);
+
+// Draws the truth for cohorts of `genes` genes.
+//
+// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
+// only by chance.
+mstat_status mstat_simulate_truth(struct mstat_context *ctx,
+                                  size_t genes,
+                                  const struct mstat_truth_options *options,
+                                  const struct mstat_cohort_model **out);
+
+// Draws `samples` samples, and writes their expression sample after sample into `x`.
+//
+// Expression is normal. Survival and censoring are exponential, and censoring is independent of
+// the subtype. A sample depends only on the model, the seed and its own number.
+mstat_status mstat_simulate_cohort(struct mstat_context *ctx,
+                                   const struct mstat_cohort_model *model,
+                                   size_t samples,
+                                   struct mstat_buffer x,
+                                   const struct mstat_cohort_options *options,
+                                   const struct mstat_cohort **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_fingerprint_options_init(struct mstat_fingerprint_options *value, size_t size);
+
+// Draws as many clones of each gene as `sizes` says, and writes clone after clone into `x`: 1 for
+// each of the `probes` that it shows, else 0.
+//
+// True and false sites are Poisson processes along the gene, and clones start at one end of it.
+mstat_status mstat_simulate_fingerprints(struct mstat_context *ctx,
+                                         struct mstat_sizes sizes,
+                                         size_t probes,
+                                         struct mstat_buffer x,
+                                         const struct mstat_fingerprint_options *options,
+                                         const struct mstat_fingerprints **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_profile_options_init(struct mstat_profile_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_design_options_init(struct mstat_design_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_expression_model_init(struct mstat_expression_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_expression_options_init(struct mstat_expression_options *value, size_t size);
+
+// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
+mstat_status mstat_simulate_profiles(struct mstat_context *ctx,
+                                     size_t genes,
+                                     const struct mstat_design_options *options,
+                                     const struct mstat_expression_model **out);
+
+// Draws independent samples of the first class and then of the second, and writes them sample after
+// sample into `x`. In each, its class's profile holds and the other does not.
+//
+// Takes time proportional to the size of `x` times the model's factors.
+mstat_status mstat_simulate_expression(struct mstat_context *ctx,
+                                       const struct mstat_expression_model *model,
+                                       struct mstat_buffer x,
+                                       const struct mstat_expression_options *options,
+                                       const struct mstat_expression_samples **out);
+
+// Evaluates a model's signatures and profiles on any samples of its genes.
+//
+// Only the relevant genes are read, and none of their values may be missing.
+mstat_status mstat_evaluate_profiles(struct mstat_context *ctx,
+                                     const struct mstat_expression_model *model,
+                                     struct mstat_matrix x,
+                                     const struct mstat_evaluation **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_stability_options_init(struct mstat_stability_options *value, size_t size);
+
+// Measures how much two or more sets of genes, out of `n_genes`, agree.
+//
+// A gene listed twice in a set counts once. Nogueira, Kuncheva and ANHD take time linear in the
+// members; the others compare every pair of sets.
+mstat_status mstat_stability(struct mstat_context *ctx,
+                             struct mstat_sets sets,
+                             size_t n_genes,
+                             const struct mstat_stability_options *options,
+                             const struct mstat_stability_result **out);
+
 // Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
-// between their relevances. `relevance` has a gene in each row and a ranking in each column.
+// between their relevances. `relevance` has a gene in each row and a ranking in each column. No sizes
+// mean 200 and 400, or all genes if there are fewer.
 mstat_status mstat_compare_rankings(struct mstat_context *ctx,
                                     struct mstat_matrix relevance,
                                     struct mstat_sizes top,
                                     const struct mstat_ranking_agreement **out);
 
 // Measures how much rankings agree, as a whole and in their lists of each size in `top`.
-// `relevance` has a gene in each row and a ranking in each column.
+// `relevance` has a gene in each row and a ranking in each column. No sizes mean a ladder from 5 to 1,000.
 mstat_status mstat_ranking_stability(struct mstat_context *ctx,
                                      struct mstat_matrix relevance,
                                      struct mstat_sizes top,
@@ -2851,6 +3017,46 @@ mstat_status mstat_ranking_stability(struct mstat_context *ctx,
 mstat_status mstat_aggregate_rankings(struct mstat_context *ctx,
                                       struct mstat_matrix relevance,
                                       const struct mstat_aggregate_ranking **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_provenance_init(struct mstat_provenance *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_selection_options_init(struct mstat_selection_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_subtype_options_init(struct mstat_subtype_options *value, size_t size);
+
+// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
+//
+// Takes one ranking's time per resample; the matrix is never copied.
+mstat_status mstat_resample_selection(struct mstat_context *ctx,
+                                      struct mstat_matrix x,
+                                      struct mstat_outcome y,
+                                      const struct mstat_selection_options *options,
+                                      const struct mstat_selection **out);
+
+// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+//
+// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
+// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+mstat_status mstat_find_subtypes(struct mstat_context *ctx,
+                                 struct mstat_matrix x,
+                                 struct mstat_survival y,
+                                 struct mstat_genes genes,
+                                 const struct mstat_subtype_options *options,
+                                 const struct mstat_subtypes **out);
+
+// Finds subtypes on the genes that go best with this cohort's own survival.
+//
+// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+// ignores the selection, and is far too small.
+mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
+                                     struct mstat_matrix x,
+                                     struct mstat_survival y,
+                                     const struct mstat_subtype_options *options,
+                                     const struct mstat_subtypes **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_like_options_init(struct mstat_like_options *value, size_t size);
@@ -2898,225 +3104,6 @@ mstat_status mstat_assess_realism(struct mstat_context *ctx,
                                   const struct mstat_realism **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
-void mstat_truth_options_init(struct mstat_truth_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_cohort_model_init(struct mstat_cohort_model *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_cohort_options_init(struct mstat_cohort_options *value, size_t size);
-
-// Draws the truth for cohorts of `genes` genes.
-//
-// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
-// only by chance.
-mstat_status mstat_simulate_truth(struct mstat_context *ctx,
-                                  size_t genes,
-                                  const struct mstat_truth_options *options,
-                                  const struct mstat_cohort_model **out);
-
-// Draws `samples` samples, and writes their expression sample after sample into `x`.
-//
-// Expression is normal. Survival and censoring are exponential, and censoring is independent of
-// the subtype. A sample depends only on the model, the seed and its own number.
-mstat_status mstat_simulate_cohort(struct mstat_context *ctx,
-                                   const struct mstat_cohort_model *model,
-                                   size_t samples,
-                                   struct mstat_buffer x,
-                                   const struct mstat_cohort_options *options,
-                                   const struct mstat_cohort **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_fingerprint_options_init(struct mstat_fingerprint_options *value, size_t size);
-
-// Draws as many clones of each gene as `sizes` says, and writes clone after clone into `x`: 1 for
-// each of the `probes` that it shows, else 0.
-//
-// True and false sites are Poisson processes along the gene, and clones start at one end of it.
-mstat_status mstat_simulate_fingerprints(struct mstat_context *ctx,
-                                         struct mstat_sizes sizes,
-                                         size_t probes,
-                                         struct mstat_buffer x,
-                                         const struct mstat_fingerprint_options *options,
-                                         const struct mstat_fingerprints **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_stability_options_init(struct mstat_stability_options *value, size_t size);
-
-// Measures how much two or more sets of genes, out of `n_genes`, agree.
-//
-// A gene listed twice in a set counts once. Nogueira, Kuncheva and ANHD take time linear in the
-// members; the others compare every pair of sets.
-mstat_status mstat_stability(struct mstat_context *ctx,
-                             struct mstat_sets sets,
-                             size_t n_genes,
-                             const struct mstat_stability_options *options,
-                             const struct mstat_stability_result **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_provenance_init(struct mstat_provenance *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_selection_options_init(struct mstat_selection_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_subtype_options_init(struct mstat_subtype_options *value, size_t size);
-
-// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
-//
-// Takes one ranking's time per resample; the matrix is never copied.
-mstat_status mstat_resample_selection(struct mstat_context *ctx,
-                                      struct mstat_matrix x,
-                                      struct mstat_outcome y,
-                                      const struct mstat_selection_options *options,
-                                      const struct mstat_selection **out);
-
-// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
-//
-// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
-mstat_status mstat_find_subtypes(struct mstat_context *ctx,
-                                 struct mstat_matrix x,
-                                 struct mstat_survival y,
-                                 struct mstat_genes genes,
-                                 const struct mstat_subtype_options *options,
-                                 const struct mstat_subtypes **out);
-
-// Finds subtypes on the genes that go best with this cohort's own survival.
-//
-// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
-// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
-// ignores the selection, and is far too small.
-mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
-                                     struct mstat_matrix x,
-                                     struct mstat_survival y,
-                                     const struct mstat_subtype_options *options,
-                                     const struct mstat_subtypes **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_kaplan_meier_options_init(struct mstat_kaplan_meier_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_logrank_options_init(struct mstat_logrank_options *value, size_t size);
-
-// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.
-//
-// Takes time linear in the subjects, unless their times are very unevenly spread.
-mstat_status mstat_kaplan_meier(struct mstat_context *ctx,
-                                struct mstat_survival survival,
-                                struct mstat_ints group,
-                                const struct mstat_kaplan_meier_options *options,
-                                const struct mstat_kaplan_meier_result **out);
-
-// Tests whether survival differs between the 2 to 256 codes in `group`.
-//
-// The chi-square law rejects too often for small groups. So by default the p-value follows the
-// permutation law, within strata, when a group expects under 5 events or its share of the subjects
-// times all events is under 20. It has no floor. Takes time linear in the subjects.
-mstat_status mstat_logrank(struct mstat_context *ctx,
-                           struct mstat_survival survival,
-                           struct mstat_ints group,
-                           const struct mstat_logrank_options *options,
-                           const struct mstat_logrank_result **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_pairwise_options_init(struct mstat_pairwise_options *value, size_t size);
-
-// Runs `logrank` on the subjects of each two groups, and adjusts the p-values.
-mstat_status mstat_pairwise_logrank(struct mstat_context *ctx,
-                                    struct mstat_survival survival,
-                                    struct mstat_ints group,
-                                    const struct mstat_pairwise_options *options,
-                                    const struct mstat_pairwise_result **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_support_options_init(struct mstat_support_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_consensus_options_init(struct mstat_consensus_options *value, size_t size);
-
-// Compares a clustering with the truth. An item with a missing label is a cluster of its own.
-//
-// Takes time n log n.
-mstat_status mstat_compare_clusterings(struct mstat_context *ctx,
-                                       struct mstat_ints truth,
-                                       struct mstat_ints found,
-                                       const struct mstat_agreement **out);
-
-// Judges a clustering of the columns or rows of `x`. Holds no distance matrix.
-mstat_status mstat_cluster_quality(struct mstat_context *ctx,
-                                   struct mstat_matrix x,
-                                   struct mstat_labels cluster,
-                                   const struct mstat_distance_options *options,
-                                   const struct mstat_quality **out);
-
-// Builds a tree, and counts how often each cluster returns when the features are resampled.
-//
-// Takes one tree's time per resample, and memory that does not grow with their number.
-mstat_status mstat_cluster_support(struct mstat_context *ctx,
-                                   struct mstat_matrix x,
-                                   const struct mstat_support_options *options,
-                                   const struct mstat_support **out);
-
-// Fits AU and BP values to bootstrap counts, given scale after scale with one for each cluster.
-// `valid` has the number of resamples at each of the `scales`.
-mstat_status mstat_fit_support(struct mstat_context *ctx,
-                               struct mstat_sizes counts,
-                               struct mstat_sizes valid,
-                               struct mstat_doubles scales,
-                               const struct mstat_edges **out);
-
-// Clusters many subsamples of the items, and tests whether they agree more than in data without
-// groups that have the same covariance between features.
-//
-// Takes one tree's time per subsample and data set, and memory n² per number tried. References
-// cannot be made of data with missing values.
-mstat_status mstat_consensus_clusters(struct mstat_context *ctx,
-                                      struct mstat_matrix x,
-                                      const struct mstat_consensus_options *options,
-                                      const struct mstat_consensus **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_counted_init(struct mstat_counted *value, size_t size);
-
-// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
-//
-// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
-                                      struct mstat_matrix x,
-                                      struct mstat_outcome y,
-                                      mstat_index part,
-                                      size_t parts,
-                                      const struct mstat_permute_options *options,
-                                      const struct mstat_counted **out);
-
-// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
-//
-// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-mstat_status mstat_cluster_support_part(struct mstat_context *ctx,
-                                        struct mstat_matrix x,
-                                        mstat_index part,
-                                        size_t parts,
-                                        const struct mstat_support_options *options,
-                                        const struct mstat_counted **out);
-
-// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
-//
-// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-mstat_status mstat_consensus_clusters_part(struct mstat_context *ctx,
-                                           struct mstat_matrix x,
-                                           mstat_index part,
-                                           size_t parts,
-                                           const struct mstat_consensus_options *options,
-                                           const struct mstat_counted **out);
-
-// Adds up the counts of different parts of one run.
-mstat_status mstat_merge_parts(struct mstat_context *ctx,
-                               const struct mstat_counted *first,
-                               const struct mstat_counted *second,
-                               const struct mstat_counted **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
 void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -3157,6 +3144,64 @@ mstat_status mstat_predict_signature(struct mstat_context *ctx,
                                      struct mstat_matrix x,
                                      const struct mstat_predict_options *options,
                                      const struct mstat_prediction **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_kaplan_meier_options_init(struct mstat_kaplan_meier_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_logrank_options_init(struct mstat_logrank_options *value, size_t size);
+
+// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.
+//
+// Takes time linear in the subjects, unless their times are very unevenly spread.
+mstat_status mstat_kaplan_meier(struct mstat_context *ctx,
+                                struct mstat_survival survival,
+                                struct mstat_ints group,
+                                const struct mstat_kaplan_meier_options *options,
+                                const struct mstat_kaplan_meier_result **out);
+
+// Tests whether survival differs between the 2 to 256 codes in `group`.
+//
+// The chi-square law rejects too often for small groups. So by default the p-value follows the
+// permutation law, within strata, when a group expects under 5 events or its share of the subjects
+// times all events is under 20. It has no floor. Takes time linear in the subjects.
+mstat_status mstat_logrank(struct mstat_context *ctx,
+                           struct mstat_survival survival,
+                           struct mstat_ints group,
+                           const struct mstat_logrank_options *options,
+                           const struct mstat_logrank_result **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_pairwise_options_init(struct mstat_pairwise_options *value, size_t size);
+
+// Runs `logrank` on the subjects of each two groups, and adjusts the p-values.
+mstat_status mstat_pairwise_logrank(struct mstat_context *ctx,
+                                    struct mstat_survival survival,
+                                    struct mstat_ints group,
+                                    const struct mstat_pairwise_options *options,
+                                    const struct mstat_pairwise_result **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_cox_options_init(struct mstat_cox_options *value, size_t size);
+
+// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
+//
+// A covariate that separates the events, or adds nothing to earlier ones, gets a status and does
+// not fail the fit. Each iteration takes time subjects × covariates², for up to 1,000 covariates.
+mstat_status mstat_cox_fit(struct mstat_context *ctx,
+                           struct mstat_survival survival,
+                           struct mstat_matrix covariates,
+                           const struct mstat_cox_options *options,
+                           const struct mstat_cox_result **out);
+
+// Harrell's concordance of `risk`, where higher means an earlier event.
+//
+// A pair of one stratum is comparable if one has the event while the other is at risk and does
+// not. Takes time n log n.
+mstat_status mstat_concordance_index(struct mstat_context *ctx,
+                                     struct mstat_survival survival,
+                                     struct mstat_doubles risk,
+                                     const struct mstat_concordance_result **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -31,6 +31,7 @@ cargo clippy --quiet --locked "${generator[@]}" --target-dir target/generate -- 
 RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --no-deps
 
 step "Generated files are current"
+cargo test --quiet --locked "${generator[@]}" --target-dir target/generate
 cargo run --quiet --locked "${generator[@]}" --target-dir target/generate -- --check
 
 step "Rust: tests"

@@ -31,7 +31,8 @@ pub(super) fn settle(
     let mut products = DMatrix::from_vec(count, count, products);
     let ridge = RIDGE * products.trace() / count as f64;
     (0..count).for_each(|at| products[(at, at)] += ridge);
-    let (mut factor, mut settled) = (products.cholesky(), Vec::with_capacity(count));
+    let mut factor = products.cholesky();
+    let mut settled = Vec::with_capacity(count);
     while let Some(solver) = factor.take().filter(|_| free.len() > 1) {
         ctx.poll(0.0)?;
         let residuals = DVector::from_iterator(free.len(), free.iter().map(|own| own.residual));
@@ -48,7 +49,8 @@ pub(super) fn settle(
         for (at, own) in free.iter().enumerate() {
             let reach = ((bound(at, own) - own.coefficient) / direction[at]).abs();
             if reach < length {
-                (length, blocked) = (reach, Some(at));
+                length = reach;
+                blocked = Some(at);
             }
         }
         for (own, step) in free.iter_mut().zip(&direction) {

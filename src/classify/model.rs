@@ -6,9 +6,9 @@ use strum::{Display, EnumString, VariantArray};
 use super::svm::Machines;
 use super::training::Training;
 use crate::base::counts::{Expression, judged, scales_against, takes_counts};
-use crate::base::error::ensure;
-use crate::base::samples::{Classes, pick};
-use crate::base::simd::{dot, or_zero, sum_by};
+use crate::base::data::samples::{Classes, pick};
+use crate::base::numeric::simd::{dot, or_zero, sum_by};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Labels, Matrix, Result};
 
 /// Samples that are scored by one matrix product.
@@ -86,7 +86,8 @@ pub fn train_classifier(
         Expression::among(ctx, judged(ctx, x)?, &classes.concat(), || Ok(smallest as f64))?;
     let x = expression.for_models();
     let data = Training::new(ctx, &x, &classes, options.standardize)?;
-    let (method, genes) = (options.method, x.rows());
+    let method = options.method;
+    let genes = x.rows();
 
     let mut model =
         Classifier { method, classes: codes, unused: dropped.samples, ..Default::default() };
@@ -144,7 +145,8 @@ impl Classifier {
             let size = class.len() as f64;
             let mut intercept = if is_bayes { size.ln() } else { 0.0 };
             for gene in (0..data.spread.len()).map(|gene| data.gene(gene)) {
-                let (mean, mut variance) = (sum_by(&gene[class.clone()], |z| z) / size, 1.0);
+                let mean = sum_by(&gene[class.clone()], |z| z) / size;
+                let mut variance = 1.0;
                 if is_bayes {
                     let overall = dot(gene, gene) / (data.samples - 1) as f64;
                     let own = sum_by(&gene[class.clone()], |z| (z - mean).powi(2)) / (size - 1.0);
@@ -167,7 +169,8 @@ impl Classifier {
     /// The classifier for samples whose z is 0 in these genes because they were not measured. Without
     /// them the scores shrink, and an intercept that stayed would pull all samples into one class.
     pub(crate) fn lacking(&self, absent: &[usize]) -> Self {
-        let (mut model, genes) = (self.clone(), self.center.len());
+        let mut model = self.clone();
+        let genes = self.center.len();
         let rules = self.weights.chunks_exact(genes).zip(&mut model.intercepts).enumerate();
         for (rule, (weights, intercept)) in rules {
             if self.method == ClassifierMethod::Svm {
@@ -224,7 +227,8 @@ pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>
 
 /// Each sample's score by each rule.
 pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<Vec<f64>>> {
-    let (genes, rules) = (model.center.len(), rules(model.method, model.classes.len()));
+    let genes = model.center.len();
+    let rules = rules(model.method, model.classes.len());
     ensure!(
         rules > 0
             && (model.spread.len(), model.intercepts.len()) == (genes, rules)
@@ -244,7 +248,8 @@ pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Resul
         let columns = ctx.collect(0..x.columns(), "the samples")?;
         logs = scales_against(ctx, &x, &columns, &used, &pick(&model.center, &used))?;
     }
-    let (samples, by_sample) = (x.columns(), x.logged(&logs).transpose());
+    let samples = x.columns();
+    let by_sample = x.logged(&logs).transpose();
     let scale = |&spread: &f64| if spread > 0.0 { spread.recip() } else { 0.0 };
     let scales = ctx.collect(model.spread.iter().map(scale), "the classifier")?;
     let blocks = ctx.map(x.len() * (2 + rules / 16), samples.div_ceil(BLOCK), |ctx, block| {

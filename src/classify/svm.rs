@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::margin::{Free, settle};
 use super::training::Training;
-use crate::base::error::{ensure, invalid};
-use crate::base::panels::Panels;
-use crate::base::simd::{dot, max_by, vectorized};
+use crate::base::numeric::panels::Panels;
+use crate::base::numeric::simd::{dot, max_by, vectorized};
+use crate::base::runtime::error::{ensure, invalid};
 use crate::{Context, Result};
 
 const MAX_STEPS: usize = 20_000_000;
@@ -34,7 +34,8 @@ pub(super) struct Machine {
 impl Machines {
     pub fn new(ctx: &Context, data: &Training, cost: f64) -> Result<Self> {
         ensure!(cost > 0.0 && cost.is_finite(), "cost: is {cost}, but must be positive and finite");
-        let (samples, classes) = (data.samples, &data.classes);
+        let samples = data.samples;
+        let classes = &data.classes;
         ctx.admit::<f64>(samples.saturating_mul(samples), "the samples' Gram matrix")?;
         let mut gram = Panels::from_fn(ctx, samples, data.spread.len(), |sample, gene| {
             data.gene(gene)[sample]
@@ -153,7 +154,8 @@ impl Machine {
     #[inline(always)]
     fn solve(&mut self, ctx: &Context, tolerance: f64) -> Result<()> {
         let n = self.coefficients.len();
-        let (round, mut since_newton) = (4 * n, 0);
+        let round = 4 * n;
+        let mut since_newton = 0;
         for _ in 0..MAX_STEPS.div_ceil(round) {
             if self.step_pairs(ctx, round, tolerance)? {
                 return Ok(());
@@ -213,8 +215,8 @@ impl Machine {
             for (((merit, residual), barrier), (own, shared)) in
                 merit.iter_mut().zip(&self.residuals).zip(&no_fall).zip(diagonal.iter().zip(row_i))
             {
-                let (gap, curvature) =
-                    (highest - residual - barrier, diagonal[i] + own - 2.0 * shared);
+                let gap = highest - residual - barrier;
+                let curvature = diagonal[i] + own - 2.0 * shared;
                 is_optimal &= gap < tolerance;
                 *merit = gap * gap.abs()
                     / if curvature > LEAST_CURVATURE { curvature } else { LEAST_CURVATURE };

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::base::simd::{dot, sum_by, vectorized};
-use crate::base::standardize::{center, rescale};
+use crate::base::numeric::simd::{dot, sum_by, vectorized};
+use crate::base::numeric::standardize::{center, rescale};
 use crate::{Context, Matrix, Result};
 
 const BLOCK: usize = 32;
@@ -34,7 +34,9 @@ impl Training {
         classes: &[Vec<usize>],
         standardize: bool,
     ) -> Result<Self> {
-        let (columns, genes, what) = (classes.concat(), x.rows(), "a standardised copy of x");
+        let columns = classes.concat();
+        let genes = x.rows();
+        let what = "a standardised copy of x";
         let samples = columns.len();
         let mut values = ctx.zeros(genes * samples, what)?;
         let (mut centers, mut spreads) = (ctx.zeros(genes, what)?, ctx.zeros(genes, what)?);

@@ -9,12 +9,12 @@ use rand::Rng;
 use rand_distr::StandardNormal;
 
 use super::membership::{Holders, Universe};
-use crate::base::random::{Purpose, stream};
-use crate::base::resample::tally_batches;
-use crate::base::sort::largest;
-use crate::base::standardize::z_scores;
-use crate::base::tails::{Tail, beta_binomial};
-use crate::base::threads::ranges;
+use crate::base::numeric::ranks::largest;
+use crate::base::numeric::standardize::z_scores;
+use crate::base::numeric::tails::{Tail, beta_binomial};
+use crate::base::resample::driver::tally_batches;
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 const OUTCOMES: usize = 1024;
@@ -42,7 +42,9 @@ impl NullOverlaps {
     ) -> Result<Self> {
         lengths.sort_unstable();
         lengths.dedup();
-        let (genes, samples, longest) = (x.rows(), x.columns(), lengths[lengths.len() - 1]);
+        let genes = x.rows();
+        let samples = x.columns();
+        let longest = lengths[lengths.len() - 1];
         let mut scores = x.copy_finite(
             ctx,
             &ctx.collect(0..genes, "the genes")?,
@@ -116,7 +118,8 @@ impl NullOverlaps {
             / self.lengths.len();
         let [mean, square] =
             [0, 1].map(|at| self.sums[row + 2 * set + at] as f64 / OUTCOMES as f64);
-        let (draws, total) = (size.min(length) as f64, total as f64);
+        let draws = size.min(length) as f64;
+        let total = total as f64;
         let share = (mean / draws).max(size.max(length) as f64 / total);
         let inflation = (square - mean * mean)
             / (mean * (1.0 - mean / draws) * (total - draws) / (total - 1.0));

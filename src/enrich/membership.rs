@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::pairing::{Named, Side, ensure_spelled_alike};
+use crate::base::data::pairing::{Named, Side, ensure_spelled_alike};
+use crate::base::runtime::error::ensure;
 use crate::{Context, NameSets, Names, Result, Sets};
 
 /// Lists per task.

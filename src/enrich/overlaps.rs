@@ -3,8 +3,8 @@
 use super::co_expression::NullOverlaps;
 use super::membership::Universe;
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::tails::{Tail, hypergeometric};
+use crate::base::numeric::tails::{Tail, hypergeometric};
+use crate::base::runtime::error::ensure;
 use crate::{AdjustOptions, Adjustment, Context, Matrix, NameSets, Names, Result, Sets, adjust_p};
 
 /// Settings of [`enrich`] and [`enrich_in_matrix`].
@@ -100,9 +100,10 @@ fn test(
     let level = options.level;
     ensure!(level > 0.0 && level < 1.0, "level: is {level}, but must lie between 0 and 1");
     let universe = Universe::new("universe", names)?;
-    let (signatures, sets) =
-        (universe.find(ctx, genes, "genes")?, universe.find(ctx, sets, "sets")?);
-    let (n_sets, total) = (sets.sizes.len(), universe.size());
+    let signatures = universe.find(ctx, genes, "genes")?;
+    let sets = universe.find(ctx, sets, "sets")?;
+    let n_sets = sets.sizes.len();
+    let total = universe.size();
     ensure!(
         signatures.sizes.iter().any(|&size| size < total),
         "genes: are the whole universe, so no set can be over-represented; pass only the selected \

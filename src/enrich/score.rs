@@ -2,9 +2,9 @@
 
 use super::membership::Universe;
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::simd::vectorized;
-use crate::base::standardize::z_scores;
+use crate::base::numeric::simd::vectorized;
+use crate::base::numeric::standardize::z_scores;
+use crate::base::runtime::error::ensure;
 use crate::{Context, Matrix, NameSets, Names, Result};
 
 /// Genes that are standardised, and sets that are summed, per task.

@@ -1,8 +1,10 @@
 //! Exports for classifiers.
 
-use super::context::{deliver, mstat_context, mstat_status};
-use super::inputs::{mstat_labels, mstat_matrix};
-use super::mirror::{Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_indices, mstat_ints};
+use super::support::context::{deliver, mstat_context, mstat_status};
+use super::support::inputs::{mstat_labels, mstat_matrix};
+use super::support::mirror::{
+    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_indices, mstat_ints,
+};
 use crate::classify::{
     Classifier, ClassifierMethod, ClassifierOptions, classify, train_classifier,
 };

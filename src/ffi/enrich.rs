@@ -1,8 +1,10 @@
 //! Exports for gene sets.
 
-use super::context::{deliver, mstat_context, mstat_status};
-use super::inputs::{mstat_matrix, mstat_name_sets, mstat_names, mstat_sets, names};
-use super::mirror::{Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_sizes, outputs};
+use super::support::context::{deliver, mstat_context, mstat_status};
+use super::support::inputs::{mstat_matrix, mstat_name_sets, mstat_names, mstat_sets};
+use super::support::mirror::{
+    Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_sizes, outputs,
+};
 use crate::Adjustment;
 use crate::study::{
     EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
@@ -59,8 +61,8 @@ pub unsafe extern "C" fn mstat_enrich(
 ) -> mstat_status {
     unsafe {
         deliver(ctx, out, |ctx| {
-            let (universe, options) =
-                (names(&universe, "universe")?, options.import(ctx, "options")?);
+            let universe = universe.names("universe")?;
+            let options = options.import(ctx, "options")?;
             enrich(ctx, genes.view("genes")?, sets.view("sets")?, universe, &options)
         })
     }

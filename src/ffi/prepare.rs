@@ -1,11 +1,11 @@
 //! Exports for preparing a matrix.
 
-use super::context::{deliver, guard, mstat_context, mstat_status};
-use super::inputs::{mstat_matrices, mstat_matrix, mstat_name_sets, mstat_names, names};
-use super::mirror::{
+use super::support::context::{deliver, guard, mstat_context, mstat_status};
+use super::support::inputs::{mstat_matrices, mstat_matrix, mstat_name_sets, mstat_names};
+use super::support::mirror::{
     Choice, Export, Import, Keep, inputs, mstat_doubles, mstat_flag, mstat_indices, outputs,
 };
-use super::pointers::{View, mstat_buffer};
+use super::support::pointers::{View, mstat_buffer};
 use crate::prepare::{
     FilterOptions, MergeOptions, Merged, Normalized, SmoothOptions, Standardized, filter_genes,
     merge_species, normalize_counts, smooth_expression, standardize_genes,
@@ -89,7 +89,7 @@ outputs! {
 pub unsafe extern "C" fn mstat_standardize_genes(
     ctx: *mut mstat_context,
     x: mstat_matrix,
-    scores: mstat_buffer,
+    mut scores: mstat_buffer,
     out: *mut *const mstat_standardized,
 ) -> mstat_status {
     unsafe {
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn mstat_filter_genes(
 pub unsafe extern "C" fn mstat_smooth_expression(
     ctx: *mut mstat_context,
     x: mstat_matrix,
-    smoothed: mstat_buffer,
+    mut smoothed: mstat_buffer,
     options: *const mstat_smooth_options,
 ) -> mstat_status {
     unsafe {
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn mstat_merge_species(
             merge_species(
                 ctx,
                 &datasets.collect::<Result<Vec<_>>>()?,
-                names(&species, "species")?,
+                species.names("species")?,
                 orthologs.view("orthologs")?,
                 &options.import(ctx, "options")?,
             )
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn mstat_merge_species(
 pub unsafe extern "C" fn mstat_standardize_genes_by_sample(
     ctx: *mut mstat_context,
     x: mstat_matrix,
-    scores: mstat_buffer,
+    mut scores: mstat_buffer,
     out: *mut *const mstat_standardized,
 ) -> mstat_status {
     unsafe {
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn mstat_standardize_genes_by_sample(
 pub unsafe extern "C" fn mstat_normalize_counts(
     ctx: *mut mstat_context,
     x: mstat_matrix,
-    logs: mstat_buffer,
+    mut logs: mstat_buffer,
     out: *mut *const mstat_normalized,
 ) -> mstat_status {
     unsafe { deliver(ctx, out, |ctx| normalize_counts(ctx, x.view("x")?, logs.slice("logs")?)) }

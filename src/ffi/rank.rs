@@ -1,21 +1,21 @@
-//! Exports for ranking genes.
+//! Gene rankings, permutations and adjusted p-values.
 
-use std::ffi::c_char;
-
-use super::context::{deliver, mstat_context, mstat_status};
-use super::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
-use super::mirror::{
-    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_indices, mstat_sizes, outputs,
-};
 use super::parts::mstat_counted;
-use super::pointers::View;
+use super::support::context::{deliver, mstat_context, mstat_status};
+use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
+use super::support::mirror::{
+    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_index, mstat_indices, mstat_sizes,
+    outputs,
+};
+use super::support::pointers::View;
 use super::survival::mstat_p_methods;
 use crate::rank::{
     Combine, Effect, GeneStatus, Permutations, PermuteOptions, RankOptions, Ranker, Ranking,
-    permute_genes, rank_genes,
+    permute_genes, permute_genes_part, rank_genes,
 };
 use crate::survival::Ties;
 use crate::{AdjustOptions, Adjustment, Values, adjust_p};
+use std::ffi::c_char;
 
 /// Borrowed statuses, one per gene.
 pub type mstat_gene_statuses = View<GeneStatus>;
@@ -132,6 +132,30 @@ pub unsafe extern "C" fn mstat_permute_genes(
     unsafe {
         deliver(ctx, out, |ctx| {
             permute_genes(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_permute_genes_part(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_outcome,
+    part: mstat_index,
+    parts: usize,
+    options: *const mstat_permute_options,
+    out: *mut *const mstat_counted,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            permute_genes_part(
+                ctx,
+                x.view("x")?,
+                y.view()?,
+                part,
+                parts,
+                &options.import(ctx, "options")?,
+            )
         })
     }
 }

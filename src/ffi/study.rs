@@ -1,20 +1,32 @@
-//! Exports for whole analyses.
+//! Whole analyses: selection, signatures, subtypes and simulation studies.
 
+use super::classify::mstat_classifier;
 use super::cluster::mstat_tree;
-use super::context::{deliver, mstat_context, mstat_status};
-use super::inputs::{
-    mstat_dropped, mstat_genes, mstat_matrix, mstat_outcome, mstat_sets, mstat_survival,
-};
-use super::mirror::{Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_ints, outputs};
-use super::rank::mstat_rank_options;
+use super::prepare::mstat_filter_options;
+use super::rank::{mstat_rank_options, mstat_rankers};
+use super::simulate::mstat_expression_model;
 use super::stability::mstat_stability_result;
+use super::support::context::{deliver, mstat_context, mstat_status};
+use super::support::inputs::{
+    mstat_dropped, mstat_genes, mstat_labels, mstat_matrix, mstat_names, mstat_outcome, mstat_sets,
+    mstat_survival,
+};
+use super::support::mirror::{
+    Choice, Import, Optional, inputs, mstat_doubles, mstat_indices, mstat_ints, mstat_sizes,
+    outputs,
+};
+use super::support::pointers::View;
 use super::survival::{mstat_kaplan_meier_result, mstat_logrank_result};
+use crate::classify::ClassifierMethod;
 use crate::cluster::{Linkage, Metric};
 use crate::study::{
-    Provenance, Selection, SelectionOptions, SubtypeOptions, Subtypes, discover_subtypes,
-    find_subtypes, resample_selection,
+    Criterion, FitOptions, FitTest, LikeOptions, PredictOptions, Prediction, Provenance, Realism,
+    RealismOptions, Recovery, RecoveryOptions, Scale, Selection, SelectionOptions, SelectorTable,
+    Signature, SignatureModel, SignatureOptions, Stop, SubtypeOptions, Subtypes, Summary,
+    assess_fit, assess_rankers, assess_realism, compare_selectors, discover_subtypes,
+    find_subtypes, predict_signature, resample_selection, select_signature, simulate_like,
 };
-use crate::{Scheme, Values};
+use crate::{CountReference, Scheme, Values};
 
 inputs! {
     #[mirrors(Provenance, mstat_provenance_init)]
@@ -124,6 +136,277 @@ pub unsafe extern "C" fn mstat_discover_subtypes(
     unsafe {
         deliver(ctx, out, |ctx| {
             discover_subtypes(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+/// Borrowed kinds of summary curve.
+pub type mstat_summaries = View<Summary>;
+
+inputs! {
+    #[mirrors(LikeOptions, mstat_like_options_init)]
+    struct mstat_like_options {
+        seed: u64,
+    }
+
+    #[mirrors(FitOptions, mstat_fit_options_init)]
+    struct mstat_fit_options {
+        simulations: usize,
+        seed: u64,
+    }
+
+    #[mirrors(RecoveryOptions, mstat_recovery_options_init)]
+    struct mstat_recovery_options {
+        methods: mstat_rankers,
+        ranking: *const mstat_rank_options,
+        repeats: usize,
+        samples: mstat_sizes,
+        label_noise: f64,
+        seed: u64,
+    }
+
+    #[mirrors(RealismOptions, mstat_realism_options_init)]
+    struct mstat_realism_options {
+        methods: mstat_rankers,
+        ranking: *const mstat_rank_options,
+        repeats: usize,
+        top: mstat_sizes,
+        seed: u64,
+    }
+}
+
+outputs! {
+    #[mirrors(FitTest)]
+    struct mstat_fit_test {
+        summary: mstat_summaries,
+        distance: mstat_doubles,
+        p_value: mstat_doubles,
+        at: mstat_doubles,
+        real: mstat_doubles,
+        lower: mstat_doubles,
+        upper: mstat_doubles,
+        dropped: mstat_dropped,
+    }
+
+    #[mirrors(Recovery)]
+    struct mstat_recovery {
+        methods: mstat_rankers,
+        recovery: mstat_doubles,
+        mean: mstat_doubles,
+        wins: mstat_sizes,
+    }
+
+    #[mirrors(Realism)]
+    struct mstat_realism {
+        first: mstat_rankers,
+        second: mstat_rankers,
+        repetition: mstat_indices,
+        top: mstat_sizes,
+        real: mstat_doubles,
+        synthetic: mstat_doubles,
+        overlap_distance: f64,
+        l1_distance: f64,
+        dropped: mstat_dropped,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_simulate_like(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_labels,
+    options: *const mstat_like_options,
+    out: *mut *const mstat_expression_model,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            simulate_like(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_assess_fit(
+    ctx: *mut mstat_context,
+    model: *const mstat_expression_model,
+    x: mstat_matrix,
+    y: mstat_labels,
+    options: *const mstat_fit_options,
+    out: *mut *const mstat_fit_test,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            assess_fit(
+                ctx,
+                &model.import(ctx, "model")?,
+                x.view("x")?,
+                y.view()?,
+                &options.import(ctx, "options")?,
+            )
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_assess_rankers(
+    ctx: *mut mstat_context,
+    model: *const mstat_expression_model,
+    options: *const mstat_recovery_options,
+    out: *mut *const mstat_recovery,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            assess_rankers(ctx, &model.import(ctx, "model")?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_assess_realism(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_labels,
+    options: *const mstat_realism_options,
+    out: *mut *const mstat_realism,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            assess_realism(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+/// Borrowed criteria.
+pub type mstat_criteria = View<Choice<Criterion>>;
+
+inputs! {
+    #[mirrors(SignatureOptions, mstat_signature_options_init)]
+    struct mstat_signature_options {
+        rankers: mstat_rankers,
+        criteria: mstat_criteria,
+        ranking: *const mstat_rank_options,
+        folds: usize,
+        sizes: mstat_sizes,
+        stop: Choice<Stop>,
+        classifier: Choice<ClassifierMethod>,
+        filter: Optional<mstat_filter_options>,
+        smooth: usize,
+        order: mstat_indices,
+        seed: u64,
+    }
+
+    #[mirrors(CountReference, mstat_count_reference_init)]
+    struct mstat_count_reference {
+        genes: mstat_indices,
+        names: mstat_names,
+        level: mstat_doubles,
+    }
+
+    #[mirrors(SignatureModel, mstat_signature_model_init)]
+    struct mstat_signature_model {
+        genes: mstat_indices,
+        n_genes: usize,
+        center: mstat_doubles,
+        spread: mstat_doubles,
+        risk_weights: mstat_doubles,
+        classifier: *const mstat_classifier,
+        reference: *const mstat_count_reference,
+    }
+
+    #[mirrors(PredictOptions, mstat_predict_options_init)]
+    struct mstat_predict_options {
+        #[pad(reserved)]
+        scale: Choice<Scale>,
+    }
+}
+
+outputs! {
+    #[mirrors(SelectorTable)]
+    struct mstat_selector_table {
+        ranker: mstat_rankers,
+        criterion: mstat_criteria,
+        smoothed: mstat_ints,
+        performance: mstat_doubles,
+        anhd: mstat_doubles,
+        nogueira: mstat_doubles,
+        size: mstat_doubles,
+        sets: mstat_sets,
+        dropped: mstat_dropped,
+        values: Choice<Values>,
+    }
+
+    #[mirrors(Signature)]
+    struct mstat_signature {
+        genes: mstat_indices,
+        performance: f64,
+        frequency: mstat_doubles,
+        sets: mstat_sets,
+        stability: *const mstat_stability_result,
+        sizes: mstat_sizes,
+        curve: mstat_doubles,
+        model: *const mstat_signature_model,
+        trained_on: *const mstat_provenance,
+        dropped: mstat_dropped,
+        values: Choice<Values>,
+    }
+
+    #[mirrors(Prediction)]
+    struct mstat_prediction {
+        label: mstat_ints,
+        score: mstat_doubles,
+        absent: mstat_indices,
+        values: Choice<Values>,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_compare_selectors(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_outcome,
+    options: *const mstat_signature_options,
+    out: *mut *const mstat_selector_table,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            compare_selectors(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_select_signature(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    y: mstat_outcome,
+    options: *const mstat_signature_options,
+    out: *mut *const mstat_signature,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            select_signature(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_predict_signature(
+    ctx: *mut mstat_context,
+    model: *const mstat_signature_model,
+    names: mstat_names,
+    x: mstat_matrix,
+    options: *const mstat_predict_options,
+    out: *mut *const mstat_prediction,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            predict_signature(
+                ctx,
+                &model.import(ctx, "model")?,
+                names.names("names")?,
+                x.view("x")?,
+                &options.import(ctx, "options")?,
+            )
         })
     }
 }

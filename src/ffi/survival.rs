@@ -1,16 +1,17 @@
-//! Exports for survival curves and tests.
+//! Survival curves, tests and regression.
 
-use super::context::{deliver, mstat_context, mstat_status};
-use super::inputs::mstat_survival;
-use super::mirror::{
+use super::support::context::{deliver, mstat_context, mstat_status};
+use super::support::inputs::{mstat_matrix, mstat_survival};
+use super::support::mirror::{
     Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_ints, mstat_sizes, outputs,
 };
-use super::pointers::View;
+use super::support::pointers::View;
 use crate::Adjustment;
 use crate::survival::{
-    ConfType, Curves, Entries, KaplanMeier, KaplanMeierOptions, Landmarks, Logrank, LogrankOptions,
-    Medians, PMethod, PairwiseLogrank, PairwiseOptions, Quantiles, RestrictedMeans, TestStatus,
-    Weights, kaplan_meier, logrank, pairwise_logrank,
+    ChiSquare, Coefficients, Concordance, ConfType, CoxFit, CoxOptions, Curves, Entries,
+    KaplanMeier, KaplanMeierOptions, Landmarks, Logrank, LogrankOptions, Medians, PMethod,
+    PairwiseLogrank, PairwiseOptions, Quantiles, RestrictedMeans, TermStatus, TestStatus, Ties,
+    Weights, concordance_index, cox_fit, kaplan_meier, logrank, pairwise_logrank,
 };
 
 inputs! {
@@ -210,5 +211,99 @@ pub unsafe extern "C" fn mstat_pairwise_logrank(
                 &options.import(ctx, "options")?,
             )
         })
+    }
+}
+
+/// Borrowed statuses, one per covariate.
+pub type mstat_term_statuses = View<TermStatus>;
+
+inputs! {
+    #[mirrors(CoxOptions, mstat_cox_options_init)]
+    struct mstat_cox_options {
+        #[pad(reserved)]
+        ties: Choice<Ties>,
+        conf_level: f64,
+    }
+}
+
+outputs! {
+    #[mirrors(Coefficients)]
+    struct mstat_coefficients {
+        estimate: mstat_doubles,
+        std_error: mstat_doubles,
+        hazard_ratio: mstat_doubles,
+        lower: mstat_doubles,
+        upper: mstat_doubles,
+        p_value: mstat_doubles,
+        log_p: mstat_doubles,
+        status: mstat_term_statuses,
+        ph_statistic: mstat_doubles,
+        ph_p_value: mstat_doubles,
+    }
+
+    #[mirrors(ChiSquare)]
+    struct mstat_chi_square {
+        statistic: f64,
+        df: usize,
+        p_value: f64,
+        log_p: f64,
+    }
+
+    #[mirrors(Concordance)]
+    struct mstat_concordance_result {
+        estimate: f64,
+        std_error: f64,
+        concordant: f64,
+        discordant: f64,
+        tied: f64,
+        n_dropped: usize,
+    }
+
+    #[mirrors(CoxFit)]
+    struct mstat_cox_result {
+        coefficients: *const mstat_coefficients,
+        covariance: mstat_doubles,
+        loglik: mstat_doubles,
+        likelihood_ratio: *const mstat_chi_square,
+        wald: *const mstat_chi_square,
+        score: *const mstat_chi_square,
+        proportional_hazards: *const mstat_chi_square,
+        concordance: *const mstat_concordance_result,
+        risk: mstat_doubles,
+        n: usize,
+        events: usize,
+        n_dropped: usize,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_cox_fit(
+    ctx: *mut mstat_context,
+    survival: mstat_survival,
+    covariates: mstat_matrix,
+    options: *const mstat_cox_options,
+    out: *mut *const mstat_cox_result,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            cox_fit(
+                ctx,
+                survival.view()?,
+                covariates.view("covariates")?,
+                &options.import(ctx, "options")?,
+            )
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_concordance_index(
+    ctx: *mut mstat_context,
+    survival: mstat_survival,
+    risk: mstat_doubles,
+    out: *mut *const mstat_concordance_result,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| concordance_index(ctx, survival.view()?, risk.slice("risk")?))
     }
 }

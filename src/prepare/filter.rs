@@ -1,13 +1,13 @@
 //! Keeping the genes that change.
 
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::moments::map_moments;
-use crate::base::samples::pick;
-use crate::base::simd::{or_zero, sum_by, vectorized};
-use crate::base::sort::{largest, median};
-use crate::base::standardize::{count_present, find_infinite};
-use crate::base::threads::ranges;
+use crate::base::data::samples::pick;
+use crate::base::numeric::moments::map_moments;
+use crate::base::numeric::ranks::{largest, median};
+use crate::base::numeric::simd::{or_zero, sum_by, vectorized};
+use crate::base::numeric::standardize::{count_present, find_infinite};
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 /// Genes per task.
@@ -16,7 +16,8 @@ const BLOCK: usize = 32;
 /// Settings of [`filter_genes`].
 #[derive(Debug, Clone)]
 pub struct FilterOptions {
-    /// The least change, up or down, as a ratio; 1 lets every gene pass. Default: 2.
+    /// The least change, up or down, as a ratio; 1 lets every gene pass. Default: NaN, which means 2,
+    /// or 1 if `most_variable` is the only setting.
     pub fold: f64,
     /// How many samples must show that change. Default: 1.
     pub min_samples: usize,
@@ -28,7 +29,19 @@ pub struct FilterOptions {
 
 impl Default for FilterOptions {
     fn default() -> Self {
-        Self { fold: 2.0, min_samples: 1, reference: Vec::new(), most_variable: 0 }
+        Self { fold: f64::NAN, min_samples: 1, reference: Vec::new(), most_variable: 0 }
+    }
+}
+
+impl FilterOptions {
+    fn fold(&self) -> f64 {
+        let is_by_variance =
+            self.most_variable > 0 && self.min_samples == 1 && self.reference.is_empty();
+        match self.fold {
+            fold if !fold.is_nan() => fold,
+            _ if is_by_variance => 1.0,
+            _ => 2.0,
+        }
     }
 }
 
@@ -42,11 +55,11 @@ pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result
     let expression = Expression::new(ctx, x)?;
     let x = expression.expressed();
     let mut rows = ctx.collect(0..x.rows(), "the genes")?;
-    if options.fold > 1.0 {
-        let changes = count_changes(ctx, &x, &reference, options.fold.log2())?;
+    if options.fold() > 1.0 {
+        let changes = count_changes(ctx, &x, &reference, options.fold().log2())?;
         rows.retain(|&row| changes[row] >= options.min_samples);
     }
-    if options.most_variable > 0 || options.fold == 1.0 {
+    if options.most_variable > 0 || options.fold() == 1.0 {
         let variances = variances(ctx, &x)?;
         if (1..rows.len()).contains(&options.most_variable) {
             rows = pick(
@@ -62,7 +75,8 @@ pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result
 
 /// In how many samples each gene lies at least this far from its baseline.
 fn count_changes(ctx: &Context, x: &Matrix, reference: &[usize], least: f64) -> Result<Vec<usize>> {
-    let (samples, mut counts) = (x.columns(), ctx.zeros(x.rows(), "the genes")?);
+    let samples = x.columns();
+    let mut counts = ctx.zeros(x.rows(), "the genes")?;
     ctx.for_each_with(
         5 * x.len(),
         ranges(x.rows(), BLOCK).zip(counts.chunks_mut(BLOCK)),
@@ -105,7 +119,9 @@ pub(crate) fn checked_reference(
     options: &FilterOptions,
 ) -> Result<Vec<usize>> {
     x.ensure_not_empty()?;
-    let (fold, least, samples) = (options.fold, options.min_samples, x.columns());
+    let fold = options.fold();
+    let least = options.min_samples;
+    let samples = x.columns();
     ensure!(
         fold >= 1.0 && fold.is_finite(),
         "fold: is {fold}, but must be a finite ratio of at least 1, such as 2"

@@ -3,8 +3,8 @@
 use super::orthologs::{Table, rows_by_name};
 use super::standardize::standardize_rows;
 use crate::base::counts::Expression;
-use crate::base::error::{ensure, invalid};
-use crate::base::threads::ranges;
+use crate::base::runtime::error::{ensure, invalid};
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Error, Matrix, NameSets, Names, Result, Values};
 
 /// Samples per task.
@@ -102,7 +102,8 @@ fn validate(ctx: &Context, datasets: &[Matrix], species: Names) -> Result<()> {
         species.len()
     );
     for (set, x) in datasets.iter().enumerate() {
-        let (number, names) = (ctx.position(set), x.column_names());
+        let number = ctx.position(set);
+        let names = x.column_names();
         ensure!(!x.row_names().is_empty(), "datasets: data set {number} has no gene names");
         ensure!(
             x.columns() >= 2,

@@ -2,7 +2,7 @@
 
 use super::standardize::prepare_output;
 use crate::base::counts::Expression;
-use crate::base::threads::ranges;
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result, Values};
 
 /// Samples per task.
@@ -24,7 +24,8 @@ pub struct Normalized {
 pub fn normalize_counts(ctx: &Context, x: Matrix, logs: &mut [f64]) -> Result<Normalized> {
     prepare_output(&x, logs, "logs")?;
     let expression = Expression::unfiltered(ctx, x.with_values(Values::Counts))?;
-    let (by_sample, genes) = (expression.all().transpose(), x.rows());
+    let by_sample = expression.all().transpose();
+    let genes = x.rows();
     let tasks = ranges(x.columns(), BLOCK).zip(logs.chunks_mut(BLOCK * genes));
     ctx.for_each(2 * x.len(), tasks, |_, (samples, logs)| {
         by_sample.copy_rows(samples, 0..genes, logs);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::filter::variances;
 use crate::base::counts::Expression;
-use crate::base::error::{ensure, invalid};
-use crate::base::pairing::{Named, Side, ensure_spelled_alike};
+use crate::base::data::pairing::{Named, Side, ensure_spelled_alike};
+use crate::base::runtime::error::{ensure, invalid};
 use crate::{Context, Matrix, NameSets, Names, Result};
 
 /// The row that stands for each gene name of a data set.
@@ -13,7 +13,8 @@ pub(super) type Rows<'a> = HashMap<&'a [u8], usize>;
 
 /// Of the rows that share a name, chooses the most variable, and the first on ties.
 pub(super) fn rows_by_name<'a>(ctx: &Context, expression: &Expression<'a>) -> Result<Rows<'a>> {
-    let (names, rows) = (expression.source().row_names(), expression.rows(ctx)?);
+    let names = expression.source().row_names();
+    let rows = expression.rows(ctx)?;
     let named =
         || rows.iter().map(|&row| (names.get(row), row)).filter(|(name, _)| !name.is_empty());
     let mut chosen: Rows = named().rev().collect();

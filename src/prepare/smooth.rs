@@ -2,10 +2,10 @@
 
 use super::standardize::prepare_output;
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::simd::{or_zero, vectorized};
-use crate::base::standardize::find_infinite;
-use crate::base::threads::ranges;
+use crate::base::numeric::simd::{or_zero, vectorized};
+use crate::base::numeric::standardize::find_infinite;
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 /// Samples per task.
@@ -39,7 +39,9 @@ pub fn smooth_expression(
     options: &SmoothOptions,
 ) -> Result<()> {
     prepare_output(&x, smoothed, "smoothed")?;
-    let (genes, samples, width) = (x.rows(), x.columns(), options.width);
+    let genes = x.rows();
+    let samples = x.columns();
+    let width = options.width;
     ensure!(width % 2 == 1, "width: is {width}, but must be odd, such as 3");
     let places = smoothing_places(ctx, &options.order, samples)?;
     let column_at = |place: usize| options.order.get(place).copied().unwrap_or(place);

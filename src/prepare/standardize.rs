@@ -3,11 +3,11 @@
 use ndarray::{ArrayViewMut2, Axis};
 
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
-use crate::base::memory::prefer_huge_pages;
-use crate::base::simd::vectorized;
-use crate::base::standardize::{find_infinite, standardize};
-use crate::base::threads::ranges;
+use crate::base::numeric::simd::vectorized;
+use crate::base::numeric::standardize::{find_infinite, standardize};
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::memory::prefer_huge_pages;
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 /// Genes per task.

@@ -1,11 +1,11 @@
 //! An outcome, its covariates and its strata, matched to the columns of a matrix.
 
 use super::outcome::{Design, Outcome};
-use crate::base::error::{ensure, invalid};
-use crate::base::labels::Levels;
-use crate::base::pairing::{Named, Side, pair};
-use crate::base::samples::{Classes, Pairing, pick};
-use crate::base::splits::Splits;
+use crate::base::data::labels::Levels;
+use crate::base::data::pairing::{Named, Side, pair};
+use crate::base::data::samples::{Classes, Pairing, pick};
+use crate::base::resample::splits::Splits;
+use crate::base::runtime::error::{ensure, invalid};
 use crate::survival::{Subjects, complete_rows};
 use crate::{Context, Dropped, Labels, MISSING, Matrix, Names, Result, Scheme};
 

@@ -1,28 +1,35 @@
 //! Scoring and ranking genes against an outcome.
+//!
+//! ```
+//! use markerstat::rank::{Design, Outcome, rank_genes};
+//! use markerstat::{Context, Labels, Matrix};
+//!
+//! // Four donors, before and after a treatment.
+//! let x = Matrix::row_major(&[10.0, 20.0, 30.0, 40.0, 11.0, 22.0, 33.0, 42.0], 1, 8)?;
+//! let design = Design {
+//!     classes: Labels::new(&[0, 0, 0, 0, 1, 1, 1, 1]),
+//!     strata: Labels::new(&[0, 1, 2, 3, 0, 1, 2, 3]),
+//!     ..Default::default()
+//! };
+//! let ranking = rank_genes(&Context::new(), x, Outcome::Design(design), &Default::default())?;
+//! assert!(ranking.p_value[0] < 0.05);
+//! # Ok::<(), markerstat::Error>(())
+//! ```
 
-mod blocks;
-mod class_moments;
 mod cohort;
-mod complete;
-mod gs;
-mod information;
+mod joint;
 mod linear;
-mod moderated;
-mod mrmr;
 mod outcome;
 mod p_values;
 mod permutation;
 mod ranker;
 mod ranking;
-mod rfe;
-mod sam;
 mod score;
 mod scoring;
-mod survival;
-mod wilcoxon;
+mod univariate;
 
 pub(crate) use cohort::{Cohort, Response};
-pub use mrmr::Combine;
+pub use joint::mrmr::Combine;
 pub use outcome::{Design, Numbers, Outcome};
 pub use permutation::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
 pub use ranker::{Effect, RankOptions, Ranker};

@@ -4,7 +4,7 @@ use crate::survival::Survival;
 use crate::{Labels, Matrix, Names};
 
 /// What genes are ranked against. Classes, follow-up and a design each convert with `into()`.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 #[allow(
     clippy::large_enum_variant,
@@ -25,7 +25,7 @@ pub enum Outcome<'a> {
 }
 
 /// One number per sample.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Numbers<'a> {
     /// Finite numbers; NaN leaves a sample out.
     pub values: &'a [f64],
@@ -34,7 +34,7 @@ pub struct Numbers<'a> {
 }
 
 /// An outcome with what it is adjusted for. Set one of `classes`, `trend` and `survival`.
-#[derive(Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Design<'a> {
     /// A class per sample.
     pub classes: Labels<'a>,

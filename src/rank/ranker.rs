@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::mrmr::Combine;
+use super::joint::mrmr::Combine;
 use crate::Adjustment;
 use crate::survival::Ties;
 
@@ -94,8 +94,16 @@ pub struct RankOptions {
 
 impl Default for RankOptions {
     fn default() -> Self {
-        let (method, ties, adjustment, combine) = Default::default();
-        Self { method, ties, adjustment, combine, bins: 0, select: 100, cost: 1.0, step: 0.0 }
+        Self {
+            method: Default::default(),
+            ties: Default::default(),
+            adjustment: Default::default(),
+            combine: Default::default(),
+            bins: 0,
+            select: 100,
+            cost: 1.0,
+            step: 0.0,
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use super::ranker::{Effect, RankOptions, Ranker};
 use super::score::{GeneStatus, order_genes};
 use super::scoring::{Test, expression_of, with_unread};
 use crate::base::counts::judged;
-use crate::base::simd::or_zero;
-use crate::base::tails::Tail;
+use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::tails::Tail;
 use crate::survival::PMethod;
 use crate::{AdjustOptions, Context, Dropped, Matrix, Result, Values, adjust_p};
 
@@ -72,7 +72,8 @@ pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -
     } else {
         &[]
     };
-    let (genes, what) = (scores.len(), "the ranking");
+    let genes = scores.len();
+    let what = "the ranking";
     let p_value = ctx.collect(holding.iter().map(|own| own.0.p), what)?;
     let mut rank = ctx.zeros(genes, what)?;
     order.iter().zip(1..).for_each(|(&gene, place)| rank[gene] = place);

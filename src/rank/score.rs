@@ -2,8 +2,8 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use crate::base::sort::sorted;
-use crate::base::tails::{self, Tail};
+use crate::base::numeric::sort::sorted;
+use crate::base::numeric::tails::{self, Tail};
 use crate::survival::cutpoint_tail;
 use crate::{Context, Result};
 

@@ -1,21 +1,21 @@
 //! Every ranker behind one call, so that every study accepts any of them.
 
-use super::class_moments::{Anova, golub, welch};
 use super::cohort::Cohort;
-use super::gs::gs;
+use super::joint::mrmr::mrmr;
+use super::joint::rfe::svm_rfe;
 use super::linear::{LinearModel, WeightedGenes};
-use super::moderated::{Prior, moderate};
-use super::mrmr::mrmr;
 use super::ranker::{Effect, RankOptions, Ranker};
-use super::rfe::svm_rfe;
-use super::sam::sam;
 use super::score::{GeneStatus, Score};
-use super::survival::FollowUp;
-use super::wilcoxon::wilcoxon;
+use super::univariate::class_moments::{Anova, golub, welch};
+use super::univariate::gs::gs;
+use super::univariate::moderated::{Prior, moderate};
+use super::univariate::sam::sam;
+use super::univariate::survival::FollowUp;
+use super::univariate::wilcoxon::wilcoxon;
 use crate::base::counts::{Expression, least_samples};
-use crate::base::error::ensure;
-use crate::base::labels::Levels;
-use crate::base::moments::map_moments;
+use crate::base::data::labels::Levels;
+use crate::base::numeric::moments::map_moments;
+use crate::base::runtime::error::ensure;
 use crate::{Context, ErrorKind, Matrix, Result, Values};
 
 /// A judged matrix as the rankers read it for this cohort.
@@ -142,7 +142,9 @@ impl<'a> Test<'a> {
     }
 
     pub fn score(&self, ctx: &Context, options: &RankOptions) -> Result<Scored> {
-        let (method, x, cohort) = (self.method, &self.x, self.cohort);
+        let method = self.method;
+        let x = &self.x;
+        let cohort = self.cohort;
         let classes = || cohort.classes(ctx, method).map(|classes| classes.columns);
         let pair = || cohort.two_classes(ctx, method, 2);
         let follow_up = || FollowUp::new(ctx, cohort, method);

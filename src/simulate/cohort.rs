@@ -4,9 +4,9 @@ use rand::Rng;
 use rand_distr::{Exp1, StandardNormal};
 
 use super::cohort_model::CohortModel;
-use crate::base::error::ensure;
-use crate::base::memory::prefer_huge_pages;
-use crate::base::random::{Purpose, Stream, stream};
+use crate::base::resample::random::{Purpose, Stream, stream};
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::memory::prefer_huge_pages;
 use crate::{Context, Result};
 
 /// Values per task: a huge page.
@@ -50,7 +50,9 @@ pub fn simulate_cohort(
     options: &CohortOptions,
 ) -> Result<Cohort> {
     model.validate()?;
-    let (genes, censoring, len) = (model.mean.len(), options.censoring, x.len());
+    let genes = model.mean.len();
+    let censoring = options.censoring;
+    let len = x.len();
     ensure!(samples > 0, "samples: must be at least 1");
     ensure!(
         genes.checked_mul(samples) == Some(len),
@@ -109,7 +111,8 @@ impl<'a> Population<'a> {
                 .sum()
         };
         // The censored share rises with the rate, so bisect on the rate's logarithm.
-        let (mut low, mut high) = (-700.0_f64, 700.0_f64);
+        let mut low = -700.0_f64;
+        let mut high = 700.0_f64;
         for _ in 0..60 {
             let middle = low.midpoint(high);
             *(if censored(middle.exp()) < censoring { &mut low } else { &mut high }) = middle;
@@ -144,7 +147,8 @@ impl<'a> Population<'a> {
         for values in [&mut *factors, &mut *column] {
             values.fill_with(|| random.sample(StandardNormal));
         }
-        let (shared, own) = (model.correlation.sqrt(), (1.0 - model.correlation).sqrt());
+        let shared = model.correlation.sqrt();
+        let own = (1.0 - model.correlation).sqrt();
         for &gene in &self.in_modules {
             column[gene] = shared * factors[model.module[gene]] + own * column[gene];
         }

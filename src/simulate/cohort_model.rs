@@ -4,8 +4,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
-use crate::base::error::ensure;
-use crate::base::random::{Purpose, stream};
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
 /// Settings of [`simulate_truth`].
@@ -129,8 +129,9 @@ pub fn simulate_truth(ctx: &Context, genes: usize, options: &TruthOptions) -> Re
 impl CohortModel {
     /// Models come back from callers, who may have stored or edited them.
     pub(super) fn validate(&self) -> Result<()> {
-        let (genes, subtypes, correlation) =
-            (self.mean.len(), self.hazards.len(), self.correlation);
+        let genes = self.mean.len();
+        let subtypes = self.hazards.len();
+        let correlation = self.correlation;
         ensure!(
             (0.0..=1.0).contains(&correlation),
             "correlation: is {correlation}, but must be 0 to 1"

@@ -4,8 +4,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_distr::{Exp1, StandardNormal};
 
-use crate::base::error::ensure;
-use crate::base::random::{Purpose, stream};
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
 /// Settings of [`simulate_fingerprints`].
@@ -102,7 +102,8 @@ pub fn simulate_fingerprints(
 
     // Each gene's sites, as a probe and a position.
     let genes = ctx.map(30 * probes * sizes.len(), sizes.len(), |_, gene| {
-        let (mut random, mut found) = (stream(seed, Purpose::Sites, gene as u64), Vec::new());
+        let mut random = stream(seed, Purpose::Sites, gene as u64);
+        let mut found = Vec::new();
         for probe in 0..probes {
             let mut position = 0.0;
             while {

@@ -1,4 +1,16 @@
 //! Synthetic data with a known truth.
+//!
+//! ```
+//! use markerstat::Context;
+//! use markerstat::simulate::{simulate_cohort, simulate_truth};
+//!
+//! let ctx = Context::new();
+//! let truth = simulate_truth(&ctx, 1000, &Default::default())?;
+//! let mut values = vec![0.0; 1000 * 60];
+//! let cohort = simulate_cohort(&ctx, &truth, 60, &mut values, &Default::default())?;
+//! assert_eq!(cohort.subtype.len(), 60);
+//! # Ok::<(), markerstat::Error>(())
+//! ```
 
 mod cohort;
 mod cohort_model;

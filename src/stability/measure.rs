@@ -5,8 +5,8 @@ use strum::{Display, EnumString, VariantArray};
 use super::frequency::{anhd, nogueira};
 use super::membership::Membership;
 use super::pairwise::mean_over_pairs;
-use crate::base::error::ensure;
-use crate::base::tails::critical_z;
+use crate::base::numeric::tails::critical_z;
+use crate::base::runtime::error::ensure;
 use crate::{Context, Result, Sets};
 
 /// A measure of agreement between gene sets.

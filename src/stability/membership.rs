@@ -1,6 +1,6 @@
 //! Checked gene sets without repeats.
 
-use crate::base::error::ensure;
+use crate::base::runtime::error::ensure;
 use crate::{Context, Result, Sets};
 
 /// Sets whose genes are renumbered in order of appearance, so that unchosen genes cost nothing.

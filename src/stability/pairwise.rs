@@ -1,8 +1,8 @@
 //! The measures that compare each pair of sets.
 
 use super::membership::Membership;
-use crate::base::bits::{BitRows, common};
-use crate::base::simd::vectorized;
+use crate::base::data::bits::{BitRows, common};
+use crate::base::numeric::simd::vectorized;
 use crate::{Context, Result};
 
 /// The mean of `similarity(intersection, one size, other size)` over all pairs of sets.
@@ -11,7 +11,8 @@ pub(super) fn mean_over_pairs(
     membership: &Membership,
     similarity: impl Fn(f64, f64, f64) -> f64 + Sync,
 ) -> Result<f64> {
-    let (sizes, chosen) = (&membership.sets.sizes, membership.counts.len());
+    let sizes = &membership.sets.sizes;
+    let chosen = membership.counts.len();
     let mut bits = BitRows::new(ctx, sizes.len(), chosen, "the sets")?;
     for (row, set) in membership.sets.iter().enumerate() {
         set.iter().for_each(|&gene| bits.insert(row, gene));

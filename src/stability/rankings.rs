@@ -2,10 +2,11 @@
 //! in each column. Relevance is not negative, and larger is better.
 
 use super::measure::{StabilityOptions, stability};
-use crate::base::error::ensure;
-use crate::base::simd::dot;
-use crate::base::sort::{Ranks, sorted};
-use crate::base::standardize::{center, rescale};
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::simd::dot;
+use crate::base::numeric::sort::sorted;
+use crate::base::numeric::standardize::{center, rescale};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Matrix, Result, Sets};
 
 /// A row for each pair of rankings and each list size.
@@ -91,7 +92,8 @@ fn for_pairs<R: Send>(
     columns: &[Column],
     compare: impl Fn(usize, usize) -> R + Sync,
 ) -> Result<Vec<R>> {
-    let (count, genes) = (columns.len(), columns[0].order.len());
+    let count = columns.len();
+    let genes = columns[0].order.len();
     ctx.admit::<R>(count.saturating_mul(count), "the pairs of rankings")?;
     let rows = ctx.map(count * count * genes, count, |_, a| {
         Ok((a + 1..count).map(|b| compare(a, b)).collect::<Vec<R>>())
@@ -100,13 +102,16 @@ fn for_pairs<R: Send>(
 }
 
 /// Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
-/// between their relevances. `relevance` has a gene in each row and a ranking in each column.
+/// between their relevances. `relevance` has a gene in each row and a ranking in each column. No sizes
+/// mean 200 and 400, or all genes if there are fewer.
 pub fn compare_rankings(
     ctx: &Context,
     relevance: Matrix,
     top: &[usize],
 ) -> Result<RankingAgreement> {
-    ensure!(!top.is_empty(), "top: is empty");
+    let mut usual = [200, 400].map(|size| relevance.rows().min(size)).to_vec();
+    usual.dedup();
+    let top = if top.is_empty() { &usual } else { top };
     let columns = columns(ctx, &relevance, top)?;
     let totals: Vec<f64> = columns.iter().map(|column| column.relevance.iter().sum()).collect();
     let pairs = for_pairs(ctx, &columns, |a, b| {
@@ -134,13 +139,20 @@ pub fn compare_rankings(
 }
 
 /// Measures how much rankings agree, as a whole and in their lists of each size in `top`.
-/// `relevance` has a gene in each row and a ranking in each column.
+/// `relevance` has a gene in each row and a ranking in each column. No sizes mean a ladder from 5 to 1,000.
 pub fn ranking_stability(
     ctx: &Context,
     relevance: Matrix,
     top: &[usize],
 ) -> Result<RankingStability> {
-    let (columns, genes) = (columns(ctx, &relevance, top)?, relevance.rows());
+    let ladder = [5, 10, 20, 50, 100, 200, 500, 1000];
+    let top = match ladder.partition_point(|&size| size < relevance.rows()) {
+        _ if !top.is_empty() => top,
+        0 => &[1],
+        steps => &ladder[..steps],
+    };
+    let columns = columns(ctx, &relevance, top)?;
+    let genes = relevance.rows();
     let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
     let mut units: Vec<Vec<f64>> = columns.iter().map(|column| column.midranks.clone()).collect();
     for unit in &mut units {
@@ -187,12 +199,13 @@ fn chance_canberra(genes: usize, size: usize) -> f64 {
 /// Orders the genes by their mean rank over several rankings. `relevance` has a gene in each row and
 /// a ranking in each column.
 pub fn aggregate_rankings(ctx: &Context, relevance: Matrix) -> Result<AggregateRanking> {
-    let (columns, genes) = (columns(ctx, &relevance, &[])?, relevance.rows());
+    let columns = columns(ctx, &relevance, &[])?;
+    let genes = relevance.rows();
     let mean = |gene: usize| {
         columns.iter().map(|column| column.midranks[gene]).sum::<f64>() / columns.len() as f64
     };
-    let (mean_rank, mut rank) =
-        (ctx.collect((0..genes).map(mean), "the rankings")?, ctx.zeros(genes, "the rankings")?);
+    let mean_rank = ctx.collect((0..genes).map(mean), "the rankings")?;
+    let mut rank = ctx.zeros(genes, "the rankings")?;
     sorted(ctx, mean_rank.iter().copied())?
         .iter()
         .zip(1..)

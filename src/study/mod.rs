@@ -1,24 +1,39 @@
 //! Whole analyses, built from the areas below.
+//!
+//! ```
+//! use markerstat::simulate::{simulate_cohort, simulate_truth};
+//! use markerstat::study::select_signature;
+//! use markerstat::{Context, Labels, Matrix};
+//!
+//! let ctx = Context::new();
+//! let truth = simulate_truth(&ctx, 500, &Default::default())?;
+//! let mut values = vec![0.0; 500 * 60];
+//! let cohort = simulate_cohort(&ctx, &truth, 60, &mut values, &Default::default())?;
+//! let x = Matrix::column_major(&values, 500, 60)?;
+//! let y = Labels::new(&cohort.subtype).into();
+//! let signature = select_signature(&ctx, x, y, &Default::default())?;
+//! assert!(signature.performance > 0.9);
+//! # Ok::<(), markerstat::Error>(())
+//! ```
 
-mod like;
 mod provenance;
-mod realism;
-mod recovery;
 mod selection;
 mod signature;
+mod simulation;
 mod subtypes;
-mod synthetic;
 
 pub use crate::enrich::{
     EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
 };
-pub use like::{FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like};
 pub use provenance::Provenance;
-pub use realism::{Realism, RealismOptions, assess_realism};
-pub use recovery::{Recovery, RecoveryOptions, assess_rankers};
 pub use selection::{Selection, SelectionOptions, resample_selection};
 pub use signature::{
     Criterion, PredictOptions, Prediction, Scale, SelectorTable, Signature, SignatureModel,
     SignatureOptions, Stop, compare_selectors, predict_signature, select_signature,
 };
+pub use simulation::fitting::{
+    FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like,
+};
+pub use simulation::realism::{Realism, RealismOptions, assess_realism};
+pub use simulation::recovery::{Recovery, RecoveryOptions, assess_rankers};
 pub use subtypes::{SubtypeOptions, Subtypes, discover_subtypes, find_subtypes};

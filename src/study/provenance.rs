@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::error::ensure;
-use crate::base::hash::Hash;
-use crate::base::simd::dot;
-use crate::base::sort::Ranks;
-use crate::base::standardize::{center, rescale};
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::simd::dot;
+use crate::base::numeric::standardize::{center, rescale};
+use crate::base::resample::hash::Hash;
+use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, Response};
 use crate::{Context, Matrix, Result};
 
@@ -67,6 +67,7 @@ impl Provenance {
                     || self.is_nested(tested));
         ensure!(
             !is_same,
+            Circular,
             "genes: were chosen by the survival of these very samples, so a test of it would mostly \
              reject even on noise; test them in another cohort, or leave out genes to have the whole \
              procedure permuted"

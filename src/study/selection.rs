@@ -2,7 +2,7 @@
 
 use super::provenance::Provenance;
 use crate::base::counts::judged;
-use crate::base::error::ensure;
+use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, Outcome, RankOptions, order_genes, score_genes};
 use crate::stability::{Stability, StabilityOptions, stability};
 use crate::{Context, Dropped, Matrix, Result, Scheme, Sets, Values};
@@ -26,8 +26,14 @@ pub struct SelectionOptions {
 
 impl Default for SelectionOptions {
     fn default() -> Self {
-        let (ranking, scheme) = Default::default();
-        Self { ranking, top: 50, scheme, times: 5, fraction: 0.8, seed: 1 }
+        Self {
+            ranking: Default::default(),
+            top: 50,
+            scheme: Default::default(),
+            times: 5,
+            fraction: 0.8,
+            seed: 1,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod cox;
 mod enrich;
 mod expression;
 mod graph;
+mod layout;
 mod permutation;
 mod prepare;
 mod rank;

@@ -26,12 +26,18 @@ inline constexpr int32_t missing = MSTAT_MISSING;
 /// A failed call. Its text names the argument, the position and the cause.
 class Error : public std::runtime_error {
  public:
-  Error(mstat_status status, const std::string &message)
-      : std::runtime_error(message), status_(status) {}
+  Error(mstat_status status, const std::string &message,
+        mstat_error_code code = MSTAT_ERROR_CODE_INVALID, std::string argument = {})
+      : std::runtime_error(message), status_(status), code_(code), argument_(std::move(argument)) {}
   mstat_status status() const noexcept { return status_; }
+  mstat_error_code code() const noexcept { return code_; }
+  /// The name of the argument or option at fault; empty if it is not one alone.
+  const std::string &argument() const noexcept { return argument_; }
 
  private:
   mstat_status status_;
+  mstat_error_code code_;
+  std::string argument_;
 };
 
 /// A C result with its fields at hand, which keeps the memory behind them alive.
@@ -84,7 +90,11 @@ class Context {
     mstat_context_set_progress(handle_.get(), progress_ ? report : nullptr, this);
     const mstat_status status = analysis(handle_.get(), arguments...);
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
-    if (status != MSTAT_STATUS_OK) throw Error(status, mstat_context_error(handle_.get()));
+    if (status != MSTAT_STATUS_OK) {
+      throw Error(status, mstat_context_error(handle_.get()),
+                  mstat_context_error_code(handle_.get()),
+                  mstat_context_error_argument(handle_.get()));
+    }
   }
 
   /// Runs a C analysis and takes over its result.
@@ -404,6 +414,21 @@ class NameSets : public mstat_name_sets {
 
 // From here on, tools/generate.sh writes this file.
 
+/// What went wrong, for programs that react to a failure. More codes may follow.
+struct ErrorCode {
+  static constexpr mstat_error_code no_error = MSTAT_ERROR_CODE_NO_ERROR;
+  static constexpr mstat_error_code invalid = MSTAT_ERROR_CODE_INVALID;
+  static constexpr mstat_error_code missing_value = MSTAT_ERROR_CODE_MISSING_VALUE;
+  static constexpr mstat_error_code infinite_value = MSTAT_ERROR_CODE_INFINITE_VALUE;
+  static constexpr mstat_error_code unpaired = MSTAT_ERROR_CODE_UNPAIRED;
+  static constexpr mstat_error_code unclear_values = MSTAT_ERROR_CODE_UNCLEAR_VALUES;
+  static constexpr mstat_error_code confounded = MSTAT_ERROR_CODE_CONFOUNDED;
+  static constexpr mstat_error_code circular = MSTAT_ERROR_CODE_CIRCULAR;
+  static constexpr mstat_error_code out_of_memory = MSTAT_ERROR_CODE_OUT_OF_MEMORY;
+  static constexpr mstat_error_code cancelled = MSTAT_ERROR_CODE_CANCELLED;
+  static constexpr mstat_error_code internal = MSTAT_ERROR_CODE_INTERNAL;
+};
+
 /// What the numbers of an expression matrix are.
 struct Values {
   static constexpr mstat_values automatic = MSTAT_VALUES_AUTO;
@@ -467,78 +492,6 @@ using Tree = Result<mstat_tree>;
 /// Settings of `cut_tree`.
 using CutOptions = Options<mstat_cut_options, mstat_cut_options_init>;
 
-/// Whether a coefficient could be estimated.
-struct TermStatus {
-  static constexpr mstat_term_status ok = MSTAT_TERM_STATUS_OK;
-  static constexpr mstat_term_status infinite_ratio = MSTAT_TERM_STATUS_INFINITE_RATIO;
-  static constexpr mstat_term_status collinear = MSTAT_TERM_STATUS_COLLINEAR;
-  static constexpr mstat_term_status not_converged = MSTAT_TERM_STATUS_NOT_CONVERGED;
-};
-
-/// How events at one time share their risk set.
-struct Ties {
-  static constexpr mstat_ties efron = MSTAT_TIES_EFRON;
-  static constexpr mstat_ties breslow = MSTAT_TIES_BRESLOW;
-};
-
-/// Settings of `cox_fit`.
-using CoxOptions = Options<mstat_cox_options, mstat_cox_options_init>;
-
-/// How well a risk score orders survival times.
-using Concordance = Result<mstat_concordance_result>;
-
-/// A fitted Cox model.
-using CoxFit = Result<mstat_cox_result>;
-
-/// A correction for multiple testing.
-struct Adjustment {
-  static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
-  static constexpr mstat_adjustment holm = MSTAT_ADJUSTMENT_HOLM;
-  static constexpr mstat_adjustment by = MSTAT_ADJUSTMENT_BY;
-  static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
-};
-
-/// Settings of `enrich` and `enrich_in_matrix`.
-using EnrichOptions = Options<mstat_enrich_options, mstat_enrich_options_init>;
-
-/// Settings of `score_sets`.
-using ScoreOptions = Options<mstat_score_options, mstat_score_options_init>;
-
-/// Tests of every set in the first signature, then of every set in the second, and so on.
-using Enrichment = Result<mstat_enrichment>;
-
-/// A matrix with sets in rows, which any ranker takes.
-using SetScores = Result<mstat_set_scores>;
-
-/// The part that a signature has in a profile.
-struct Role {
-  static constexpr mstat_role absent = MSTAT_ROLE_ABSENT;
-  static constexpr mstat_role optional = MSTAT_ROLE_OPTIONAL;
-  static constexpr mstat_role mandatory = MSTAT_ROLE_MANDATORY;
-};
-
-/// The shape of one class's profile.
-using ProfileOptions = Options<mstat_profile_options, mstat_profile_options_init>;
-
-/// Settings of `simulate_profiles`.
-using DesignOptions = Options<mstat_design_options, mstat_design_options_init>;
-
-/// A population of two classes, from which any number of samples can be drawn.
-///
-/// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
-/// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
-/// until the sample's own profile holds and the other does not.
-using ExpressionModel = Result<mstat_expression_model>;
-
-/// Settings of `simulate_expression`.
-using ExpressionOptions = Options<mstat_expression_options, mstat_expression_options_init>;
-
-/// The labels of simulated samples.
-using ExpressionSamples = Result<mstat_expression_samples>;
-
-/// What a model says of some samples.
-using Evaluation = Result<mstat_evaluation>;
-
 /// A way to cluster by similarity.
 struct GraphMethod {
   static constexpr mstat_graph_method hcs = MSTAT_GRAPH_METHOD_HCS;
@@ -564,6 +517,58 @@ using GraphClusters = Result<mstat_graph_clusters>;
 
 /// The edges of a similarity graph.
 using SimilarityGraph = Result<mstat_similarity_graph_result>;
+
+/// How a cluster's support was found.
+struct SupportStatus {
+  static constexpr mstat_support_status ok = MSTAT_SUPPORT_STATUS_OK;
+  static constexpr mstat_support_status saturated = MSTAT_SUPPORT_STATUS_SATURATED;
+  static constexpr mstat_support_status one_scale = MSTAT_SUPPORT_STATUS_ONE_SCALE;
+  static constexpr mstat_support_status unavailable = MSTAT_SUPPORT_STATUS_UNAVAILABLE;
+};
+
+/// Settings of `cluster_support`.
+using SupportOptions = Options<mstat_support_options, mstat_support_options_init>;
+
+/// Settings of `consensus_clusters`.
+using ConsensusOptions = Options<mstat_consensus_options, mstat_consensus_options_init>;
+
+/// Indices of agreement; NaN where a denominator is zero.
+using Agreement = Result<mstat_agreement>;
+
+/// Indices of a clustering's quality; NaN where one is undefined.
+using Quality = Result<mstat_quality>;
+
+/// A row for each cluster.
+using Edges = Result<mstat_edges>;
+
+/// A tree, and how far to trust each of its clusters.
+using Support = Result<mstat_support>;
+
+/// The number of clusters that the data support, and those clusters.
+using Consensus = Result<mstat_consensus>;
+
+/// A correction for multiple testing.
+struct Adjustment {
+  static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
+  static constexpr mstat_adjustment holm = MSTAT_ADJUSTMENT_HOLM;
+  static constexpr mstat_adjustment by = MSTAT_ADJUSTMENT_BY;
+  static constexpr mstat_adjustment storey = MSTAT_ADJUSTMENT_STOREY;
+};
+
+/// Settings of `enrich` and `enrich_in_matrix`.
+using EnrichOptions = Options<mstat_enrich_options, mstat_enrich_options_init>;
+
+/// Settings of `score_sets`.
+using ScoreOptions = Options<mstat_score_options, mstat_score_options_init>;
+
+/// Tests of every set in the first signature, then of every set in the second, and so on.
+using Enrichment = Result<mstat_enrichment>;
+
+/// A matrix with sets in rows, which any ranker takes.
+using SetScores = Result<mstat_set_scores>;
+
+/// What some parts of a permutation, bootstrap or consensus run have counted.
+using Counted = Result<mstat_counted>;
 
 /// What a list names. It changes only the words of messages.
 struct Named {
@@ -627,6 +632,12 @@ struct Ranker {
   static constexpr mstat_ranker automatic = MSTAT_RANKER_AUTO;
 };
 
+/// How events at one time share their risk set.
+struct Ties {
+  static constexpr mstat_ties efron = MSTAT_TIES_EFRON;
+  static constexpr mstat_ties breslow = MSTAT_TIES_BRESLOW;
+};
+
 /// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
 struct Combine {
   static constexpr mstat_combine automatic = MSTAT_COMBINE_AUTO;
@@ -661,6 +672,69 @@ using PermuteOptions = Options<mstat_permute_options, mstat_permute_options_init
 /// Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
 using Permutations = Result<mstat_permutations>;
 
+/// Settings of `simulate_truth`.
+using TruthOptions = Options<mstat_truth_options, mstat_truth_options_init>;
+
+/// A population from which any number of cohorts can be drawn.
+using CohortModel = Result<mstat_cohort_model>;
+
+/// Settings of `simulate_cohort`.
+using CohortOptions = Options<mstat_cohort_options, mstat_cohort_options_init>;
+
+/// The samples of a simulated cohort.
+using Cohort = Result<mstat_cohort>;
+
+/// Settings of `simulate_fingerprints`.
+using FingerprintOptions = Options<mstat_fingerprint_options, mstat_fingerprint_options_init>;
+
+/// The clones of a simulated experiment, in shuffled order.
+using Fingerprints = Result<mstat_fingerprints>;
+
+/// The part that a signature has in a profile.
+struct Role {
+  static constexpr mstat_role absent = MSTAT_ROLE_ABSENT;
+  static constexpr mstat_role optional = MSTAT_ROLE_OPTIONAL;
+  static constexpr mstat_role mandatory = MSTAT_ROLE_MANDATORY;
+};
+
+/// The shape of one class's profile.
+using ProfileOptions = Options<mstat_profile_options, mstat_profile_options_init>;
+
+/// Settings of `simulate_profiles`.
+using DesignOptions = Options<mstat_design_options, mstat_design_options_init>;
+
+/// A population of two classes, from which any number of samples can be drawn.
+///
+/// A sample has a latent normal score for each gene, with one law in both classes. The gene's curve
+/// turns the score into a value. Then relevant genes are moved across their thresholds, where needed,
+/// until the sample's own profile holds and the other does not.
+using ExpressionModel = Result<mstat_expression_model>;
+
+/// Settings of `simulate_expression`.
+using ExpressionOptions = Options<mstat_expression_options, mstat_expression_options_init>;
+
+/// The labels of simulated samples.
+using ExpressionSamples = Result<mstat_expression_samples>;
+
+/// What a model says of some samples.
+using Evaluation = Result<mstat_evaluation>;
+
+/// A measure of agreement between gene sets.
+struct Measure {
+  static constexpr mstat_measure nogueira = MSTAT_MEASURE_NOGUEIRA;
+  static constexpr mstat_measure kuncheva = MSTAT_MEASURE_KUNCHEVA;
+  static constexpr mstat_measure anhd = MSTAT_MEASURE_ANHD;
+  static constexpr mstat_measure jaccard = MSTAT_MEASURE_JACCARD;
+  static constexpr mstat_measure dice = MSTAT_MEASURE_DICE;
+  static constexpr mstat_measure overlap = MSTAT_MEASURE_OVERLAP;
+};
+
+/// Settings of `stability`.
+using StabilityOptions = Options<mstat_stability_options, mstat_stability_options_init>;
+
+/// The stability of a collection of gene sets.
+using Stability = Result<mstat_stability_result>;
+
 /// A row for each pair of rankings and each list size.
 using RankingAgreement = Result<mstat_ranking_agreement>;
 
@@ -669,6 +743,25 @@ using RankingStability = Result<mstat_ranking_stability_result>;
 
 /// Several rankings made one, in the order of the genes.
 using AggregateRanking = Result<mstat_aggregate_ranking>;
+
+/// How the samples are resampled. Every scheme keeps the classes' proportions.
+struct Scheme {
+  static constexpr mstat_scheme folds = MSTAT_SCHEME_FOLDS;
+  static constexpr mstat_scheme subsample = MSTAT_SCHEME_SUBSAMPLE;
+  static constexpr mstat_scheme bootstrap = MSTAT_SCHEME_BOOTSTRAP;
+};
+
+/// Settings of `resample_selection`.
+using SelectionOptions = Options<mstat_selection_options, mstat_selection_options_init>;
+
+/// Settings of `find_subtypes` and of `discover_subtypes`.
+using SubtypeOptions = Options<mstat_subtype_options, mstat_subtype_options_init>;
+
+/// The genes that resamples selected.
+using Selection = Result<mstat_selection>;
+
+/// A cohort's subtypes and their survival.
+using Subtypes = Result<mstat_subtypes>;
 
 /// What a curve is the distribution of.
 struct Summary {
@@ -698,58 +791,42 @@ using Recovery = Result<mstat_recovery>;
 /// The agreement of rankers, with a point for each data set, pair of rankers and measure.
 using Realism = Result<mstat_realism>;
 
-/// Settings of `simulate_truth`.
-using TruthOptions = Options<mstat_truth_options, mstat_truth_options_init>;
-
-/// A population from which any number of cohorts can be drawn.
-using CohortModel = Result<mstat_cohort_model>;
-
-/// Settings of `simulate_cohort`.
-using CohortOptions = Options<mstat_cohort_options, mstat_cohort_options_init>;
-
-/// The samples of a simulated cohort.
-using Cohort = Result<mstat_cohort>;
-
-/// Settings of `simulate_fingerprints`.
-using FingerprintOptions = Options<mstat_fingerprint_options, mstat_fingerprint_options_init>;
-
-/// The clones of a simulated experiment, in shuffled order.
-using Fingerprints = Result<mstat_fingerprints>;
-
-/// A measure of agreement between gene sets.
-struct Measure {
-  static constexpr mstat_measure nogueira = MSTAT_MEASURE_NOGUEIRA;
-  static constexpr mstat_measure kuncheva = MSTAT_MEASURE_KUNCHEVA;
-  static constexpr mstat_measure anhd = MSTAT_MEASURE_ANHD;
-  static constexpr mstat_measure jaccard = MSTAT_MEASURE_JACCARD;
-  static constexpr mstat_measure dice = MSTAT_MEASURE_DICE;
-  static constexpr mstat_measure overlap = MSTAT_MEASURE_OVERLAP;
+/// What picks one of a ranker's nested gene sets.
+struct Criterion {
+  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
+  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
+  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
+  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
+  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
+  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
 };
 
-/// Settings of `stability`.
-using StabilityOptions = Options<mstat_stability_options, mstat_stability_options_init>;
-
-/// The stability of a collection of gene sets.
-using Stability = Result<mstat_stability_result>;
-
-/// How the samples are resampled. Every scheme keeps the classes' proportions.
-struct Scheme {
-  static constexpr mstat_scheme folds = MSTAT_SCHEME_FOLDS;
-  static constexpr mstat_scheme subsample = MSTAT_SCHEME_SUBSAMPLE;
-  static constexpr mstat_scheme bootstrap = MSTAT_SCHEME_BOOTSTRAP;
+/// How long the signature gets.
+struct Stop {
+  static constexpr mstat_stop best = MSTAT_STOP_BEST;
+  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
 };
 
-/// Settings of `resample_selection`.
-using SelectionOptions = Options<mstat_selection_options, mstat_selection_options_init>;
+/// Settings of `select_signature` and of `compare_selectors`.
+using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
 
-/// Settings of `find_subtypes` and of `discover_subtypes`.
-using SubtypeOptions = Options<mstat_subtype_options, mstat_subtype_options_init>;
+/// Whose means and standard deviations turn a new cohort's values into z-scores.
+struct Scale {
+  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
+  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
+};
 
-/// The genes that resamples selected.
-using Selection = Result<mstat_selection>;
+/// Settings of `predict_signature`.
+using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
 
-/// A cohort's subtypes and their survival.
-using Subtypes = Result<mstat_subtypes>;
+/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+using SelectorTable = Result<mstat_selector_table>;
+
+/// A gene signature.
+using Signature = Result<mstat_signature>;
+
+/// What a signature says of a cohort.
+using Prediction = Result<mstat_prediction>;
 
 /// The scale on which a survival interval is symmetric.
 struct ConfType {
@@ -803,74 +880,22 @@ using PairwiseOptions = Options<mstat_pairwise_options, mstat_pairwise_options_i
 /// A row for each pair of groups.
 using PairwiseLogrank = Result<mstat_pairwise_result>;
 
-/// How a cluster's support was found.
-struct SupportStatus {
-  static constexpr mstat_support_status ok = MSTAT_SUPPORT_STATUS_OK;
-  static constexpr mstat_support_status saturated = MSTAT_SUPPORT_STATUS_SATURATED;
-  static constexpr mstat_support_status one_scale = MSTAT_SUPPORT_STATUS_ONE_SCALE;
-  static constexpr mstat_support_status unavailable = MSTAT_SUPPORT_STATUS_UNAVAILABLE;
+/// Whether a coefficient could be estimated.
+struct TermStatus {
+  static constexpr mstat_term_status ok = MSTAT_TERM_STATUS_OK;
+  static constexpr mstat_term_status infinite_ratio = MSTAT_TERM_STATUS_INFINITE_RATIO;
+  static constexpr mstat_term_status collinear = MSTAT_TERM_STATUS_COLLINEAR;
+  static constexpr mstat_term_status not_converged = MSTAT_TERM_STATUS_NOT_CONVERGED;
 };
 
-/// Settings of `cluster_support`.
-using SupportOptions = Options<mstat_support_options, mstat_support_options_init>;
+/// Settings of `cox_fit`.
+using CoxOptions = Options<mstat_cox_options, mstat_cox_options_init>;
 
-/// Settings of `consensus_clusters`.
-using ConsensusOptions = Options<mstat_consensus_options, mstat_consensus_options_init>;
+/// How well a risk score orders survival times.
+using Concordance = Result<mstat_concordance_result>;
 
-/// Indices of agreement; NaN where a denominator is zero.
-using Agreement = Result<mstat_agreement>;
-
-/// Indices of a clustering's quality; NaN where one is undefined.
-using Quality = Result<mstat_quality>;
-
-/// A row for each cluster.
-using Edges = Result<mstat_edges>;
-
-/// A tree, and how far to trust each of its clusters.
-using Support = Result<mstat_support>;
-
-/// The number of clusters that the data support, and those clusters.
-using Consensus = Result<mstat_consensus>;
-
-/// What some parts of a permutation, bootstrap or consensus run have counted.
-using Counted = Result<mstat_counted>;
-
-/// What picks one of a ranker's nested gene sets.
-struct Criterion {
-  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
-  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
-  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
-  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
-  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
-  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
-};
-
-/// How long the signature gets.
-struct Stop {
-  static constexpr mstat_stop best = MSTAT_STOP_BEST;
-  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
-};
-
-/// Settings of `select_signature`(super::select_signature) and of `compare_selectors`.
-using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
-
-/// Whose means and standard deviations turn a new cohort's values into z-scores.
-struct Scale {
-  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
-  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
-};
-
-/// Settings of `predict_signature`.
-using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
-
-/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
-using SelectorTable = Result<mstat_selector_table>;
-
-/// A gene signature.
-using Signature = Result<mstat_signature>;
-
-/// What a signature says of a cohort.
-using Prediction = Result<mstat_prediction>;
+/// A fitted Cox model.
+using CoxFit = Result<mstat_cox_result>;
 
 /// Trains a classifier on all genes, or on the logarithms of counts with enough reads. Missing values are an error.
 ///
@@ -937,27 +962,118 @@ inline Result<mstat_ints> cut_tree(
   return context.call<mstat_ints>(mstat_cut_tree, &tree, &options);
 }
 
-/// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
-///
-/// A covariate that separates the events, or adds nothing to earlier ones, gets a status and does
-/// not fail the fit. Each iteration takes time subjects × covariates², for up to 1,000 covariates.
-inline CoxFit cox_fit(
+/// Joins the items whose similarity is strictly above a threshold.
+inline SimilarityGraph similarity_graph(
     Context &context,
-    const Survival &survival,
-    const Matrix &covariates,
-    const CoxOptions &options = {}) {
-  return context.call<mstat_cox_result>(mstat_cox_fit, survival, covariates, &options);
+    const Matrix &x,
+    const GraphOptions &options = {}) {
+  return context.call<mstat_similarity_graph_result>(mstat_similarity_graph, x, &options);
 }
 
-/// Harrell's concordance of `risk`, where higher means an earlier event.
+/// Clusters items on their similarity graph, without being told how many clusters there are.
 ///
-/// A pair of one stratum is comparable if one has the event while the other is at risk and does
-/// not. Takes time n log n.
-inline Concordance concordance_index(
+/// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
+inline GraphClusters cluster_graph(
     Context &context,
-    const Survival &survival,
-    const Doubles &risk) {
-  return context.call<mstat_concordance_result>(mstat_concordance_index, survival, risk);
+    const Matrix &x,
+    const GraphOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_cluster_graph, x, &options);
+}
+
+/// Finds the highly connected subgraphs of a symmetric matrix, whose non-zero entries are edges.
+///
+/// A graph is highly connected if its minimum cut exceeds half its vertices. Any other is split along
+/// a minimum cut: the first vertex of least degree if that is one, else the first that the search meets.
+inline GraphClusters highly_connected(
+    Context &context,
+    const Matrix &adjacency,
+    const HcsOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_highly_connected, adjacency, &options);
+}
+
+/// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+inline GraphClusters highly_connected_edges(
+    Context &context,
+    size_t vertices,
+    const Indices &from,
+    const Indices &to,
+    const HcsOptions &options = {}) {
+  return context.call<mstat_graph_clusters>(mstat_highly_connected_edges, vertices, from, to, &options);
+}
+
+/// Compares a clustering with the truth. An item with a missing label is a cluster of its own.
+///
+/// Takes time n log n.
+inline Agreement compare_clusterings(
+    Context &context,
+    const Ints &truth,
+    const Ints &found) {
+  return context.call<mstat_agreement>(mstat_compare_clusterings, truth, found);
+}
+
+/// Judges a clustering of the columns or rows of `x`. Holds no distance matrix.
+inline Quality cluster_quality(
+    Context &context,
+    const Matrix &x,
+    const Labels &cluster,
+    const DistanceOptions &options = {}) {
+  return context.call<mstat_quality>(mstat_cluster_quality, x, cluster, &options);
+}
+
+/// Builds a tree, and counts how often each cluster returns when the features are resampled.
+///
+/// Takes one tree's time per resample, and memory that does not grow with their number.
+inline Support cluster_support(
+    Context &context,
+    const Matrix &x,
+    const SupportOptions &options = {}) {
+  return context.call<mstat_support>(mstat_cluster_support, x, &options);
+}
+
+/// Fits AU and BP values to bootstrap counts, given scale after scale with one for each cluster.
+/// `valid` has the number of resamples at each of the `scales`.
+inline Edges fit_support(
+    Context &context,
+    const Sizes &counts,
+    const Sizes &valid,
+    const Doubles &scales) {
+  return context.call<mstat_edges>(mstat_fit_support, counts, valid, scales);
+}
+
+/// Clusters many subsamples of the items, and tests whether they agree more than in data without
+/// groups that have the same covariance between features.
+///
+/// Takes one tree's time per subsample and data set, and memory n² per number tried. References
+/// cannot be made of data with missing values.
+inline Consensus consensus_clusters(
+    Context &context,
+    const Matrix &x,
+    const ConsensusOptions &options = {}) {
+  return context.call<mstat_consensus>(mstat_consensus_clusters, x, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted cluster_support_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const SupportOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_cluster_support_part, x, part, parts, &options);
+}
+
+/// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted consensus_clusters_part(
+    Context &context,
+    const Matrix &x,
+    const Index &part,
+    size_t parts,
+    const ConsensusOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_consensus_clusters_part, x, part, parts, &options);
 }
 
 /// Tests each of `sets` for over-representation in each signature of `genes`.
@@ -1001,73 +1117,12 @@ inline SetScores score_sets(
   return context.call<mstat_set_scores>(mstat_score_sets, x, sets, &options);
 }
 
-/// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
-inline ExpressionModel simulate_profiles(
+/// Adds up the counts of different parts of one run.
+inline Counted merge_parts(
     Context &context,
-    size_t genes,
-    const DesignOptions &options = {}) {
-  return context.call<mstat_expression_model>(mstat_simulate_profiles, genes, &options);
-}
-
-/// Draws independent samples of the first class and then of the second, and writes them sample after
-/// sample into `x`. In each, its class's profile holds and the other does not.
-///
-/// Takes time proportional to the size of `x` times the model's factors.
-inline ExpressionSamples simulate_expression(
-    Context &context,
-    const mstat_expression_model &model,
-    const Buffer &x,
-    const ExpressionOptions &options = {}) {
-  return context.call<mstat_expression_samples>(mstat_simulate_expression, &model, x, &options);
-}
-
-/// Evaluates a model's signatures and profiles on any samples of its genes.
-///
-/// Only the relevant genes are read, and none of their values may be missing.
-inline Evaluation evaluate_profiles(
-    Context &context,
-    const mstat_expression_model &model,
-    const Matrix &x) {
-  return context.call<mstat_evaluation>(mstat_evaluate_profiles, &model, x);
-}
-
-/// Joins the items whose similarity is strictly above a threshold.
-inline SimilarityGraph similarity_graph(
-    Context &context,
-    const Matrix &x,
-    const GraphOptions &options = {}) {
-  return context.call<mstat_similarity_graph_result>(mstat_similarity_graph, x, &options);
-}
-
-/// Clusters items on their similarity graph, without being told how many clusters there are.
-///
-/// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
-inline GraphClusters cluster_graph(
-    Context &context,
-    const Matrix &x,
-    const GraphOptions &options = {}) {
-  return context.call<mstat_graph_clusters>(mstat_cluster_graph, x, &options);
-}
-
-/// Finds the highly connected subgraphs of a symmetric matrix, whose non-zero entries are edges.
-///
-/// A graph is highly connected if its minimum cut exceeds half its vertices. Any other is split along
-/// a minimum cut: the first vertex of least degree if that is one, else the first that the search meets.
-inline GraphClusters highly_connected(
-    Context &context,
-    const Matrix &adjacency,
-    const HcsOptions &options = {}) {
-  return context.call<mstat_graph_clusters>(mstat_highly_connected, adjacency, &options);
-}
-
-/// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
-inline GraphClusters highly_connected_edges(
-    Context &context,
-    size_t vertices,
-    const Indices &from,
-    const Indices &to,
-    const HcsOptions &options = {}) {
-  return context.call<mstat_graph_clusters>(mstat_highly_connected_edges, vertices, from, to, &options);
+    const mstat_counted &first,
+    const mstat_counted &second) {
+  return context.call<mstat_counted>(mstat_merge_parts, &first, &second);
 }
 
 /// Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.
@@ -1194,8 +1249,101 @@ inline Permutations permute_genes(
   return context.call<mstat_permutations>(mstat_permute_genes, x, y, &options);
 }
 
+/// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
+///
+/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
+inline Counted permute_genes_part(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const Index &part,
+    size_t parts,
+    const PermuteOptions &options = {}) {
+  return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
+}
+
+/// Draws the truth for cohorts of `genes` genes.
+///
+/// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
+/// only by chance.
+inline CohortModel simulate_truth(
+    Context &context,
+    size_t genes,
+    const TruthOptions &options = {}) {
+  return context.call<mstat_cohort_model>(mstat_simulate_truth, genes, &options);
+}
+
+/// Draws `samples` samples, and writes their expression sample after sample into `x`.
+///
+/// Expression is normal. Survival and censoring are exponential, and censoring is independent of
+/// the subtype. A sample depends only on the model, the seed and its own number.
+inline Cohort simulate_cohort(
+    Context &context,
+    const mstat_cohort_model &model,
+    size_t samples,
+    const Buffer &x,
+    const CohortOptions &options = {}) {
+  return context.call<mstat_cohort>(mstat_simulate_cohort, &model, samples, x, &options);
+}
+
+/// Draws as many clones of each gene as `sizes` says, and writes clone after clone into `x`: 1 for
+/// each of the `probes` that it shows, else 0.
+///
+/// True and false sites are Poisson processes along the gene, and clones start at one end of it.
+inline Fingerprints simulate_fingerprints(
+    Context &context,
+    const Sizes &sizes,
+    size_t probes,
+    const Buffer &x,
+    const FingerprintOptions &options = {}) {
+  return context.call<mstat_fingerprints>(mstat_simulate_fingerprints, sizes, probes, x, &options);
+}
+
+/// Draws a Boolean model of `genes` independent normal genes. No gene is in two signatures.
+inline ExpressionModel simulate_profiles(
+    Context &context,
+    size_t genes,
+    const DesignOptions &options = {}) {
+  return context.call<mstat_expression_model>(mstat_simulate_profiles, genes, &options);
+}
+
+/// Draws independent samples of the first class and then of the second, and writes them sample after
+/// sample into `x`. In each, its class's profile holds and the other does not.
+///
+/// Takes time proportional to the size of `x` times the model's factors.
+inline ExpressionSamples simulate_expression(
+    Context &context,
+    const mstat_expression_model &model,
+    const Buffer &x,
+    const ExpressionOptions &options = {}) {
+  return context.call<mstat_expression_samples>(mstat_simulate_expression, &model, x, &options);
+}
+
+/// Evaluates a model's signatures and profiles on any samples of its genes.
+///
+/// Only the relevant genes are read, and none of their values may be missing.
+inline Evaluation evaluate_profiles(
+    Context &context,
+    const mstat_expression_model &model,
+    const Matrix &x) {
+  return context.call<mstat_evaluation>(mstat_evaluate_profiles, &model, x);
+}
+
+/// Measures how much two or more sets of genes, out of `n_genes`, agree.
+///
+/// A gene listed twice in a set counts once. Nogueira, Kuncheva and ANHD take time linear in the
+/// members; the others compare every pair of sets.
+inline Stability stability(
+    Context &context,
+    const Sets &sets,
+    size_t n_genes,
+    const StabilityOptions &options = {}) {
+  return context.call<mstat_stability_result>(mstat_stability, sets, n_genes, &options);
+}
+
 /// Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
-/// between their relevances. `relevance` has a gene in each row and a ranking in each column.
+/// between their relevances. `relevance` has a gene in each row and a ranking in each column. No sizes
+/// mean 200 and 400, or all genes if there are fewer.
 inline RankingAgreement compare_rankings(
     Context &context,
     const Matrix &relevance,
@@ -1204,7 +1352,7 @@ inline RankingAgreement compare_rankings(
 }
 
 /// Measures how much rankings agree, as a whole and in their lists of each size in `top`.
-/// `relevance` has a gene in each row and a ranking in each column.
+/// `relevance` has a gene in each row and a ranking in each column. No sizes mean a ladder from 5 to 1,000.
 inline RankingStability ranking_stability(
     Context &context,
     const Matrix &relevance,
@@ -1218,6 +1366,43 @@ inline AggregateRanking aggregate_rankings(
     Context &context,
     const Matrix &relevance) {
   return context.call<mstat_aggregate_ranking>(mstat_aggregate_rankings, relevance);
+}
+
+/// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
+///
+/// Takes one ranking's time per resample; the matrix is never copied.
+inline Selection resample_selection(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SelectionOptions &options = {}) {
+  return context.call<mstat_selection>(mstat_resample_selection, x, y, &options);
+}
+
+/// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+///
+/// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
+/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+inline Subtypes find_subtypes(
+    Context &context,
+    const Matrix &x,
+    const Survival &y,
+    const Genes &genes,
+    const SubtypeOptions &options = {}) {
+  return context.call<mstat_subtypes>(mstat_find_subtypes, x, y, genes, &options);
+}
+
+/// Finds subtypes on the genes that go best with this cohort's own survival.
+///
+/// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
+/// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
+/// ignores the selection, and is far too small.
+inline Subtypes discover_subtypes(
+    Context &context,
+    const Matrix &x,
+    const Survival &y,
+    const SubtypeOptions &options = {}) {
+  return context.call<mstat_subtypes>(mstat_discover_subtypes, x, y, &options);
 }
 
 /// Fits a Boolean model to two classes of real samples, none of whose values may be missing.
@@ -1261,90 +1446,40 @@ inline Realism assess_realism(
   return context.call<mstat_realism>(mstat_assess_realism, x, y, &options);
 }
 
-/// Draws the truth for cohorts of `genes` genes.
+/// Cross-validates every pair of a ranker and a criterion on the same folds.
 ///
-/// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
-/// only by chance.
-inline CohortModel simulate_truth(
-    Context &context,
-    size_t genes,
-    const TruthOptions &options = {}) {
-  return context.call<mstat_cohort_model>(mstat_simulate_truth, genes, &options);
-}
-
-/// Draws `samples` samples, and writes their expression sample after sample into `x`.
-///
-/// Expression is normal. Survival and censoring are exponential, and censoring is independent of
-/// the subtype. A sample depends only on the model, the seed and its own number.
-inline Cohort simulate_cohort(
-    Context &context,
-    const mstat_cohort_model &model,
-    size_t samples,
-    const Buffer &x,
-    const CohortOptions &options = {}) {
-  return context.call<mstat_cohort>(mstat_simulate_cohort, &model, samples, x, &options);
-}
-
-/// Draws as many clones of each gene as `sizes` says, and writes clone after clone into `x`: 1 for
-/// each of the `probes` that it shows, else 0.
-///
-/// True and false sites are Poisson processes along the gene, and clones start at one end of it.
-inline Fingerprints simulate_fingerprints(
-    Context &context,
-    const Sizes &sizes,
-    size_t probes,
-    const Buffer &x,
-    const FingerprintOptions &options = {}) {
-  return context.call<mstat_fingerprints>(mstat_simulate_fingerprints, sizes, probes, x, &options);
-}
-
-/// Measures how much two or more sets of genes, out of `n_genes`, agree.
-///
-/// A gene listed twice in a set counts once. Nogueira, Kuncheva and ANHD take time linear in the
-/// members; the others compare every pair of sets.
-inline Stability stability(
-    Context &context,
-    const Sets &sets,
-    size_t n_genes,
-    const StabilityOptions &options = {}) {
-  return context.call<mstat_stability_result>(mstat_stability, sets, n_genes, &options);
-}
-
-/// Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
-///
-/// Takes one ranking's time per resample; the matrix is never copied.
-inline Selection resample_selection(
+/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+inline SelectorTable compare_selectors(
     Context &context,
     const Matrix &x,
     const Outcome &y,
-    const SelectionOptions &options = {}) {
-  return context.call<mstat_selection>(mstat_resample_selection, x, y, &options);
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
 }
 
-/// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+/// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
 ///
-/// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
-inline Subtypes find_subtypes(
+/// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
+/// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
+inline Signature select_signature(
     Context &context,
     const Matrix &x,
-    const Survival &y,
-    const Genes &genes,
-    const SubtypeOptions &options = {}) {
-  return context.call<mstat_subtypes>(mstat_find_subtypes, x, y, genes, &options);
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
 }
 
-/// Finds subtypes on the genes that go best with this cohort's own survival.
+/// Applies a signature to a cohort, which it never smooths.
 ///
-/// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
-/// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
-/// ignores the selection, and is far too small.
-inline Subtypes discover_subtypes(
+/// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
+/// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
+inline Prediction predict_signature(
     Context &context,
+    const mstat_signature_model &model,
+    const Names &names,
     const Matrix &x,
-    const Survival &y,
-    const SubtypeOptions &options = {}) {
-  return context.call<mstat_subtypes>(mstat_discover_subtypes, x, y, &options);
+    const PredictOptions &options = {}) {
+  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
 }
 
 /// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.
@@ -1380,136 +1515,27 @@ inline PairwiseLogrank pairwise_logrank(
   return context.call<mstat_pairwise_result>(mstat_pairwise_logrank, survival, group, &options);
 }
 
-/// Compares a clustering with the truth. An item with a missing label is a cluster of its own.
+/// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
 ///
-/// Takes time n log n.
-inline Agreement compare_clusterings(
+/// A covariate that separates the events, or adds nothing to earlier ones, gets a status and does
+/// not fail the fit. Each iteration takes time subjects × covariates², for up to 1,000 covariates.
+inline CoxFit cox_fit(
     Context &context,
-    const Ints &truth,
-    const Ints &found) {
-  return context.call<mstat_agreement>(mstat_compare_clusterings, truth, found);
+    const Survival &survival,
+    const Matrix &covariates,
+    const CoxOptions &options = {}) {
+  return context.call<mstat_cox_result>(mstat_cox_fit, survival, covariates, &options);
 }
 
-/// Judges a clustering of the columns or rows of `x`. Holds no distance matrix.
-inline Quality cluster_quality(
-    Context &context,
-    const Matrix &x,
-    const Labels &cluster,
-    const DistanceOptions &options = {}) {
-  return context.call<mstat_quality>(mstat_cluster_quality, x, cluster, &options);
-}
-
-/// Builds a tree, and counts how often each cluster returns when the features are resampled.
+/// Harrell's concordance of `risk`, where higher means an earlier event.
 ///
-/// Takes one tree's time per resample, and memory that does not grow with their number.
-inline Support cluster_support(
+/// A pair of one stratum is comparable if one has the event while the other is at risk and does
+/// not. Takes time n log n.
+inline Concordance concordance_index(
     Context &context,
-    const Matrix &x,
-    const SupportOptions &options = {}) {
-  return context.call<mstat_support>(mstat_cluster_support, x, &options);
-}
-
-/// Fits AU and BP values to bootstrap counts, given scale after scale with one for each cluster.
-/// `valid` has the number of resamples at each of the `scales`.
-inline Edges fit_support(
-    Context &context,
-    const Sizes &counts,
-    const Sizes &valid,
-    const Doubles &scales) {
-  return context.call<mstat_edges>(mstat_fit_support, counts, valid, scales);
-}
-
-/// Clusters many subsamples of the items, and tests whether they agree more than in data without
-/// groups that have the same covariance between features.
-///
-/// Takes one tree's time per subsample and data set, and memory n² per number tried. References
-/// cannot be made of data with missing values.
-inline Consensus consensus_clusters(
-    Context &context,
-    const Matrix &x,
-    const ConsensusOptions &options = {}) {
-  return context.call<mstat_consensus>(mstat_consensus_clusters, x, &options);
-}
-
-/// Computes one of `parts` equal ranges of the replicates of `permute_genes`.
-///
-/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-inline Counted permute_genes_part(
-    Context &context,
-    const Matrix &x,
-    const Outcome &y,
-    const Index &part,
-    size_t parts,
-    const PermuteOptions &options = {}) {
-  return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
-}
-
-/// Computes one of `parts` equal ranges of the replicates of `cluster_support`.
-///
-/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-inline Counted cluster_support_part(
-    Context &context,
-    const Matrix &x,
-    const Index &part,
-    size_t parts,
-    const SupportOptions &options = {}) {
-  return context.call<mstat_counted>(mstat_cluster_support_part, x, part, parts, &options);
-}
-
-/// Computes one of `parts` equal ranges of the replicates of `consensus_clusters`.
-///
-/// Add the parts up with `merge_parts`, and give the sum to that analysis as its option `counted`.
-inline Counted consensus_clusters_part(
-    Context &context,
-    const Matrix &x,
-    const Index &part,
-    size_t parts,
-    const ConsensusOptions &options = {}) {
-  return context.call<mstat_counted>(mstat_consensus_clusters_part, x, part, parts, &options);
-}
-
-/// Adds up the counts of different parts of one run.
-inline Counted merge_parts(
-    Context &context,
-    const mstat_counted &first,
-    const mstat_counted &second) {
-  return context.call<mstat_counted>(mstat_merge_parts, &first, &second);
-}
-
-/// Cross-validates every pair of a ranker and a criterion on the same folds.
-///
-/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
-inline SelectorTable compare_selectors(
-    Context &context,
-    const Matrix &x,
-    const Outcome &y,
-    const SignatureOptions &options = {}) {
-  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
-}
-
-/// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
-///
-/// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
-/// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
-inline Signature select_signature(
-    Context &context,
-    const Matrix &x,
-    const Outcome &y,
-    const SignatureOptions &options = {}) {
-  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
-}
-
-/// Applies a signature to a cohort, which it never smooths.
-///
-/// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-/// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
-inline Prediction predict_signature(
-    Context &context,
-    const mstat_signature_model &model,
-    const Names &names,
-    const Matrix &x,
-    const PredictOptions &options = {}) {
-  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
+    const Survival &survival,
+    const Doubles &risk) {
+  return context.call<mstat_concordance_result>(mstat_concordance_index, survival, risk);
 }
 
 }  // namespace markerstat

@@ -32,8 +32,8 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
     items = items, seed = as_seed(seed)
   )
   found <- with_hint(
-    call_shared("consensus_clusters", cl, x = x, options = options), "is missing, which",
-    "references = 0 allows missing values, but assumes that there are clusters"
+    call_shared("consensus_clusters", cl, x = x, options = options),
+    "references = 0 allows missing values, but assumes that there are clusters", codes = "missing_value"
   )
   labels <- dimnames(x)[[item_side(items)]]
   names(found$cluster) <- labels

@@ -10,14 +10,23 @@ buffer <- function(length, ...) {
   list(length = length, attributes = list(...))
 }
 
-fail <- function(...) {
-  stop(errorCondition(paste0(...), class = "markerstat_error"))
+# A message starts with the argument at fault and a colon, as the library's do.
+fail <- function(..., code = "invalid") {
+  text <- paste0(...)
+  raise(c(text, code, sub("^([a-z_]+): .*|.*", "\\1", text, useBytes = TRUE)))
 }
 
-# Adds advice to an error of the library that matches the pattern.
-with_hint <- function(value, pattern, hint) {
+# The glue calls this with the library's message, code and argument.
+raise <- function(error) {
+  stop(errorCondition(error[1L], code = error[2L], argument = error[3L], class = "markerstat_error"))
+}
+
+# Adds advice to an error with one of these codes or arguments.
+with_hint <- function(value, hint, codes = NULL, arguments = NULL) {
   withCallingHandlers(value, markerstat_error = function(error) {
-    if (grepl(pattern, conditionMessage(error)) && !is.null(hint)) fail(conditionMessage(error), "; ", hint)
+    if (!is.null(hint) && any(error$code %in% codes, error$argument %in% arguments)) {
+      fail(conditionMessage(error), "; ", hint, code = error$code)
+    }
   })
 }
 

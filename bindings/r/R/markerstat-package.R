@@ -33,7 +33,8 @@
 #' * `markerstat.progress`: whether long calls show progress; by default when R is interactive.
 #'
 #' @section Errors:
-#' Errors have class `markerstat_error`, and name the argument, the position and the cause.
+#' Errors have class `markerstat_error`, and name the argument, the position and the cause. Their
+#' fields `argument` and `code`, such as `"missing_value"`, are for programs.
 #' @useDynLib markerstat, .registration = TRUE, .fixes = "C_"
 #' @importFrom stats coef predict vcov
 #' @keywords internal

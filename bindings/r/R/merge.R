@@ -38,13 +38,13 @@ merge_species <- function(datasets, species = names(datasets), orthologs = NULL,
   values <- rep_len(by_sample(values, names(datasets), "values", "datasets"), length(datasets))
   datasets[] <- lapply(seq_along(datasets), function(set) {
     tryCatch(as_expression(datasets[[set]], values[set], assay), markerstat_error = function(error) {
-      fail("datasets: data set ", set, sub("^x", "", conditionMessage(error)))
+      fail("datasets: data set ", set, substring(conditionMessage(error), nchar(error$argument) + 1L))
     })
   })
   result <- with_hint(call_library(
     "merge_species", datasets = datasets, species = species, orthologs = as_orthologs(orthologs),
     options = list(one_to_one = one_to_one)
-  ), "^(orthologs: is empty|species:)", hint)
+  ), hint, arguments = c("species", if (is.null(orthologs)) "orthologs"))
   sources <- make.unique(fill_names(names(datasets), species))
   if (any(result$read_as == "counts" & values == "auto")) {
     message(

@@ -43,7 +43,7 @@ standardize_genes <- function(x, values = "auto", assay = NULL) {
 #' most. Each gene uses the values that it has.
 #'
 #' @inheritParams rank_genes
-#' @param fold The least change, up or down, as a ratio; 1 lets every gene pass.
+#' @param fold The least change, up or down, as a ratio; 1 lets every gene pass. By default 2.
 #' @param min_samples How many samples must show that change.
 #' @param reference The samples from whose mean change is measured, as indices, names or a logical
 #'   vector; `NULL` measures from the gene's median.
@@ -56,13 +56,10 @@ standardize_genes <- function(x, values = "auto", assay = NULL) {
 #' filter_genes(x, fold = 2, min_samples = 2, reference = 1:2)
 #' filter_genes(x, most_variable = 2)
 #' @export
-filter_genes <- function(x, fold = 2, min_samples = 1, reference = NULL, most_variable = NULL, values = "auto",
+filter_genes <- function(x, fold = NULL, min_samples = 1, reference = NULL, most_variable = NULL, values = "auto",
                          assay = NULL) {
   x <- judged(as_expression(x, values, assay))
-  settings <- list(
-    fold = if (!missing(fold)) fold, min_samples = if (!missing(min_samples)) min_samples,
-    reference = reference, most_variable = most_variable
-  )
+  settings <- list(fold = fold, min_samples = min_samples, reference = reference, most_variable = most_variable)
   rows <- call_library("filter_genes", x = x, options = as_filter(settings, x))
   (if (identical(description(x)$values, "counts")) logs_of(x)$buffer else x)[rows, , drop = FALSE]
 }
@@ -74,10 +71,6 @@ as_filter <- function(settings, x) {
   }
   if (!is.list(settings)) {
     fail("filter: must be a list of arguments of filter_genes(), not ", class(settings)[1L])
-  }
-  settings <- settings[!vapply(settings, is.null, NA)]
-  if (identical(names(settings), "most_variable")) {
-    settings$fold <- 1
   }
   settings$reference <- as_columns(settings[["reference"]], x, "reference")
   settings

@@ -5,7 +5,7 @@
 #'
 #' @param rankings A named list of results of [rank_genes()] on the same genes, or of vectors of
 #'   relevance (not negative; larger is better). Genes in another order are matched by name.
-#' @param top List sizes. For `ranking_stability()`, by default a ladder from 5 to 1,000.
+#' @param top List sizes. By default 200 and 400, and for `ranking_stability()` a ladder from 5 to 1,000.
 #' @return `compare_rankings()`: a data frame of `first`, `second`, `top`, `overlap` (the percentage
 #'   of genes common to the two lists) and `l1` (the distance, 0 to 2, between the relevances scaled
 #'   to sum 1). `plot()` shows the overlaps at one size.
@@ -23,11 +23,8 @@
 #' plot(ranking_stability(rankings))
 #' head(aggregate_rankings(rankings))
 #' @export
-compare_rankings <- function(rankings, top = c(200, 400)) {
+compare_rankings <- function(rankings, top = NULL) {
   relevance <- as_relevance(rankings)
-  if (missing(top)) {
-    top <- unique(pmin(top, nrow(relevance)))
-  }
   pairs <- call_library("compare_rankings", relevance = relevance, top = top)
   pairs[1:2] <- lapply(pairs[1:2], function(column) colnames(relevance)[column])
   as_table(pairs, "markerstat_agreement")
@@ -37,12 +34,8 @@ compare_rankings <- function(rankings, top = c(200, 400)) {
 #' @export
 ranking_stability <- function(rankings, top = NULL) {
   relevance <- as_relevance(rankings)
-  if (is.null(top)) {
-    ladder <- c(5, 10, 20, 50, 100, 200, 500, 1000)
-    top <- if (nrow(relevance) > 5L) ladder[ladder < nrow(relevance)] else 1
-  }
   table <- call_library("ranking_stability", relevance = relevance, top = top)
-  table$spearman <- rep(table$spearman, length(top))
+  table$spearman <- rep(table$spearman, length(table$top))
   as_table(table, "markerstat_ranking_stability")
 }
 

@@ -6,7 +6,7 @@
 \alias{aggregate_rankings}
 \title{Compare and combine rankings}
 \usage{
-compare_rankings(rankings, top = c(200, 400))
+compare_rankings(rankings, top = NULL)
 
 ranking_stability(rankings, top = NULL)
 
@@ -16,7 +16,7 @@ aggregate_rankings(rankings)
 \item{rankings}{A named list of results of \code{\link[=rank_genes]{rank_genes()}} on the same genes, or of vectors of
 relevance (not negative; larger is better). Genes in another order are matched by name.}
 
-\item{top}{List sizes. For \code{ranking_stability()}, by default a ladder from 5 to 1,000.}
+\item{top}{List sizes. By default 200 and 400, and for \code{ranking_stability()} a ladder from 5 to 1,000.}
 }
 \value{
 \code{compare_rankings()}: a data frame of \code{first}, \code{second}, \code{top}, \code{overlap} (the percentage

@@ -6,7 +6,7 @@
 \usage{
 filter_genes(
   x,
-  fold = 2,
+  fold = NULL,
   min_samples = 1,
   reference = NULL,
   most_variable = NULL,
@@ -17,7 +17,7 @@ filter_genes(
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{fold}{The least change, up or down, as a ratio; 1 lets every gene pass.}
+\item{fold}{The least change, up or down, as a ratio; 1 lets every gene pass. By default 2.}
 
 \item{min_samples}{How many samples must show that change.}
 

@@ -56,7 +56,8 @@ Results do not depend on it.
 
 \section{Errors}{
 
-Errors have class \code{markerstat_error}, and name the argument, the position and the cause.
+Errors have class \code{markerstat_error}, and name the argument, the position and the cause. Their
+fields \code{argument} and \code{code}, such as \code{"missing_value"}, are for programs.
 }
 
 \author{

@@ -29,18 +29,14 @@ SEXP call_package(const char *function, SEXP argument) {
   return result;
 }
 
-static void __attribute__((noreturn)) raise_error(const char *message) {
-  call_package("fail", PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8))));
-  Rf_error("%s", message);
-}
-
 void fail(const char *format, ...) {
   char message[1024];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  raise_error(message);
+  call_package("fail", PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8))));
+  Rf_error("%s", message);
 }
 
 // A call in flight.
@@ -96,7 +92,14 @@ static SEXP run(void *data) {
   mstat_status status = job->analysis->call(job->context, job->arguments);
   if (job->jumped) R_ContinueUnwind(job->held_jump);
   if (job->progress_shown) call_package("show_progress", R_NilValue);
-  if (status != MSTAT_STATUS_OK) raise_error(mstat_context_error(job->context));
+  if (status != MSTAT_STATUS_OK) {
+    const char *parts[] = {mstat_context_error(job->context),
+                           choices_of_mstat_error_code[mstat_context_error_code(job->context)],
+                           mstat_context_error_argument(job->context)};
+    SEXP error = PROTECT(Rf_allocVector(STRSXP, 3));
+    for (int i = 0; i < 3; i++) SET_STRING_ELT(error, i, Rf_mkCharCE(parts[i], CE_UTF8));
+    call_package("raise", error);
+  }
   return job->result ? to_r(job->analysis->result, job->result) : R_NilValue;
 }
 

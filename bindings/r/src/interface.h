@@ -178,112 +178,277 @@ static mstat_status call_cut_tree(mstat_context *ctx, void **a) {
   return mstat_cut_tree(ctx, *(const mstat_tree **)a[0], *(const mstat_cut_options **)a[1], a[2]);
 }
 
-static const field fields_of_mstat_survival[] = {
-  {"time", &type_mstat_doubles, offsetof(mstat_survival, time)},
-  {"event", &type_mstat_ints, offsetof(mstat_survival, event)},
-  {"entry", &type_mstat_doubles, offsetof(mstat_survival, entry)},
-  {"strata", &type_mstat_ints, offsetof(mstat_survival, strata)},
-  {"samples", &type_mstat_names, offsetof(mstat_survival, samples)},
+static const char *const choices_of_mstat_graph_method[] = {"hcs", "greedy", "cast", NULL};
+static const type type_mstat_graph_method = {.size = sizeof(mstat_graph_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_graph_method};
+
+static const char *const choices_of_mstat_similarity[] = {"pearson", "inner", "jaccard", NULL};
+static const type type_mstat_similarity = {.size = sizeof(mstat_similarity), .kind = KIND_CHOICE, .choices = choices_of_mstat_similarity};
+
+static const field fields_of_mstat_graph_options[] = {
+  {"method", &type_mstat_graph_method, offsetof(mstat_graph_options, method)},
+  {"similarity", &type_mstat_similarity, offsetof(mstat_graph_options, similarity)},
+  {"items", &type_mstat_items, offsetof(mstat_graph_options, items)},
+  {"refine", &type_mstat_flag, offsetof(mstat_graph_options, refine)},
+  {"threshold", &type_f64, offsetof(mstat_graph_options, threshold)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_survival;
-static const type type_mstat_survival = {.size = sizeof(mstat_survival), .kind = KIND_STRUCT, .fields = fields_of_mstat_survival, .names = &names_of_mstat_survival};
+static struct SEXPREC *names_of_mstat_graph_options;
+static void init_mstat_graph_options(void *value) { mstat_graph_options_init(value, sizeof(mstat_graph_options)); }
+static const type type_mstat_graph_options = {.size = sizeof(mstat_graph_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_graph_options, .names = &names_of_mstat_graph_options, .init = init_mstat_graph_options};
+static const type pointer_to_mstat_graph_options = {.size = sizeof(const mstat_graph_options *), .kind = KIND_POINTER, .target = &type_mstat_graph_options};
 
-static const char *const choices_of_mstat_ties[] = {"efron", "breslow", NULL};
-static const type type_mstat_ties = {.size = sizeof(mstat_ties), .kind = KIND_CHOICE, .choices = choices_of_mstat_ties};
-
-static const field fields_of_mstat_cox_options[] = {
-  {"ties", &type_mstat_ties, offsetof(mstat_cox_options, ties)},
-  {"conf_level", &type_f64, offsetof(mstat_cox_options, conf_level)},
+static const field fields_of_mstat_similarity_graph_result[] = {
+  {"from", &type_mstat_indices, offsetof(mstat_similarity_graph_result, from)},
+  {"to", &type_mstat_indices, offsetof(mstat_similarity_graph_result, to)},
+  {"threshold", &type_f64, offsetof(mstat_similarity_graph_result, threshold)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_cox_options;
-static void init_mstat_cox_options(void *value) { mstat_cox_options_init(value, sizeof(mstat_cox_options)); }
-static const type type_mstat_cox_options = {.size = sizeof(mstat_cox_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_cox_options, .names = &names_of_mstat_cox_options, .init = init_mstat_cox_options};
-static const type pointer_to_mstat_cox_options = {.size = sizeof(const mstat_cox_options *), .kind = KIND_POINTER, .target = &type_mstat_cox_options};
+static struct SEXPREC *names_of_mstat_similarity_graph_result;
+static const type type_mstat_similarity_graph_result = {.size = sizeof(mstat_similarity_graph_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_similarity_graph_result, .names = &names_of_mstat_similarity_graph_result};
 
-static const char *const choices_of_mstat_term_status[] = {"ok", "infinite_ratio", "collinear", "not_converged", NULL};
-static const type type_mstat_term_status = {.size = sizeof(mstat_term_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_term_status};
-static const type type_mstat_term_statuses = {.size = sizeof(mstat_term_statuses), .kind = KIND_VIEW, .target = &type_mstat_term_status};
-
-static const field fields_of_mstat_coefficients[] = {
-  {"estimate", &type_mstat_doubles, offsetof(mstat_coefficients, estimate)},
-  {"std_error", &type_mstat_doubles, offsetof(mstat_coefficients, std_error)},
-  {"hazard_ratio", &type_mstat_doubles, offsetof(mstat_coefficients, hazard_ratio)},
-  {"lower", &type_mstat_doubles, offsetof(mstat_coefficients, lower)},
-  {"upper", &type_mstat_doubles, offsetof(mstat_coefficients, upper)},
-  {"p_value", &type_mstat_doubles, offsetof(mstat_coefficients, p_value)},
-  {"log_p", &type_mstat_doubles, offsetof(mstat_coefficients, log_p)},
-  {"status", &type_mstat_term_statuses, offsetof(mstat_coefficients, status)},
-  {"ph_statistic", &type_mstat_doubles, offsetof(mstat_coefficients, ph_statistic)},
-  {"ph_p_value", &type_mstat_doubles, offsetof(mstat_coefficients, ph_p_value)},
+static const field parameters_of_similarity_graph[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_graph_options, 0},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_coefficients;
-static const type type_mstat_coefficients = {.size = sizeof(mstat_coefficients), .kind = KIND_STRUCT, .fields = fields_of_mstat_coefficients, .names = &names_of_mstat_coefficients};
-static const type pointer_to_mstat_coefficients = {.size = sizeof(const mstat_coefficients *), .kind = KIND_POINTER, .target = &type_mstat_coefficients};
-
-static const field fields_of_mstat_chi_square[] = {
-  {"statistic", &type_f64, offsetof(mstat_chi_square, statistic)},
-  {"df", &type_usize, offsetof(mstat_chi_square, df)},
-  {"p_value", &type_f64, offsetof(mstat_chi_square, p_value)},
-  {"log_p", &type_f64, offsetof(mstat_chi_square, log_p)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_chi_square;
-static const type type_mstat_chi_square = {.size = sizeof(mstat_chi_square), .kind = KIND_STRUCT, .fields = fields_of_mstat_chi_square, .names = &names_of_mstat_chi_square};
-static const type pointer_to_mstat_chi_square = {.size = sizeof(const mstat_chi_square *), .kind = KIND_POINTER, .target = &type_mstat_chi_square};
-
-static const field fields_of_mstat_concordance_result[] = {
-  {"estimate", &type_f64, offsetof(mstat_concordance_result, estimate)},
-  {"std_error", &type_f64, offsetof(mstat_concordance_result, std_error)},
-  {"concordant", &type_f64, offsetof(mstat_concordance_result, concordant)},
-  {"discordant", &type_f64, offsetof(mstat_concordance_result, discordant)},
-  {"tied", &type_f64, offsetof(mstat_concordance_result, tied)},
-  {"n_dropped", &type_usize, offsetof(mstat_concordance_result, n_dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_concordance_result;
-static const type type_mstat_concordance_result = {.size = sizeof(mstat_concordance_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_concordance_result, .names = &names_of_mstat_concordance_result};
-static const type pointer_to_mstat_concordance_result = {.size = sizeof(const mstat_concordance_result *), .kind = KIND_POINTER, .target = &type_mstat_concordance_result};
-
-static const field fields_of_mstat_cox_result[] = {
-  {"coefficients", &pointer_to_mstat_coefficients, offsetof(mstat_cox_result, coefficients)},
-  {"covariance", &type_mstat_doubles, offsetof(mstat_cox_result, covariance)},
-  {"loglik", &type_mstat_doubles, offsetof(mstat_cox_result, loglik)},
-  {"likelihood_ratio", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, likelihood_ratio)},
-  {"wald", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, wald)},
-  {"score", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, score)},
-  {"proportional_hazards", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, proportional_hazards)},
-  {"concordance", &pointer_to_mstat_concordance_result, offsetof(mstat_cox_result, concordance)},
-  {"risk", &type_mstat_doubles, offsetof(mstat_cox_result, risk)},
-  {"n", &type_usize, offsetof(mstat_cox_result, n)},
-  {"events", &type_usize, offsetof(mstat_cox_result, events)},
-  {"n_dropped", &type_usize, offsetof(mstat_cox_result, n_dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_cox_result;
-static const type type_mstat_cox_result = {.size = sizeof(mstat_cox_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_cox_result, .names = &names_of_mstat_cox_result};
-
-static const field parameters_of_cox_fit[] = {
-  {"survival", &type_mstat_survival, 0},
-  {"covariates", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_cox_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_cox_fit(mstat_context *ctx, void **a) {
-  return mstat_cox_fit(ctx, *(mstat_survival *)a[0], *(mstat_matrix *)a[1], *(const mstat_cox_options **)a[2], a[3]);
+static mstat_status call_similarity_graph(mstat_context *ctx, void **a) {
+  return mstat_similarity_graph(ctx, *(mstat_matrix *)a[0], *(const mstat_graph_options **)a[1], a[2]);
 }
 
-static const field parameters_of_concordance_index[] = {
-  {"survival", &type_mstat_survival, 0},
-  {"risk", &type_mstat_doubles, 0},
+static const field fields_of_mstat_graph_clusters[] = {
+  {"cluster", &type_mstat_ints, offsetof(mstat_graph_clusters, cluster)},
+  {"threshold", &type_f64, offsetof(mstat_graph_clusters, threshold)},
   {NULL, NULL, 0}
 };
-static mstat_status call_concordance_index(mstat_context *ctx, void **a) {
-  return mstat_concordance_index(ctx, *(mstat_survival *)a[0], *(mstat_doubles *)a[1], a[2]);
+static struct SEXPREC *names_of_mstat_graph_clusters;
+static const type type_mstat_graph_clusters = {.size = sizeof(mstat_graph_clusters), .kind = KIND_STRUCT, .fields = fields_of_mstat_graph_clusters, .names = &names_of_mstat_graph_clusters};
+
+static const field parameters_of_cluster_graph[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_graph_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cluster_graph(mstat_context *ctx, void **a) {
+  return mstat_cluster_graph(ctx, *(mstat_matrix *)a[0], *(const mstat_graph_options **)a[1], a[2]);
 }
+
+static const field fields_of_mstat_hcs_options[] = {
+  {"refine", &type_mstat_flag, offsetof(mstat_hcs_options, refine)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_hcs_options;
+static void init_mstat_hcs_options(void *value) { mstat_hcs_options_init(value, sizeof(mstat_hcs_options)); }
+static const type type_mstat_hcs_options = {.size = sizeof(mstat_hcs_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_hcs_options, .names = &names_of_mstat_hcs_options, .init = init_mstat_hcs_options};
+static const type pointer_to_mstat_hcs_options = {.size = sizeof(const mstat_hcs_options *), .kind = KIND_POINTER, .target = &type_mstat_hcs_options};
+
+static const field parameters_of_highly_connected[] = {
+  {"adjacency", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_hcs_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_highly_connected(mstat_context *ctx, void **a) {
+  return mstat_highly_connected(ctx, *(mstat_matrix *)a[0], *(const mstat_hcs_options **)a[1], a[2]);
+}
+
+static const field parameters_of_highly_connected_edges[] = {
+  {"vertices", &type_usize, 0},
+  {"from", &type_mstat_indices, 0},
+  {"to", &type_mstat_indices, 0},
+  {"options", &pointer_to_mstat_hcs_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_highly_connected_edges(mstat_context *ctx, void **a) {
+  return mstat_highly_connected_edges(ctx, *(size_t *)a[0], *(mstat_indices *)a[1], *(mstat_indices *)a[2], *(const mstat_hcs_options **)a[3], a[4]);
+}
+
+static const field fields_of_mstat_agreement[] = {
+  {"minkowski", &type_f64, offsetof(mstat_agreement, minkowski)},
+  {"jaccard", &type_f64, offsetof(mstat_agreement, jaccard)},
+  {"rand", &type_f64, offsetof(mstat_agreement, rand)},
+  {"adjusted_rand", &type_f64, offsetof(mstat_agreement, adjusted_rand)},
+  {"nmi", &type_f64, offsetof(mstat_agreement, nmi)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_agreement;
+static const type type_mstat_agreement = {.size = sizeof(mstat_agreement), .kind = KIND_STRUCT, .fields = fields_of_mstat_agreement, .names = &names_of_mstat_agreement};
+
+static const field parameters_of_compare_clusterings[] = {
+  {"truth", &type_mstat_ints, 0},
+  {"found", &type_mstat_ints, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_compare_clusterings(mstat_context *ctx, void **a) {
+  return mstat_compare_clusterings(ctx, *(mstat_ints *)a[0], *(mstat_ints *)a[1], a[2]);
+}
+
+static const field fields_of_mstat_quality[] = {
+  {"dunn", &type_f64, offsetof(mstat_quality, dunn)},
+  {"silhouette", &type_f64, offsetof(mstat_quality, silhouette)},
+  {"fom", &type_f64, offsetof(mstat_quality, fom)},
+  {"homogeneity", &type_f64, offsetof(mstat_quality, homogeneity)},
+  {"separation", &type_f64, offsetof(mstat_quality, separation)},
+  {"n_dropped", &type_usize, offsetof(mstat_quality, n_dropped)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_quality;
+static const type type_mstat_quality = {.size = sizeof(mstat_quality), .kind = KIND_STRUCT, .fields = fields_of_mstat_quality, .names = &names_of_mstat_quality};
+
+static const field parameters_of_cluster_quality[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"cluster", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_distance_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cluster_quality(mstat_context *ctx, void **a) {
+  return mstat_cluster_quality(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_distance_options **)a[2], a[3]);
+}
+static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
+
+static const field fields_of_mstat_counted[] = {
+  {"run", &type_usize, offsetof(mstat_counted, run)},
+  {"parts", &type_usize, offsetof(mstat_counted, parts)},
+  {"done", &type_mstat_indices, offsetof(mstat_counted, done)},
+  {"counts", &type_mstat_doubles, offsetof(mstat_counted, counts)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_counted;
+static void init_mstat_counted(void *value) { mstat_counted_init(value, sizeof(mstat_counted)); }
+static const type type_mstat_counted = {.size = sizeof(mstat_counted), .kind = KIND_STRUCT, .fields = fields_of_mstat_counted, .names = &names_of_mstat_counted, .init = init_mstat_counted};
+static const type pointer_to_mstat_counted = {.size = sizeof(const mstat_counted *), .kind = KIND_POINTER, .target = &type_mstat_counted};
+
+static const field fields_of_mstat_support_options[] = {
+  {"metric", &type_mstat_metric, offsetof(mstat_support_options, metric)},
+  {"linkage", &type_mstat_linkage, offsetof(mstat_support_options, linkage)},
+  {"items", &type_mstat_items, offsetof(mstat_support_options, items)},
+  {"replicates", &type_usize, offsetof(mstat_support_options, replicates)},
+  {"scales", &type_mstat_doubles, offsetof(mstat_support_options, scales)},
+  {"level", &type_f64, offsetof(mstat_support_options, level)},
+  {"seed", &type_u64, offsetof(mstat_support_options, seed)},
+  {"counted", &pointer_to_mstat_counted, offsetof(mstat_support_options, counted)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_support_options;
+static void init_mstat_support_options(void *value) { mstat_support_options_init(value, sizeof(mstat_support_options)); }
+static const type type_mstat_support_options = {.size = sizeof(mstat_support_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_support_options, .names = &names_of_mstat_support_options, .init = init_mstat_support_options};
+static const type pointer_to_mstat_support_options = {.size = sizeof(const mstat_support_options *), .kind = KIND_POINTER, .target = &type_mstat_support_options};
+
+static const char *const choices_of_mstat_support_status[] = {"ok", "saturated", "one_scale", "unavailable", NULL};
+static const type type_mstat_support_status = {.size = sizeof(mstat_support_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_support_status};
+static const type type_mstat_support_statuses = {.size = sizeof(mstat_support_statuses), .kind = KIND_VIEW, .target = &type_mstat_support_status};
+
+static const field fields_of_mstat_edges[] = {
+  {"au", &type_mstat_doubles, offsetof(mstat_edges, au)},
+  {"bp", &type_mstat_doubles, offsetof(mstat_edges, bp)},
+  {"status", &type_mstat_support_statuses, offsetof(mstat_edges, status)},
+  {"au_std_error", &type_mstat_doubles, offsetof(mstat_edges, au_std_error)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_edges;
+static const type type_mstat_edges = {.size = sizeof(mstat_edges), .kind = KIND_STRUCT, .fields = fields_of_mstat_edges, .names = &names_of_mstat_edges};
+static const type pointer_to_mstat_edges = {.size = sizeof(const mstat_edges *), .kind = KIND_POINTER, .target = &type_mstat_edges};
 static const type type_mstat_sizes = {.size = sizeof(mstat_sizes), .kind = KIND_VIEW, .target = &type_usize};
+
+static const field fields_of_mstat_support[] = {
+  {"tree", &pointer_to_mstat_tree, offsetof(mstat_support, tree)},
+  {"edges", &pointer_to_mstat_edges, offsetof(mstat_support, edges)},
+  {"counts", &type_mstat_sizes, offsetof(mstat_support, counts)},
+  {"valid", &type_mstat_sizes, offsetof(mstat_support, valid)},
+  {"scales", &type_mstat_doubles, offsetof(mstat_support, scales)},
+  {"supported", &type_mstat_indices, offsetof(mstat_support, supported)},
+  {"cluster", &type_mstat_ints, offsetof(mstat_support, cluster)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_support;
+static const type type_mstat_support = {.size = sizeof(mstat_support), .kind = KIND_STRUCT, .fields = fields_of_mstat_support, .names = &names_of_mstat_support};
+
+static const field parameters_of_cluster_support[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_support_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cluster_support(mstat_context *ctx, void **a) {
+  return mstat_cluster_support(ctx, *(mstat_matrix *)a[0], *(const mstat_support_options **)a[1], a[2]);
+}
+
+static const field parameters_of_fit_support[] = {
+  {"counts", &type_mstat_sizes, 0},
+  {"valid", &type_mstat_sizes, 0},
+  {"scales", &type_mstat_doubles, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_fit_support(mstat_context *ctx, void **a) {
+  return mstat_fit_support(ctx, *(mstat_sizes *)a[0], *(mstat_sizes *)a[1], *(mstat_doubles *)a[2], a[3]);
+}
+
+static const field fields_of_mstat_consensus_options[] = {
+  {"k", &type_mstat_sizes, offsetof(mstat_consensus_options, k)},
+  {"resamples", &type_usize, offsetof(mstat_consensus_options, resamples)},
+  {"fraction", &type_f64, offsetof(mstat_consensus_options, fraction)},
+  {"references", &type_usize, offsetof(mstat_consensus_options, references)},
+  {"metric", &type_mstat_metric, offsetof(mstat_consensus_options, metric)},
+  {"linkage", &type_mstat_linkage, offsetof(mstat_consensus_options, linkage)},
+  {"items", &type_mstat_items, offsetof(mstat_consensus_options, items)},
+  {"seed", &type_u64, offsetof(mstat_consensus_options, seed)},
+  {"counted", &pointer_to_mstat_counted, offsetof(mstat_consensus_options, counted)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_consensus_options;
+static void init_mstat_consensus_options(void *value) { mstat_consensus_options_init(value, sizeof(mstat_consensus_options)); }
+static const type type_mstat_consensus_options = {.size = sizeof(mstat_consensus_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus_options, .names = &names_of_mstat_consensus_options, .init = init_mstat_consensus_options};
+static const type pointer_to_mstat_consensus_options = {.size = sizeof(const mstat_consensus_options *), .kind = KIND_POINTER, .target = &type_mstat_consensus_options};
+
+static const field fields_of_mstat_consensus_scores[] = {
+  {"k", &type_mstat_sizes, offsetof(mstat_consensus_scores, k)},
+  {"pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, pac)},
+  {"reference_pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, reference_pac)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_consensus_scores, p_value)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_consensus_scores;
+static const type type_mstat_consensus_scores = {.size = sizeof(mstat_consensus_scores), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus_scores, .names = &names_of_mstat_consensus_scores};
+static const type pointer_to_mstat_consensus_scores = {.size = sizeof(const mstat_consensus_scores *), .kind = KIND_POINTER, .target = &type_mstat_consensus_scores};
+
+static const field fields_of_mstat_consensus[] = {
+  {"k", &type_usize, offsetof(mstat_consensus, k)},
+  {"cluster", &type_mstat_ints, offsetof(mstat_consensus, cluster)},
+  {"consensus", &type_mstat_doubles, offsetof(mstat_consensus, consensus)},
+  {"scores", &pointer_to_mstat_consensus_scores, offsetof(mstat_consensus, scores)},
+  {"values", &type_mstat_values, offsetof(mstat_consensus, values)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_consensus;
+static const type type_mstat_consensus = {.size = sizeof(mstat_consensus), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus, .names = &names_of_mstat_consensus};
+
+static const field parameters_of_consensus_clusters[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_consensus_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_consensus_clusters(mstat_context *ctx, void **a) {
+  return mstat_consensus_clusters(ctx, *(mstat_matrix *)a[0], *(const mstat_consensus_options **)a[1], a[2]);
+}
+
+static const field parameters_of_cluster_support_part[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"part", &type_mstat_index, 0},
+  {"parts", &type_usize, 0},
+  {"options", &pointer_to_mstat_support_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cluster_support_part(mstat_context *ctx, void **a) {
+  return mstat_cluster_support_part(ctx, *(mstat_matrix *)a[0], *(mstat_index *)a[1], *(size_t *)a[2], *(const mstat_support_options **)a[3], a[4]);
+}
+
+static const field parameters_of_consensus_clusters_part[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"part", &type_mstat_index, 0},
+  {"parts", &type_usize, 0},
+  {"options", &pointer_to_mstat_consensus_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_consensus_clusters_part(mstat_context *ctx, void **a) {
+  return mstat_consensus_clusters_part(ctx, *(mstat_matrix *)a[0], *(mstat_index *)a[1], *(size_t *)a[2], *(const mstat_consensus_options **)a[3], a[4]);
+}
 
 static const field fields_of_mstat_name_sets[] = {
   {"members", &type_mstat_names, offsetof(mstat_name_sets, members)},
@@ -296,7 +461,6 @@ static const type type_mstat_name_sets = {.size = sizeof(mstat_name_sets), .kind
 
 static const char *const choices_of_mstat_adjustment[] = {"bh", "holm", "by", "storey", NULL};
 static const type type_mstat_adjustment = {.size = sizeof(mstat_adjustment), .kind = KIND_CHOICE, .choices = choices_of_mstat_adjustment};
-static const type type_u64 = {.size = sizeof(uint64_t), .kind = KIND_SEED};
 
 static const field fields_of_mstat_enrich_options[] = {
   {"adjust", &type_mstat_adjustment, offsetof(mstat_enrich_options, adjust)},
@@ -385,206 +549,13 @@ static mstat_status call_score_sets(mstat_context *ctx, void **a) {
   return mstat_score_sets(ctx, *(mstat_matrix *)a[0], *(mstat_name_sets *)a[1], *(const mstat_score_options **)a[2], a[3]);
 }
 
-static const field fields_of_mstat_profile_options[] = {
-  {"signatures", &type_usize, offsetof(mstat_profile_options, signatures)},
-  {"active", &type_usize, offsetof(mstat_profile_options, active)},
-  {"mandatory", &type_usize, offsetof(mstat_profile_options, mandatory)},
-  {"over", &type_usize, offsetof(mstat_profile_options, over)},
-  {"under", &type_usize, offsetof(mstat_profile_options, under)},
-  {"min_size", &type_usize, offsetof(mstat_profile_options, min_size)},
-  {"max_size", &type_usize, offsetof(mstat_profile_options, max_size)},
-  {"fraction", &type_f64, offsetof(mstat_profile_options, fraction)},
-  {"min_threshold", &type_f64, offsetof(mstat_profile_options, min_threshold)},
-  {"max_threshold", &type_f64, offsetof(mstat_profile_options, max_threshold)},
+static const field parameters_of_merge_parts[] = {
+  {"first", &pointer_to_mstat_counted, 0},
+  {"second", &pointer_to_mstat_counted, 0},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_profile_options;
-static void init_mstat_profile_options(void *value) { mstat_profile_options_init(value, sizeof(mstat_profile_options)); }
-static const type type_mstat_profile_options = {.size = sizeof(mstat_profile_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_profile_options, .names = &names_of_mstat_profile_options, .init = init_mstat_profile_options};
-static const type pointer_to_mstat_profile_options = {.size = sizeof(const mstat_profile_options *), .kind = KIND_POINTER, .target = &type_mstat_profile_options};
-
-static const field fields_of_mstat_design_options[] = {
-  {"first", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, first)},
-  {"second", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, second)},
-  {"shared", &type_usize, offsetof(mstat_design_options, shared)},
-  {"excess", &type_f64, offsetof(mstat_design_options, excess)},
-  {"samples", &type_mstat_sizes, offsetof(mstat_design_options, samples)},
-  {"seed", &type_u64, offsetof(mstat_design_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_design_options;
-static void init_mstat_design_options(void *value) { mstat_design_options_init(value, sizeof(mstat_design_options)); }
-static const type type_mstat_design_options = {.size = sizeof(mstat_design_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_design_options, .names = &names_of_mstat_design_options, .init = init_mstat_design_options};
-static const type pointer_to_mstat_design_options = {.size = sizeof(const mstat_design_options *), .kind = KIND_POINTER, .target = &type_mstat_design_options};
-
-static const char *const choices_of_mstat_role[] = {"absent", "optional", "mandatory", NULL};
-static const type type_mstat_role = {.size = sizeof(mstat_role), .kind = KIND_CHOICE, .choices = choices_of_mstat_role};
-static const type type_mstat_roles = {.size = sizeof(mstat_roles), .kind = KIND_VIEW, .target = &type_mstat_role};
-
-static const field fields_of_mstat_expression_model[] = {
-  {"genes", &type_usize, offsetof(mstat_expression_model, genes)},
-  {"samples", &type_mstat_sizes, offsetof(mstat_expression_model, samples)},
-  {"classes", &type_mstat_ints, offsetof(mstat_expression_model, classes)},
-  {"curves", &type_mstat_doubles, offsetof(mstat_expression_model, curves)},
-  {"second_curves", &type_mstat_doubles, offsetof(mstat_expression_model, second_curves)},
-  {"reach", &type_f64, offsetof(mstat_expression_model, reach)},
-  {"loadings", &type_mstat_doubles, offsetof(mstat_expression_model, loadings)},
-  {"noise", &type_mstat_doubles, offsetof(mstat_expression_model, noise)},
-  {"spreads", &type_mstat_doubles, offsetof(mstat_expression_model, spreads)},
-  {"relevant", &type_mstat_indices, offsetof(mstat_expression_model, relevant)},
-  {"signature", &type_mstat_indices, offsetof(mstat_expression_model, signature)},
-  {"direction", &type_mstat_ints, offsetof(mstat_expression_model, direction)},
-  {"threshold", &type_mstat_doubles, offsetof(mstat_expression_model, threshold)},
-  {"least_modulated", &type_mstat_sizes, offsetof(mstat_expression_model, least_modulated)},
-  {"first_profile", &type_mstat_roles, offsetof(mstat_expression_model, first_profile)},
-  {"second_profile", &type_mstat_roles, offsetof(mstat_expression_model, second_profile)},
-  {"least_active", &type_mstat_sizes, offsetof(mstat_expression_model, least_active)},
-  {"excess", &type_f64, offsetof(mstat_expression_model, excess)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_expression_model;
-static void init_mstat_expression_model(void *value) { mstat_expression_model_init(value, sizeof(mstat_expression_model)); }
-static const type type_mstat_expression_model = {.size = sizeof(mstat_expression_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_model, .names = &names_of_mstat_expression_model, .init = init_mstat_expression_model};
-
-static const field parameters_of_simulate_profiles[] = {
-  {"genes", &type_usize, 0},
-  {"options", &pointer_to_mstat_design_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_simulate_profiles(mstat_context *ctx, void **a) {
-  return mstat_simulate_profiles(ctx, *(size_t *)a[0], *(const mstat_design_options **)a[1], a[2]);
-}
-static const type pointer_to_mstat_expression_model = {.size = sizeof(const mstat_expression_model *), .kind = KIND_POINTER, .target = &type_mstat_expression_model};
-
-static const field fields_of_mstat_expression_options[] = {
-  {"samples", &type_mstat_sizes, offsetof(mstat_expression_options, samples)},
-  {"label_noise", &type_f64, offsetof(mstat_expression_options, label_noise)},
-  {"seed", &type_u64, offsetof(mstat_expression_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_expression_options;
-static void init_mstat_expression_options(void *value) { mstat_expression_options_init(value, sizeof(mstat_expression_options)); }
-static const type type_mstat_expression_options = {.size = sizeof(mstat_expression_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_options, .names = &names_of_mstat_expression_options, .init = init_mstat_expression_options};
-static const type pointer_to_mstat_expression_options = {.size = sizeof(const mstat_expression_options *), .kind = KIND_POINTER, .target = &type_mstat_expression_options};
-
-static const field fields_of_mstat_expression_samples[] = {
-  {"label", &type_mstat_ints, offsetof(mstat_expression_samples, label)},
-  {"true_label", &type_mstat_ints, offsetof(mstat_expression_samples, true_label)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_expression_samples;
-static const type type_mstat_expression_samples = {.size = sizeof(mstat_expression_samples), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_samples, .names = &names_of_mstat_expression_samples};
-
-static const field parameters_of_simulate_expression[] = {
-  {"model", &pointer_to_mstat_expression_model, 0},
-  {"x", &type_mstat_buffer, 0},
-  {"options", &pointer_to_mstat_expression_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_simulate_expression(mstat_context *ctx, void **a) {
-  return mstat_simulate_expression(ctx, *(const mstat_expression_model **)a[0], *(mstat_buffer *)a[1], *(const mstat_expression_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_evaluation[] = {
-  {"label", &type_mstat_ints, offsetof(mstat_evaluation, label)},
-  {"first", &type_mstat_ints, offsetof(mstat_evaluation, first)},
-  {"second", &type_mstat_ints, offsetof(mstat_evaluation, second)},
-  {"active", &type_mstat_ints, offsetof(mstat_evaluation, active)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_evaluation;
-static const type type_mstat_evaluation = {.size = sizeof(mstat_evaluation), .kind = KIND_STRUCT, .fields = fields_of_mstat_evaluation, .names = &names_of_mstat_evaluation};
-
-static const field parameters_of_evaluate_profiles[] = {
-  {"model", &pointer_to_mstat_expression_model, 0},
-  {"x", &type_mstat_matrix, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_evaluate_profiles(mstat_context *ctx, void **a) {
-  return mstat_evaluate_profiles(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], a[2]);
-}
-
-static const char *const choices_of_mstat_graph_method[] = {"hcs", "greedy", "cast", NULL};
-static const type type_mstat_graph_method = {.size = sizeof(mstat_graph_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_graph_method};
-
-static const char *const choices_of_mstat_similarity[] = {"pearson", "inner", "jaccard", NULL};
-static const type type_mstat_similarity = {.size = sizeof(mstat_similarity), .kind = KIND_CHOICE, .choices = choices_of_mstat_similarity};
-
-static const field fields_of_mstat_graph_options[] = {
-  {"method", &type_mstat_graph_method, offsetof(mstat_graph_options, method)},
-  {"similarity", &type_mstat_similarity, offsetof(mstat_graph_options, similarity)},
-  {"items", &type_mstat_items, offsetof(mstat_graph_options, items)},
-  {"refine", &type_mstat_flag, offsetof(mstat_graph_options, refine)},
-  {"threshold", &type_f64, offsetof(mstat_graph_options, threshold)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_graph_options;
-static void init_mstat_graph_options(void *value) { mstat_graph_options_init(value, sizeof(mstat_graph_options)); }
-static const type type_mstat_graph_options = {.size = sizeof(mstat_graph_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_graph_options, .names = &names_of_mstat_graph_options, .init = init_mstat_graph_options};
-static const type pointer_to_mstat_graph_options = {.size = sizeof(const mstat_graph_options *), .kind = KIND_POINTER, .target = &type_mstat_graph_options};
-
-static const field fields_of_mstat_similarity_graph_result[] = {
-  {"from", &type_mstat_indices, offsetof(mstat_similarity_graph_result, from)},
-  {"to", &type_mstat_indices, offsetof(mstat_similarity_graph_result, to)},
-  {"threshold", &type_f64, offsetof(mstat_similarity_graph_result, threshold)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_similarity_graph_result;
-static const type type_mstat_similarity_graph_result = {.size = sizeof(mstat_similarity_graph_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_similarity_graph_result, .names = &names_of_mstat_similarity_graph_result};
-
-static const field parameters_of_similarity_graph[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_graph_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_similarity_graph(mstat_context *ctx, void **a) {
-  return mstat_similarity_graph(ctx, *(mstat_matrix *)a[0], *(const mstat_graph_options **)a[1], a[2]);
-}
-
-static const field fields_of_mstat_graph_clusters[] = {
-  {"cluster", &type_mstat_ints, offsetof(mstat_graph_clusters, cluster)},
-  {"threshold", &type_f64, offsetof(mstat_graph_clusters, threshold)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_graph_clusters;
-static const type type_mstat_graph_clusters = {.size = sizeof(mstat_graph_clusters), .kind = KIND_STRUCT, .fields = fields_of_mstat_graph_clusters, .names = &names_of_mstat_graph_clusters};
-
-static const field parameters_of_cluster_graph[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_graph_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_cluster_graph(mstat_context *ctx, void **a) {
-  return mstat_cluster_graph(ctx, *(mstat_matrix *)a[0], *(const mstat_graph_options **)a[1], a[2]);
-}
-
-static const field fields_of_mstat_hcs_options[] = {
-  {"refine", &type_mstat_flag, offsetof(mstat_hcs_options, refine)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_hcs_options;
-static void init_mstat_hcs_options(void *value) { mstat_hcs_options_init(value, sizeof(mstat_hcs_options)); }
-static const type type_mstat_hcs_options = {.size = sizeof(mstat_hcs_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_hcs_options, .names = &names_of_mstat_hcs_options, .init = init_mstat_hcs_options};
-static const type pointer_to_mstat_hcs_options = {.size = sizeof(const mstat_hcs_options *), .kind = KIND_POINTER, .target = &type_mstat_hcs_options};
-
-static const field parameters_of_highly_connected[] = {
-  {"adjacency", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_hcs_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_highly_connected(mstat_context *ctx, void **a) {
-  return mstat_highly_connected(ctx, *(mstat_matrix *)a[0], *(const mstat_hcs_options **)a[1], a[2]);
-}
-
-static const field parameters_of_highly_connected_edges[] = {
-  {"vertices", &type_usize, 0},
-  {"from", &type_mstat_indices, 0},
-  {"to", &type_mstat_indices, 0},
-  {"options", &pointer_to_mstat_hcs_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_highly_connected_edges(mstat_context *ctx, void **a) {
-  return mstat_highly_connected_edges(ctx, *(size_t *)a[0], *(mstat_indices *)a[1], *(mstat_indices *)a[2], *(const mstat_hcs_options **)a[3], a[4]);
+static mstat_status call_merge_parts(mstat_context *ctx, void **a) {
+  return mstat_merge_parts(ctx, *(const mstat_counted **)a[0], *(const mstat_counted **)a[1], a[2]);
 }
 
 static const field fields_of_mstat_standardized[] = {
@@ -747,6 +718,17 @@ static mstat_status call_match_names(mstat_context *ctx, void **a) {
   return mstat_match_names(ctx, *(mstat_name_sets *)a[0], *(const mstat_match_options **)a[1], a[2]);
 }
 
+static const field fields_of_mstat_survival[] = {
+  {"time", &type_mstat_doubles, offsetof(mstat_survival, time)},
+  {"event", &type_mstat_ints, offsetof(mstat_survival, event)},
+  {"entry", &type_mstat_doubles, offsetof(mstat_survival, entry)},
+  {"strata", &type_mstat_ints, offsetof(mstat_survival, strata)},
+  {"samples", &type_mstat_names, offsetof(mstat_survival, samples)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_survival;
+static const type type_mstat_survival = {.size = sizeof(mstat_survival), .kind = KIND_STRUCT, .fields = fields_of_mstat_survival, .names = &names_of_mstat_survival};
+
 static const field fields_of_mstat_outcome[] = {
   {"classes", &type_mstat_labels, offsetof(mstat_outcome, classes)},
   {"survival", &type_mstat_survival, offsetof(mstat_outcome, survival)},
@@ -781,6 +763,9 @@ static const type type_mstat_outcome = {.size = sizeof(mstat_outcome), .kind = K
 
 static const char *const choices_of_mstat_ranker[] = {"golub", "t", "welch", "f", "moderated", "cox", "logrank", "cutpoint", "sam", "wilcoxon", "gs1", "gs2", "mrmr", "svm_rfe", "svm_rfe_mr", "auto", NULL};
 static const type type_mstat_ranker = {.size = sizeof(mstat_ranker), .kind = KIND_CHOICE, .choices = choices_of_mstat_ranker};
+
+static const char *const choices_of_mstat_ties[] = {"efron", "breslow", NULL};
+static const type type_mstat_ties = {.size = sizeof(mstat_ties), .kind = KIND_CHOICE, .choices = choices_of_mstat_ties};
 
 static const char *const choices_of_mstat_combine[] = {"auto", "difference", "quotient", NULL};
 static const type type_mstat_combine = {.size = sizeof(mstat_combine), .kind = KIND_CHOICE, .choices = choices_of_mstat_combine};
@@ -871,18 +856,6 @@ static mstat_status call_adjust_p(mstat_context *ctx, void **a) {
   return mstat_adjust_p(ctx, *(mstat_doubles *)a[0], *(const mstat_adjust_options **)a[1], a[2]);
 }
 
-static const field fields_of_mstat_counted[] = {
-  {"run", &type_usize, offsetof(mstat_counted, run)},
-  {"parts", &type_usize, offsetof(mstat_counted, parts)},
-  {"done", &type_mstat_indices, offsetof(mstat_counted, done)},
-  {"counts", &type_mstat_doubles, offsetof(mstat_counted, counts)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_counted;
-static void init_mstat_counted(void *value) { mstat_counted_init(value, sizeof(mstat_counted)); }
-static const type type_mstat_counted = {.size = sizeof(mstat_counted), .kind = KIND_STRUCT, .fields = fields_of_mstat_counted, .names = &names_of_mstat_counted, .init = init_mstat_counted};
-static const type pointer_to_mstat_counted = {.size = sizeof(const mstat_counted *), .kind = KIND_POINTER, .target = &type_mstat_counted};
-
 static const field fields_of_mstat_permute_options[] = {
   {"method", &type_mstat_ranker, offsetof(mstat_permute_options, method)},
   {"permutations", &type_usize, offsetof(mstat_permute_options, permutations)},
@@ -922,191 +895,16 @@ static mstat_status call_permute_genes(mstat_context *ctx, void **a) {
   return mstat_permute_genes(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_permute_options **)a[2], a[3]);
 }
 
-static const field fields_of_mstat_ranking_agreement[] = {
-  {"first", &type_mstat_indices, offsetof(mstat_ranking_agreement, first)},
-  {"second", &type_mstat_indices, offsetof(mstat_ranking_agreement, second)},
-  {"top", &type_mstat_sizes, offsetof(mstat_ranking_agreement, top)},
-  {"overlap", &type_mstat_doubles, offsetof(mstat_ranking_agreement, overlap)},
-  {"l1", &type_mstat_doubles, offsetof(mstat_ranking_agreement, l1)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_ranking_agreement;
-static const type type_mstat_ranking_agreement = {.size = sizeof(mstat_ranking_agreement), .kind = KIND_STRUCT, .fields = fields_of_mstat_ranking_agreement, .names = &names_of_mstat_ranking_agreement};
-
-static const field parameters_of_compare_rankings[] = {
-  {"relevance", &type_mstat_matrix, 0},
-  {"top", &type_mstat_sizes, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_compare_rankings(mstat_context *ctx, void **a) {
-  return mstat_compare_rankings(ctx, *(mstat_matrix *)a[0], *(mstat_sizes *)a[1], a[2]);
-}
-
-static const field fields_of_mstat_ranking_stability_result[] = {
-  {"top", &type_mstat_sizes, offsetof(mstat_ranking_stability_result, top)},
-  {"nogueira", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, nogueira)},
-  {"lower", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, lower)},
-  {"upper", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, upper)},
-  {"canberra", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, canberra)},
-  {"spearman", &type_f64, offsetof(mstat_ranking_stability_result, spearman)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_ranking_stability_result;
-static const type type_mstat_ranking_stability_result = {.size = sizeof(mstat_ranking_stability_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_ranking_stability_result, .names = &names_of_mstat_ranking_stability_result};
-
-static const field parameters_of_ranking_stability[] = {
-  {"relevance", &type_mstat_matrix, 0},
-  {"top", &type_mstat_sizes, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_ranking_stability(mstat_context *ctx, void **a) {
-  return mstat_ranking_stability(ctx, *(mstat_matrix *)a[0], *(mstat_sizes *)a[1], a[2]);
-}
-
-static const field fields_of_mstat_aggregate_ranking[] = {
-  {"mean_rank", &type_mstat_doubles, offsetof(mstat_aggregate_ranking, mean_rank)},
-  {"rank", &type_mstat_sizes, offsetof(mstat_aggregate_ranking, rank)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_aggregate_ranking;
-static const type type_mstat_aggregate_ranking = {.size = sizeof(mstat_aggregate_ranking), .kind = KIND_STRUCT, .fields = fields_of_mstat_aggregate_ranking, .names = &names_of_mstat_aggregate_ranking};
-
-static const field parameters_of_aggregate_rankings[] = {
-  {"relevance", &type_mstat_matrix, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_aggregate_rankings(mstat_context *ctx, void **a) {
-  return mstat_aggregate_rankings(ctx, *(mstat_matrix *)a[0], a[1]);
-}
-
-static const field fields_of_mstat_like_options[] = {
-  {"seed", &type_u64, offsetof(mstat_like_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_like_options;
-static void init_mstat_like_options(void *value) { mstat_like_options_init(value, sizeof(mstat_like_options)); }
-static const type type_mstat_like_options = {.size = sizeof(mstat_like_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_like_options, .names = &names_of_mstat_like_options, .init = init_mstat_like_options};
-static const type pointer_to_mstat_like_options = {.size = sizeof(const mstat_like_options *), .kind = KIND_POINTER, .target = &type_mstat_like_options};
-
-static const field parameters_of_simulate_like[] = {
+static const field parameters_of_permute_genes_part[] = {
   {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_labels, 0},
-  {"options", &pointer_to_mstat_like_options, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"part", &type_mstat_index, 0},
+  {"parts", &type_usize, 0},
+  {"options", &pointer_to_mstat_permute_options, 0},
   {NULL, NULL, 0}
 };
-static mstat_status call_simulate_like(mstat_context *ctx, void **a) {
-  return mstat_simulate_like(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_like_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_fit_options[] = {
-  {"simulations", &type_usize, offsetof(mstat_fit_options, simulations)},
-  {"seed", &type_u64, offsetof(mstat_fit_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_fit_options;
-static void init_mstat_fit_options(void *value) { mstat_fit_options_init(value, sizeof(mstat_fit_options)); }
-static const type type_mstat_fit_options = {.size = sizeof(mstat_fit_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_options, .names = &names_of_mstat_fit_options, .init = init_mstat_fit_options};
-static const type pointer_to_mstat_fit_options = {.size = sizeof(const mstat_fit_options *), .kind = KIND_POINTER, .target = &type_mstat_fit_options};
-
-static const char *const choices_of_mstat_summary[] = {"values", "correlations", "t", NULL};
-static const type type_mstat_summary = {.size = sizeof(mstat_summary), .kind = KIND_CHOICE, .choices = choices_of_mstat_summary};
-static const type type_mstat_summaries = {.size = sizeof(mstat_summaries), .kind = KIND_VIEW, .target = &type_mstat_summary};
-
-static const field fields_of_mstat_fit_test[] = {
-  {"summary", &type_mstat_summaries, offsetof(mstat_fit_test, summary)},
-  {"distance", &type_mstat_doubles, offsetof(mstat_fit_test, distance)},
-  {"p_value", &type_mstat_doubles, offsetof(mstat_fit_test, p_value)},
-  {"at", &type_mstat_doubles, offsetof(mstat_fit_test, at)},
-  {"real", &type_mstat_doubles, offsetof(mstat_fit_test, real)},
-  {"lower", &type_mstat_doubles, offsetof(mstat_fit_test, lower)},
-  {"upper", &type_mstat_doubles, offsetof(mstat_fit_test, upper)},
-  {"dropped", &type_mstat_dropped, offsetof(mstat_fit_test, dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_fit_test;
-static const type type_mstat_fit_test = {.size = sizeof(mstat_fit_test), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_test, .names = &names_of_mstat_fit_test};
-
-static const field parameters_of_assess_fit[] = {
-  {"model", &pointer_to_mstat_expression_model, 0},
-  {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_labels, 0},
-  {"options", &pointer_to_mstat_fit_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_assess_fit(mstat_context *ctx, void **a) {
-  return mstat_assess_fit(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], *(mstat_labels *)a[2], *(const mstat_fit_options **)a[3], a[4]);
-}
-static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
-
-static const field fields_of_mstat_recovery_options[] = {
-  {"methods", &type_mstat_rankers, offsetof(mstat_recovery_options, methods)},
-  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_recovery_options, ranking)},
-  {"repeats", &type_usize, offsetof(mstat_recovery_options, repeats)},
-  {"samples", &type_mstat_sizes, offsetof(mstat_recovery_options, samples)},
-  {"label_noise", &type_f64, offsetof(mstat_recovery_options, label_noise)},
-  {"seed", &type_u64, offsetof(mstat_recovery_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_recovery_options;
-static void init_mstat_recovery_options(void *value) { mstat_recovery_options_init(value, sizeof(mstat_recovery_options)); }
-static const type type_mstat_recovery_options = {.size = sizeof(mstat_recovery_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery_options, .names = &names_of_mstat_recovery_options, .init = init_mstat_recovery_options};
-static const type pointer_to_mstat_recovery_options = {.size = sizeof(const mstat_recovery_options *), .kind = KIND_POINTER, .target = &type_mstat_recovery_options};
-
-static const field fields_of_mstat_recovery[] = {
-  {"methods", &type_mstat_rankers, offsetof(mstat_recovery, methods)},
-  {"recovery", &type_mstat_doubles, offsetof(mstat_recovery, recovery)},
-  {"mean", &type_mstat_doubles, offsetof(mstat_recovery, mean)},
-  {"wins", &type_mstat_sizes, offsetof(mstat_recovery, wins)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_recovery;
-static const type type_mstat_recovery = {.size = sizeof(mstat_recovery), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery, .names = &names_of_mstat_recovery};
-
-static const field parameters_of_assess_rankers[] = {
-  {"model", &pointer_to_mstat_expression_model, 0},
-  {"options", &pointer_to_mstat_recovery_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_assess_rankers(mstat_context *ctx, void **a) {
-  return mstat_assess_rankers(ctx, *(const mstat_expression_model **)a[0], *(const mstat_recovery_options **)a[1], a[2]);
-}
-
-static const field fields_of_mstat_realism_options[] = {
-  {"methods", &type_mstat_rankers, offsetof(mstat_realism_options, methods)},
-  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_realism_options, ranking)},
-  {"repeats", &type_usize, offsetof(mstat_realism_options, repeats)},
-  {"top", &type_mstat_sizes, offsetof(mstat_realism_options, top)},
-  {"seed", &type_u64, offsetof(mstat_realism_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_realism_options;
-static void init_mstat_realism_options(void *value) { mstat_realism_options_init(value, sizeof(mstat_realism_options)); }
-static const type type_mstat_realism_options = {.size = sizeof(mstat_realism_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism_options, .names = &names_of_mstat_realism_options, .init = init_mstat_realism_options};
-static const type pointer_to_mstat_realism_options = {.size = sizeof(const mstat_realism_options *), .kind = KIND_POINTER, .target = &type_mstat_realism_options};
-
-static const field fields_of_mstat_realism[] = {
-  {"first", &type_mstat_rankers, offsetof(mstat_realism, first)},
-  {"second", &type_mstat_rankers, offsetof(mstat_realism, second)},
-  {"repetition", &type_mstat_indices, offsetof(mstat_realism, repetition)},
-  {"top", &type_mstat_sizes, offsetof(mstat_realism, top)},
-  {"real", &type_mstat_doubles, offsetof(mstat_realism, real)},
-  {"synthetic", &type_mstat_doubles, offsetof(mstat_realism, synthetic)},
-  {"overlap_distance", &type_f64, offsetof(mstat_realism, overlap_distance)},
-  {"l1_distance", &type_f64, offsetof(mstat_realism, l1_distance)},
-  {"dropped", &type_mstat_dropped, offsetof(mstat_realism, dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_realism;
-static const type type_mstat_realism = {.size = sizeof(mstat_realism), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism, .names = &names_of_mstat_realism};
-
-static const field parameters_of_assess_realism[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_labels, 0},
-  {"options", &pointer_to_mstat_realism_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_assess_realism(mstat_context *ctx, void **a) {
-  return mstat_assess_realism(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_realism_options **)a[2], a[3]);
+static mstat_status call_permute_genes_part(mstat_context *ctx, void **a) {
+  return mstat_permute_genes_part(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(mstat_index *)a[2], *(size_t *)a[3], *(const mstat_permute_options **)a[4], a[5]);
 }
 
 static const field fields_of_mstat_truth_options[] = {
@@ -1218,6 +1016,125 @@ static mstat_status call_simulate_fingerprints(mstat_context *ctx, void **a) {
   return mstat_simulate_fingerprints(ctx, *(mstat_sizes *)a[0], *(size_t *)a[1], *(mstat_buffer *)a[2], *(const mstat_fingerprint_options **)a[3], a[4]);
 }
 
+static const field fields_of_mstat_profile_options[] = {
+  {"signatures", &type_usize, offsetof(mstat_profile_options, signatures)},
+  {"active", &type_usize, offsetof(mstat_profile_options, active)},
+  {"mandatory", &type_usize, offsetof(mstat_profile_options, mandatory)},
+  {"over", &type_usize, offsetof(mstat_profile_options, over)},
+  {"under", &type_usize, offsetof(mstat_profile_options, under)},
+  {"min_size", &type_usize, offsetof(mstat_profile_options, min_size)},
+  {"max_size", &type_usize, offsetof(mstat_profile_options, max_size)},
+  {"fraction", &type_f64, offsetof(mstat_profile_options, fraction)},
+  {"min_threshold", &type_f64, offsetof(mstat_profile_options, min_threshold)},
+  {"max_threshold", &type_f64, offsetof(mstat_profile_options, max_threshold)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_profile_options;
+static void init_mstat_profile_options(void *value) { mstat_profile_options_init(value, sizeof(mstat_profile_options)); }
+static const type type_mstat_profile_options = {.size = sizeof(mstat_profile_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_profile_options, .names = &names_of_mstat_profile_options, .init = init_mstat_profile_options};
+static const type pointer_to_mstat_profile_options = {.size = sizeof(const mstat_profile_options *), .kind = KIND_POINTER, .target = &type_mstat_profile_options};
+
+static const field fields_of_mstat_design_options[] = {
+  {"first", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, first)},
+  {"second", &pointer_to_mstat_profile_options, offsetof(mstat_design_options, second)},
+  {"shared", &type_usize, offsetof(mstat_design_options, shared)},
+  {"excess", &type_f64, offsetof(mstat_design_options, excess)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_design_options, samples)},
+  {"seed", &type_u64, offsetof(mstat_design_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_design_options;
+static void init_mstat_design_options(void *value) { mstat_design_options_init(value, sizeof(mstat_design_options)); }
+static const type type_mstat_design_options = {.size = sizeof(mstat_design_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_design_options, .names = &names_of_mstat_design_options, .init = init_mstat_design_options};
+static const type pointer_to_mstat_design_options = {.size = sizeof(const mstat_design_options *), .kind = KIND_POINTER, .target = &type_mstat_design_options};
+
+static const char *const choices_of_mstat_role[] = {"absent", "optional", "mandatory", NULL};
+static const type type_mstat_role = {.size = sizeof(mstat_role), .kind = KIND_CHOICE, .choices = choices_of_mstat_role};
+static const type type_mstat_roles = {.size = sizeof(mstat_roles), .kind = KIND_VIEW, .target = &type_mstat_role};
+
+static const field fields_of_mstat_expression_model[] = {
+  {"genes", &type_usize, offsetof(mstat_expression_model, genes)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_expression_model, samples)},
+  {"classes", &type_mstat_ints, offsetof(mstat_expression_model, classes)},
+  {"curves", &type_mstat_doubles, offsetof(mstat_expression_model, curves)},
+  {"second_curves", &type_mstat_doubles, offsetof(mstat_expression_model, second_curves)},
+  {"reach", &type_f64, offsetof(mstat_expression_model, reach)},
+  {"loadings", &type_mstat_doubles, offsetof(mstat_expression_model, loadings)},
+  {"noise", &type_mstat_doubles, offsetof(mstat_expression_model, noise)},
+  {"spreads", &type_mstat_doubles, offsetof(mstat_expression_model, spreads)},
+  {"relevant", &type_mstat_indices, offsetof(mstat_expression_model, relevant)},
+  {"signature", &type_mstat_indices, offsetof(mstat_expression_model, signature)},
+  {"direction", &type_mstat_ints, offsetof(mstat_expression_model, direction)},
+  {"threshold", &type_mstat_doubles, offsetof(mstat_expression_model, threshold)},
+  {"least_modulated", &type_mstat_sizes, offsetof(mstat_expression_model, least_modulated)},
+  {"first_profile", &type_mstat_roles, offsetof(mstat_expression_model, first_profile)},
+  {"second_profile", &type_mstat_roles, offsetof(mstat_expression_model, second_profile)},
+  {"least_active", &type_mstat_sizes, offsetof(mstat_expression_model, least_active)},
+  {"excess", &type_f64, offsetof(mstat_expression_model, excess)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_expression_model;
+static void init_mstat_expression_model(void *value) { mstat_expression_model_init(value, sizeof(mstat_expression_model)); }
+static const type type_mstat_expression_model = {.size = sizeof(mstat_expression_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_model, .names = &names_of_mstat_expression_model, .init = init_mstat_expression_model};
+
+static const field parameters_of_simulate_profiles[] = {
+  {"genes", &type_usize, 0},
+  {"options", &pointer_to_mstat_design_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_simulate_profiles(mstat_context *ctx, void **a) {
+  return mstat_simulate_profiles(ctx, *(size_t *)a[0], *(const mstat_design_options **)a[1], a[2]);
+}
+static const type pointer_to_mstat_expression_model = {.size = sizeof(const mstat_expression_model *), .kind = KIND_POINTER, .target = &type_mstat_expression_model};
+
+static const field fields_of_mstat_expression_options[] = {
+  {"samples", &type_mstat_sizes, offsetof(mstat_expression_options, samples)},
+  {"label_noise", &type_f64, offsetof(mstat_expression_options, label_noise)},
+  {"seed", &type_u64, offsetof(mstat_expression_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_expression_options;
+static void init_mstat_expression_options(void *value) { mstat_expression_options_init(value, sizeof(mstat_expression_options)); }
+static const type type_mstat_expression_options = {.size = sizeof(mstat_expression_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_options, .names = &names_of_mstat_expression_options, .init = init_mstat_expression_options};
+static const type pointer_to_mstat_expression_options = {.size = sizeof(const mstat_expression_options *), .kind = KIND_POINTER, .target = &type_mstat_expression_options};
+
+static const field fields_of_mstat_expression_samples[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_expression_samples, label)},
+  {"true_label", &type_mstat_ints, offsetof(mstat_expression_samples, true_label)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_expression_samples;
+static const type type_mstat_expression_samples = {.size = sizeof(mstat_expression_samples), .kind = KIND_STRUCT, .fields = fields_of_mstat_expression_samples, .names = &names_of_mstat_expression_samples};
+
+static const field parameters_of_simulate_expression[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"x", &type_mstat_buffer, 0},
+  {"options", &pointer_to_mstat_expression_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_simulate_expression(mstat_context *ctx, void **a) {
+  return mstat_simulate_expression(ctx, *(const mstat_expression_model **)a[0], *(mstat_buffer *)a[1], *(const mstat_expression_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_evaluation[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_evaluation, label)},
+  {"first", &type_mstat_ints, offsetof(mstat_evaluation, first)},
+  {"second", &type_mstat_ints, offsetof(mstat_evaluation, second)},
+  {"active", &type_mstat_ints, offsetof(mstat_evaluation, active)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_evaluation;
+static const type type_mstat_evaluation = {.size = sizeof(mstat_evaluation), .kind = KIND_STRUCT, .fields = fields_of_mstat_evaluation, .names = &names_of_mstat_evaluation};
+
+static const field parameters_of_evaluate_profiles[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"x", &type_mstat_matrix, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_evaluate_profiles(mstat_context *ctx, void **a) {
+  return mstat_evaluate_profiles(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], a[2]);
+}
+
 static const char *const choices_of_mstat_measure[] = {"nogueira", "kuncheva", "anhd", "jaccard", "dice", "overlap", NULL};
 static const type type_mstat_measure = {.size = sizeof(mstat_measure), .kind = KIND_CHOICE, .choices = choices_of_mstat_measure};
 
@@ -1249,6 +1166,63 @@ static const field parameters_of_stability[] = {
 };
 static mstat_status call_stability(mstat_context *ctx, void **a) {
   return mstat_stability(ctx, *(mstat_sets *)a[0], *(size_t *)a[1], *(const mstat_stability_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_ranking_agreement[] = {
+  {"first", &type_mstat_indices, offsetof(mstat_ranking_agreement, first)},
+  {"second", &type_mstat_indices, offsetof(mstat_ranking_agreement, second)},
+  {"top", &type_mstat_sizes, offsetof(mstat_ranking_agreement, top)},
+  {"overlap", &type_mstat_doubles, offsetof(mstat_ranking_agreement, overlap)},
+  {"l1", &type_mstat_doubles, offsetof(mstat_ranking_agreement, l1)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_ranking_agreement;
+static const type type_mstat_ranking_agreement = {.size = sizeof(mstat_ranking_agreement), .kind = KIND_STRUCT, .fields = fields_of_mstat_ranking_agreement, .names = &names_of_mstat_ranking_agreement};
+
+static const field parameters_of_compare_rankings[] = {
+  {"relevance", &type_mstat_matrix, 0},
+  {"top", &type_mstat_sizes, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_compare_rankings(mstat_context *ctx, void **a) {
+  return mstat_compare_rankings(ctx, *(mstat_matrix *)a[0], *(mstat_sizes *)a[1], a[2]);
+}
+
+static const field fields_of_mstat_ranking_stability_result[] = {
+  {"top", &type_mstat_sizes, offsetof(mstat_ranking_stability_result, top)},
+  {"nogueira", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, nogueira)},
+  {"lower", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, lower)},
+  {"upper", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, upper)},
+  {"canberra", &type_mstat_doubles, offsetof(mstat_ranking_stability_result, canberra)},
+  {"spearman", &type_f64, offsetof(mstat_ranking_stability_result, spearman)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_ranking_stability_result;
+static const type type_mstat_ranking_stability_result = {.size = sizeof(mstat_ranking_stability_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_ranking_stability_result, .names = &names_of_mstat_ranking_stability_result};
+
+static const field parameters_of_ranking_stability[] = {
+  {"relevance", &type_mstat_matrix, 0},
+  {"top", &type_mstat_sizes, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_ranking_stability(mstat_context *ctx, void **a) {
+  return mstat_ranking_stability(ctx, *(mstat_matrix *)a[0], *(mstat_sizes *)a[1], a[2]);
+}
+
+static const field fields_of_mstat_aggregate_ranking[] = {
+  {"mean_rank", &type_mstat_doubles, offsetof(mstat_aggregate_ranking, mean_rank)},
+  {"rank", &type_mstat_sizes, offsetof(mstat_aggregate_ranking, rank)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_aggregate_ranking;
+static const type type_mstat_aggregate_ranking = {.size = sizeof(mstat_aggregate_ranking), .kind = KIND_STRUCT, .fields = fields_of_mstat_aggregate_ranking, .names = &names_of_mstat_aggregate_ranking};
+
+static const field parameters_of_aggregate_rankings[] = {
+  {"relevance", &type_mstat_matrix, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_aggregate_rankings(mstat_context *ctx, void **a) {
+  return mstat_aggregate_rankings(ctx, *(mstat_matrix *)a[0], a[1]);
 }
 
 static const char *const choices_of_mstat_scheme[] = {"folds", "subsample", "bootstrap", NULL};
@@ -1487,286 +1461,134 @@ static mstat_status call_discover_subtypes(mstat_context *ctx, void **a) {
   return mstat_discover_subtypes(ctx, *(mstat_matrix *)a[0], *(mstat_survival *)a[1], *(const mstat_subtype_options **)a[2], a[3]);
 }
 
-static const char *const choices_of_mstat_conf_type[] = {"log", "log-log", "plain", NULL};
-static const type type_mstat_conf_type = {.size = sizeof(mstat_conf_type), .kind = KIND_CHOICE, .choices = choices_of_mstat_conf_type};
-
-static const field fields_of_mstat_kaplan_meier_options[] = {
-  {"conf_type", &type_mstat_conf_type, offsetof(mstat_kaplan_meier_options, conf_type)},
-  {"conf_level", &type_f64, offsetof(mstat_kaplan_meier_options, conf_level)},
-  {"quantiles", &type_mstat_doubles, offsetof(mstat_kaplan_meier_options, quantiles)},
-  {"times", &type_mstat_doubles, offsetof(mstat_kaplan_meier_options, times)},
-  {"horizon", &type_f64, offsetof(mstat_kaplan_meier_options, horizon)},
+static const field fields_of_mstat_like_options[] = {
+  {"seed", &type_u64, offsetof(mstat_like_options, seed)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_kaplan_meier_options;
-static void init_mstat_kaplan_meier_options(void *value) { mstat_kaplan_meier_options_init(value, sizeof(mstat_kaplan_meier_options)); }
-static const type type_mstat_kaplan_meier_options = {.size = sizeof(mstat_kaplan_meier_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_kaplan_meier_options, .names = &names_of_mstat_kaplan_meier_options, .init = init_mstat_kaplan_meier_options};
-static const type pointer_to_mstat_kaplan_meier_options = {.size = sizeof(const mstat_kaplan_meier_options *), .kind = KIND_POINTER, .target = &type_mstat_kaplan_meier_options};
+static struct SEXPREC *names_of_mstat_like_options;
+static void init_mstat_like_options(void *value) { mstat_like_options_init(value, sizeof(mstat_like_options)); }
+static const type type_mstat_like_options = {.size = sizeof(mstat_like_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_like_options, .names = &names_of_mstat_like_options, .init = init_mstat_like_options};
+static const type pointer_to_mstat_like_options = {.size = sizeof(const mstat_like_options *), .kind = KIND_POINTER, .target = &type_mstat_like_options};
 
-static const field parameters_of_kaplan_meier[] = {
-  {"survival", &type_mstat_survival, 0},
-  {"group", &type_mstat_ints, 0},
-  {"options", &pointer_to_mstat_kaplan_meier_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_kaplan_meier(mstat_context *ctx, void **a) {
-  return mstat_kaplan_meier(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_kaplan_meier_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_logrank_options[] = {
-  {"weights", &type_mstat_weights, offsetof(mstat_logrank_options, weights)},
-  {"p_method", &type_mstat_p_method, offsetof(mstat_logrank_options, p_method)},
-  {"rho", &type_f64, offsetof(mstat_logrank_options, rho)},
-  {"gamma", &type_f64, offsetof(mstat_logrank_options, gamma)},
-  {"permutations", &type_usize, offsetof(mstat_logrank_options, permutations)},
-  {"seed", &type_u64, offsetof(mstat_logrank_options, seed)},
-  {"trend", &type_mstat_flag, offsetof(mstat_logrank_options, trend)},
-  {"scores", &type_mstat_doubles, offsetof(mstat_logrank_options, scores)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_logrank_options;
-static void init_mstat_logrank_options(void *value) { mstat_logrank_options_init(value, sizeof(mstat_logrank_options)); }
-static const type type_mstat_logrank_options = {.size = sizeof(mstat_logrank_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_logrank_options, .names = &names_of_mstat_logrank_options, .init = init_mstat_logrank_options};
-static const type pointer_to_mstat_logrank_options = {.size = sizeof(const mstat_logrank_options *), .kind = KIND_POINTER, .target = &type_mstat_logrank_options};
-
-static const field parameters_of_logrank[] = {
-  {"survival", &type_mstat_survival, 0},
-  {"group", &type_mstat_ints, 0},
-  {"options", &pointer_to_mstat_logrank_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_logrank(mstat_context *ctx, void **a) {
-  return mstat_logrank(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_logrank_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_pairwise_options[] = {
-  {"test", &pointer_to_mstat_logrank_options, offsetof(mstat_pairwise_options, test)},
-  {"adjustment", &type_mstat_adjustment, offsetof(mstat_pairwise_options, adjustment)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_pairwise_options;
-static void init_mstat_pairwise_options(void *value) { mstat_pairwise_options_init(value, sizeof(mstat_pairwise_options)); }
-static const type type_mstat_pairwise_options = {.size = sizeof(mstat_pairwise_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_pairwise_options, .names = &names_of_mstat_pairwise_options, .init = init_mstat_pairwise_options};
-static const type pointer_to_mstat_pairwise_options = {.size = sizeof(const mstat_pairwise_options *), .kind = KIND_POINTER, .target = &type_mstat_pairwise_options};
-
-static const field fields_of_mstat_pairwise_result[] = {
-  {"first", &type_mstat_ints, offsetof(mstat_pairwise_result, first)},
-  {"second", &type_mstat_ints, offsetof(mstat_pairwise_result, second)},
-  {"statistic", &type_mstat_doubles, offsetof(mstat_pairwise_result, statistic)},
-  {"p_value", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_value)},
-  {"p_adjusted", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_adjusted)},
-  {"p_asymptotic", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_asymptotic)},
-  {"p_method", &type_mstat_p_methods, offsetof(mstat_pairwise_result, p_method)},
-  {"n_dropped", &type_usize, offsetof(mstat_pairwise_result, n_dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_pairwise_result;
-static const type type_mstat_pairwise_result = {.size = sizeof(mstat_pairwise_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_pairwise_result, .names = &names_of_mstat_pairwise_result};
-
-static const field parameters_of_pairwise_logrank[] = {
-  {"survival", &type_mstat_survival, 0},
-  {"group", &type_mstat_ints, 0},
-  {"options", &pointer_to_mstat_pairwise_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_pairwise_logrank(mstat_context *ctx, void **a) {
-  return mstat_pairwise_logrank(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_pairwise_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_agreement[] = {
-  {"minkowski", &type_f64, offsetof(mstat_agreement, minkowski)},
-  {"jaccard", &type_f64, offsetof(mstat_agreement, jaccard)},
-  {"rand", &type_f64, offsetof(mstat_agreement, rand)},
-  {"adjusted_rand", &type_f64, offsetof(mstat_agreement, adjusted_rand)},
-  {"nmi", &type_f64, offsetof(mstat_agreement, nmi)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_agreement;
-static const type type_mstat_agreement = {.size = sizeof(mstat_agreement), .kind = KIND_STRUCT, .fields = fields_of_mstat_agreement, .names = &names_of_mstat_agreement};
-
-static const field parameters_of_compare_clusterings[] = {
-  {"truth", &type_mstat_ints, 0},
-  {"found", &type_mstat_ints, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_compare_clusterings(mstat_context *ctx, void **a) {
-  return mstat_compare_clusterings(ctx, *(mstat_ints *)a[0], *(mstat_ints *)a[1], a[2]);
-}
-
-static const field fields_of_mstat_quality[] = {
-  {"dunn", &type_f64, offsetof(mstat_quality, dunn)},
-  {"silhouette", &type_f64, offsetof(mstat_quality, silhouette)},
-  {"fom", &type_f64, offsetof(mstat_quality, fom)},
-  {"homogeneity", &type_f64, offsetof(mstat_quality, homogeneity)},
-  {"separation", &type_f64, offsetof(mstat_quality, separation)},
-  {"n_dropped", &type_usize, offsetof(mstat_quality, n_dropped)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_quality;
-static const type type_mstat_quality = {.size = sizeof(mstat_quality), .kind = KIND_STRUCT, .fields = fields_of_mstat_quality, .names = &names_of_mstat_quality};
-
-static const field parameters_of_cluster_quality[] = {
+static const field parameters_of_simulate_like[] = {
   {"x", &type_mstat_matrix, 0},
-  {"cluster", &type_mstat_labels, 0},
-  {"options", &pointer_to_mstat_distance_options, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_like_options, 0},
   {NULL, NULL, 0}
 };
-static mstat_status call_cluster_quality(mstat_context *ctx, void **a) {
-  return mstat_cluster_quality(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_distance_options **)a[2], a[3]);
+static mstat_status call_simulate_like(mstat_context *ctx, void **a) {
+  return mstat_simulate_like(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_like_options **)a[2], a[3]);
 }
 
-static const field fields_of_mstat_support_options[] = {
-  {"metric", &type_mstat_metric, offsetof(mstat_support_options, metric)},
-  {"linkage", &type_mstat_linkage, offsetof(mstat_support_options, linkage)},
-  {"items", &type_mstat_items, offsetof(mstat_support_options, items)},
-  {"replicates", &type_usize, offsetof(mstat_support_options, replicates)},
-  {"scales", &type_mstat_doubles, offsetof(mstat_support_options, scales)},
-  {"level", &type_f64, offsetof(mstat_support_options, level)},
-  {"seed", &type_u64, offsetof(mstat_support_options, seed)},
-  {"counted", &pointer_to_mstat_counted, offsetof(mstat_support_options, counted)},
+static const field fields_of_mstat_fit_options[] = {
+  {"simulations", &type_usize, offsetof(mstat_fit_options, simulations)},
+  {"seed", &type_u64, offsetof(mstat_fit_options, seed)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_support_options;
-static void init_mstat_support_options(void *value) { mstat_support_options_init(value, sizeof(mstat_support_options)); }
-static const type type_mstat_support_options = {.size = sizeof(mstat_support_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_support_options, .names = &names_of_mstat_support_options, .init = init_mstat_support_options};
-static const type pointer_to_mstat_support_options = {.size = sizeof(const mstat_support_options *), .kind = KIND_POINTER, .target = &type_mstat_support_options};
+static struct SEXPREC *names_of_mstat_fit_options;
+static void init_mstat_fit_options(void *value) { mstat_fit_options_init(value, sizeof(mstat_fit_options)); }
+static const type type_mstat_fit_options = {.size = sizeof(mstat_fit_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_options, .names = &names_of_mstat_fit_options, .init = init_mstat_fit_options};
+static const type pointer_to_mstat_fit_options = {.size = sizeof(const mstat_fit_options *), .kind = KIND_POINTER, .target = &type_mstat_fit_options};
 
-static const char *const choices_of_mstat_support_status[] = {"ok", "saturated", "one_scale", "unavailable", NULL};
-static const type type_mstat_support_status = {.size = sizeof(mstat_support_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_support_status};
-static const type type_mstat_support_statuses = {.size = sizeof(mstat_support_statuses), .kind = KIND_VIEW, .target = &type_mstat_support_status};
+static const char *const choices_of_mstat_summary[] = {"values", "correlations", "t", NULL};
+static const type type_mstat_summary = {.size = sizeof(mstat_summary), .kind = KIND_CHOICE, .choices = choices_of_mstat_summary};
+static const type type_mstat_summaries = {.size = sizeof(mstat_summaries), .kind = KIND_VIEW, .target = &type_mstat_summary};
 
-static const field fields_of_mstat_edges[] = {
-  {"au", &type_mstat_doubles, offsetof(mstat_edges, au)},
-  {"bp", &type_mstat_doubles, offsetof(mstat_edges, bp)},
-  {"status", &type_mstat_support_statuses, offsetof(mstat_edges, status)},
-  {"au_std_error", &type_mstat_doubles, offsetof(mstat_edges, au_std_error)},
+static const field fields_of_mstat_fit_test[] = {
+  {"summary", &type_mstat_summaries, offsetof(mstat_fit_test, summary)},
+  {"distance", &type_mstat_doubles, offsetof(mstat_fit_test, distance)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_fit_test, p_value)},
+  {"at", &type_mstat_doubles, offsetof(mstat_fit_test, at)},
+  {"real", &type_mstat_doubles, offsetof(mstat_fit_test, real)},
+  {"lower", &type_mstat_doubles, offsetof(mstat_fit_test, lower)},
+  {"upper", &type_mstat_doubles, offsetof(mstat_fit_test, upper)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_fit_test, dropped)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_edges;
-static const type type_mstat_edges = {.size = sizeof(mstat_edges), .kind = KIND_STRUCT, .fields = fields_of_mstat_edges, .names = &names_of_mstat_edges};
-static const type pointer_to_mstat_edges = {.size = sizeof(const mstat_edges *), .kind = KIND_POINTER, .target = &type_mstat_edges};
+static struct SEXPREC *names_of_mstat_fit_test;
+static const type type_mstat_fit_test = {.size = sizeof(mstat_fit_test), .kind = KIND_STRUCT, .fields = fields_of_mstat_fit_test, .names = &names_of_mstat_fit_test};
 
-static const field fields_of_mstat_support[] = {
-  {"tree", &pointer_to_mstat_tree, offsetof(mstat_support, tree)},
-  {"edges", &pointer_to_mstat_edges, offsetof(mstat_support, edges)},
-  {"counts", &type_mstat_sizes, offsetof(mstat_support, counts)},
-  {"valid", &type_mstat_sizes, offsetof(mstat_support, valid)},
-  {"scales", &type_mstat_doubles, offsetof(mstat_support, scales)},
-  {"supported", &type_mstat_indices, offsetof(mstat_support, supported)},
-  {"cluster", &type_mstat_ints, offsetof(mstat_support, cluster)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_support;
-static const type type_mstat_support = {.size = sizeof(mstat_support), .kind = KIND_STRUCT, .fields = fields_of_mstat_support, .names = &names_of_mstat_support};
-
-static const field parameters_of_cluster_support[] = {
+static const field parameters_of_assess_fit[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
   {"x", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_support_options, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_fit_options, 0},
   {NULL, NULL, 0}
 };
-static mstat_status call_cluster_support(mstat_context *ctx, void **a) {
-  return mstat_cluster_support(ctx, *(mstat_matrix *)a[0], *(const mstat_support_options **)a[1], a[2]);
+static mstat_status call_assess_fit(mstat_context *ctx, void **a) {
+  return mstat_assess_fit(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], *(mstat_labels *)a[2], *(const mstat_fit_options **)a[3], a[4]);
+}
+static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
+
+static const field fields_of_mstat_recovery_options[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_recovery_options, methods)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_recovery_options, ranking)},
+  {"repeats", &type_usize, offsetof(mstat_recovery_options, repeats)},
+  {"samples", &type_mstat_sizes, offsetof(mstat_recovery_options, samples)},
+  {"label_noise", &type_f64, offsetof(mstat_recovery_options, label_noise)},
+  {"seed", &type_u64, offsetof(mstat_recovery_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_recovery_options;
+static void init_mstat_recovery_options(void *value) { mstat_recovery_options_init(value, sizeof(mstat_recovery_options)); }
+static const type type_mstat_recovery_options = {.size = sizeof(mstat_recovery_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery_options, .names = &names_of_mstat_recovery_options, .init = init_mstat_recovery_options};
+static const type pointer_to_mstat_recovery_options = {.size = sizeof(const mstat_recovery_options *), .kind = KIND_POINTER, .target = &type_mstat_recovery_options};
+
+static const field fields_of_mstat_recovery[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_recovery, methods)},
+  {"recovery", &type_mstat_doubles, offsetof(mstat_recovery, recovery)},
+  {"mean", &type_mstat_doubles, offsetof(mstat_recovery, mean)},
+  {"wins", &type_mstat_sizes, offsetof(mstat_recovery, wins)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_recovery;
+static const type type_mstat_recovery = {.size = sizeof(mstat_recovery), .kind = KIND_STRUCT, .fields = fields_of_mstat_recovery, .names = &names_of_mstat_recovery};
+
+static const field parameters_of_assess_rankers[] = {
+  {"model", &pointer_to_mstat_expression_model, 0},
+  {"options", &pointer_to_mstat_recovery_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_assess_rankers(mstat_context *ctx, void **a) {
+  return mstat_assess_rankers(ctx, *(const mstat_expression_model **)a[0], *(const mstat_recovery_options **)a[1], a[2]);
 }
 
-static const field parameters_of_fit_support[] = {
-  {"counts", &type_mstat_sizes, 0},
-  {"valid", &type_mstat_sizes, 0},
-  {"scales", &type_mstat_doubles, 0},
+static const field fields_of_mstat_realism_options[] = {
+  {"methods", &type_mstat_rankers, offsetof(mstat_realism_options, methods)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_realism_options, ranking)},
+  {"repeats", &type_usize, offsetof(mstat_realism_options, repeats)},
+  {"top", &type_mstat_sizes, offsetof(mstat_realism_options, top)},
+  {"seed", &type_u64, offsetof(mstat_realism_options, seed)},
   {NULL, NULL, 0}
 };
-static mstat_status call_fit_support(mstat_context *ctx, void **a) {
-  return mstat_fit_support(ctx, *(mstat_sizes *)a[0], *(mstat_sizes *)a[1], *(mstat_doubles *)a[2], a[3]);
-}
+static struct SEXPREC *names_of_mstat_realism_options;
+static void init_mstat_realism_options(void *value) { mstat_realism_options_init(value, sizeof(mstat_realism_options)); }
+static const type type_mstat_realism_options = {.size = sizeof(mstat_realism_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism_options, .names = &names_of_mstat_realism_options, .init = init_mstat_realism_options};
+static const type pointer_to_mstat_realism_options = {.size = sizeof(const mstat_realism_options *), .kind = KIND_POINTER, .target = &type_mstat_realism_options};
 
-static const field fields_of_mstat_consensus_options[] = {
-  {"k", &type_mstat_sizes, offsetof(mstat_consensus_options, k)},
-  {"resamples", &type_usize, offsetof(mstat_consensus_options, resamples)},
-  {"fraction", &type_f64, offsetof(mstat_consensus_options, fraction)},
-  {"references", &type_usize, offsetof(mstat_consensus_options, references)},
-  {"metric", &type_mstat_metric, offsetof(mstat_consensus_options, metric)},
-  {"linkage", &type_mstat_linkage, offsetof(mstat_consensus_options, linkage)},
-  {"items", &type_mstat_items, offsetof(mstat_consensus_options, items)},
-  {"seed", &type_u64, offsetof(mstat_consensus_options, seed)},
-  {"counted", &pointer_to_mstat_counted, offsetof(mstat_consensus_options, counted)},
+static const field fields_of_mstat_realism[] = {
+  {"first", &type_mstat_rankers, offsetof(mstat_realism, first)},
+  {"second", &type_mstat_rankers, offsetof(mstat_realism, second)},
+  {"repetition", &type_mstat_indices, offsetof(mstat_realism, repetition)},
+  {"top", &type_mstat_sizes, offsetof(mstat_realism, top)},
+  {"real", &type_mstat_doubles, offsetof(mstat_realism, real)},
+  {"synthetic", &type_mstat_doubles, offsetof(mstat_realism, synthetic)},
+  {"overlap_distance", &type_f64, offsetof(mstat_realism, overlap_distance)},
+  {"l1_distance", &type_f64, offsetof(mstat_realism, l1_distance)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_realism, dropped)},
   {NULL, NULL, 0}
 };
-static struct SEXPREC *names_of_mstat_consensus_options;
-static void init_mstat_consensus_options(void *value) { mstat_consensus_options_init(value, sizeof(mstat_consensus_options)); }
-static const type type_mstat_consensus_options = {.size = sizeof(mstat_consensus_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus_options, .names = &names_of_mstat_consensus_options, .init = init_mstat_consensus_options};
-static const type pointer_to_mstat_consensus_options = {.size = sizeof(const mstat_consensus_options *), .kind = KIND_POINTER, .target = &type_mstat_consensus_options};
+static struct SEXPREC *names_of_mstat_realism;
+static const type type_mstat_realism = {.size = sizeof(mstat_realism), .kind = KIND_STRUCT, .fields = fields_of_mstat_realism, .names = &names_of_mstat_realism};
 
-static const field fields_of_mstat_consensus_scores[] = {
-  {"k", &type_mstat_sizes, offsetof(mstat_consensus_scores, k)},
-  {"pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, pac)},
-  {"reference_pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, reference_pac)},
-  {"p_value", &type_mstat_doubles, offsetof(mstat_consensus_scores, p_value)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_consensus_scores;
-static const type type_mstat_consensus_scores = {.size = sizeof(mstat_consensus_scores), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus_scores, .names = &names_of_mstat_consensus_scores};
-static const type pointer_to_mstat_consensus_scores = {.size = sizeof(const mstat_consensus_scores *), .kind = KIND_POINTER, .target = &type_mstat_consensus_scores};
-
-static const field fields_of_mstat_consensus[] = {
-  {"k", &type_usize, offsetof(mstat_consensus, k)},
-  {"cluster", &type_mstat_ints, offsetof(mstat_consensus, cluster)},
-  {"consensus", &type_mstat_doubles, offsetof(mstat_consensus, consensus)},
-  {"scores", &pointer_to_mstat_consensus_scores, offsetof(mstat_consensus, scores)},
-  {"values", &type_mstat_values, offsetof(mstat_consensus, values)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_consensus;
-static const type type_mstat_consensus = {.size = sizeof(mstat_consensus), .kind = KIND_STRUCT, .fields = fields_of_mstat_consensus, .names = &names_of_mstat_consensus};
-
-static const field parameters_of_consensus_clusters[] = {
+static const field parameters_of_assess_realism[] = {
   {"x", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_consensus_options, 0},
+  {"y", &type_mstat_labels, 0},
+  {"options", &pointer_to_mstat_realism_options, 0},
   {NULL, NULL, 0}
 };
-static mstat_status call_consensus_clusters(mstat_context *ctx, void **a) {
-  return mstat_consensus_clusters(ctx, *(mstat_matrix *)a[0], *(const mstat_consensus_options **)a[1], a[2]);
-}
-
-static const field parameters_of_permute_genes_part[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_outcome, 0},
-  {"part", &type_mstat_index, 0},
-  {"parts", &type_usize, 0},
-  {"options", &pointer_to_mstat_permute_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_permute_genes_part(mstat_context *ctx, void **a) {
-  return mstat_permute_genes_part(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(mstat_index *)a[2], *(size_t *)a[3], *(const mstat_permute_options **)a[4], a[5]);
-}
-
-static const field parameters_of_cluster_support_part[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"part", &type_mstat_index, 0},
-  {"parts", &type_usize, 0},
-  {"options", &pointer_to_mstat_support_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_cluster_support_part(mstat_context *ctx, void **a) {
-  return mstat_cluster_support_part(ctx, *(mstat_matrix *)a[0], *(mstat_index *)a[1], *(size_t *)a[2], *(const mstat_support_options **)a[3], a[4]);
-}
-
-static const field parameters_of_consensus_clusters_part[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"part", &type_mstat_index, 0},
-  {"parts", &type_usize, 0},
-  {"options", &pointer_to_mstat_consensus_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_consensus_clusters_part(mstat_context *ctx, void **a) {
-  return mstat_consensus_clusters_part(ctx, *(mstat_matrix *)a[0], *(mstat_index *)a[1], *(size_t *)a[2], *(const mstat_consensus_options **)a[3], a[4]);
-}
-
-static const field parameters_of_merge_parts[] = {
-  {"first", &pointer_to_mstat_counted, 0},
-  {"second", &pointer_to_mstat_counted, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_merge_parts(mstat_context *ctx, void **a) {
-  return mstat_merge_parts(ctx, *(const mstat_counted **)a[0], *(const mstat_counted **)a[1], a[2]);
+static mstat_status call_assess_realism(mstat_context *ctx, void **a) {
+  return mstat_assess_realism(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_realism_options **)a[2], a[3]);
 }
 
 static const char *const choices_of_mstat_criterion[] = {"svm", "naive_bayes", "centroid", "dunn", "fom", "concordance", NULL};
@@ -1907,6 +1729,186 @@ static mstat_status call_predict_signature(mstat_context *ctx, void **a) {
   return mstat_predict_signature(ctx, *(const mstat_signature_model **)a[0], *(mstat_names *)a[1], *(mstat_matrix *)a[2], *(const mstat_predict_options **)a[3], a[4]);
 }
 
+static const char *const choices_of_mstat_conf_type[] = {"log", "log-log", "plain", NULL};
+static const type type_mstat_conf_type = {.size = sizeof(mstat_conf_type), .kind = KIND_CHOICE, .choices = choices_of_mstat_conf_type};
+
+static const field fields_of_mstat_kaplan_meier_options[] = {
+  {"conf_type", &type_mstat_conf_type, offsetof(mstat_kaplan_meier_options, conf_type)},
+  {"conf_level", &type_f64, offsetof(mstat_kaplan_meier_options, conf_level)},
+  {"quantiles", &type_mstat_doubles, offsetof(mstat_kaplan_meier_options, quantiles)},
+  {"times", &type_mstat_doubles, offsetof(mstat_kaplan_meier_options, times)},
+  {"horizon", &type_f64, offsetof(mstat_kaplan_meier_options, horizon)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_kaplan_meier_options;
+static void init_mstat_kaplan_meier_options(void *value) { mstat_kaplan_meier_options_init(value, sizeof(mstat_kaplan_meier_options)); }
+static const type type_mstat_kaplan_meier_options = {.size = sizeof(mstat_kaplan_meier_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_kaplan_meier_options, .names = &names_of_mstat_kaplan_meier_options, .init = init_mstat_kaplan_meier_options};
+static const type pointer_to_mstat_kaplan_meier_options = {.size = sizeof(const mstat_kaplan_meier_options *), .kind = KIND_POINTER, .target = &type_mstat_kaplan_meier_options};
+
+static const field parameters_of_kaplan_meier[] = {
+  {"survival", &type_mstat_survival, 0},
+  {"group", &type_mstat_ints, 0},
+  {"options", &pointer_to_mstat_kaplan_meier_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_kaplan_meier(mstat_context *ctx, void **a) {
+  return mstat_kaplan_meier(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_kaplan_meier_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_logrank_options[] = {
+  {"weights", &type_mstat_weights, offsetof(mstat_logrank_options, weights)},
+  {"p_method", &type_mstat_p_method, offsetof(mstat_logrank_options, p_method)},
+  {"rho", &type_f64, offsetof(mstat_logrank_options, rho)},
+  {"gamma", &type_f64, offsetof(mstat_logrank_options, gamma)},
+  {"permutations", &type_usize, offsetof(mstat_logrank_options, permutations)},
+  {"seed", &type_u64, offsetof(mstat_logrank_options, seed)},
+  {"trend", &type_mstat_flag, offsetof(mstat_logrank_options, trend)},
+  {"scores", &type_mstat_doubles, offsetof(mstat_logrank_options, scores)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_logrank_options;
+static void init_mstat_logrank_options(void *value) { mstat_logrank_options_init(value, sizeof(mstat_logrank_options)); }
+static const type type_mstat_logrank_options = {.size = sizeof(mstat_logrank_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_logrank_options, .names = &names_of_mstat_logrank_options, .init = init_mstat_logrank_options};
+static const type pointer_to_mstat_logrank_options = {.size = sizeof(const mstat_logrank_options *), .kind = KIND_POINTER, .target = &type_mstat_logrank_options};
+
+static const field parameters_of_logrank[] = {
+  {"survival", &type_mstat_survival, 0},
+  {"group", &type_mstat_ints, 0},
+  {"options", &pointer_to_mstat_logrank_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_logrank(mstat_context *ctx, void **a) {
+  return mstat_logrank(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_logrank_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_pairwise_options[] = {
+  {"test", &pointer_to_mstat_logrank_options, offsetof(mstat_pairwise_options, test)},
+  {"adjustment", &type_mstat_adjustment, offsetof(mstat_pairwise_options, adjustment)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_pairwise_options;
+static void init_mstat_pairwise_options(void *value) { mstat_pairwise_options_init(value, sizeof(mstat_pairwise_options)); }
+static const type type_mstat_pairwise_options = {.size = sizeof(mstat_pairwise_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_pairwise_options, .names = &names_of_mstat_pairwise_options, .init = init_mstat_pairwise_options};
+static const type pointer_to_mstat_pairwise_options = {.size = sizeof(const mstat_pairwise_options *), .kind = KIND_POINTER, .target = &type_mstat_pairwise_options};
+
+static const field fields_of_mstat_pairwise_result[] = {
+  {"first", &type_mstat_ints, offsetof(mstat_pairwise_result, first)},
+  {"second", &type_mstat_ints, offsetof(mstat_pairwise_result, second)},
+  {"statistic", &type_mstat_doubles, offsetof(mstat_pairwise_result, statistic)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_value)},
+  {"p_adjusted", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_adjusted)},
+  {"p_asymptotic", &type_mstat_doubles, offsetof(mstat_pairwise_result, p_asymptotic)},
+  {"p_method", &type_mstat_p_methods, offsetof(mstat_pairwise_result, p_method)},
+  {"n_dropped", &type_usize, offsetof(mstat_pairwise_result, n_dropped)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_pairwise_result;
+static const type type_mstat_pairwise_result = {.size = sizeof(mstat_pairwise_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_pairwise_result, .names = &names_of_mstat_pairwise_result};
+
+static const field parameters_of_pairwise_logrank[] = {
+  {"survival", &type_mstat_survival, 0},
+  {"group", &type_mstat_ints, 0},
+  {"options", &pointer_to_mstat_pairwise_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_pairwise_logrank(mstat_context *ctx, void **a) {
+  return mstat_pairwise_logrank(ctx, *(mstat_survival *)a[0], *(mstat_ints *)a[1], *(const mstat_pairwise_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_cox_options[] = {
+  {"ties", &type_mstat_ties, offsetof(mstat_cox_options, ties)},
+  {"conf_level", &type_f64, offsetof(mstat_cox_options, conf_level)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_cox_options;
+static void init_mstat_cox_options(void *value) { mstat_cox_options_init(value, sizeof(mstat_cox_options)); }
+static const type type_mstat_cox_options = {.size = sizeof(mstat_cox_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_cox_options, .names = &names_of_mstat_cox_options, .init = init_mstat_cox_options};
+static const type pointer_to_mstat_cox_options = {.size = sizeof(const mstat_cox_options *), .kind = KIND_POINTER, .target = &type_mstat_cox_options};
+
+static const char *const choices_of_mstat_term_status[] = {"ok", "infinite_ratio", "collinear", "not_converged", NULL};
+static const type type_mstat_term_status = {.size = sizeof(mstat_term_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_term_status};
+static const type type_mstat_term_statuses = {.size = sizeof(mstat_term_statuses), .kind = KIND_VIEW, .target = &type_mstat_term_status};
+
+static const field fields_of_mstat_coefficients[] = {
+  {"estimate", &type_mstat_doubles, offsetof(mstat_coefficients, estimate)},
+  {"std_error", &type_mstat_doubles, offsetof(mstat_coefficients, std_error)},
+  {"hazard_ratio", &type_mstat_doubles, offsetof(mstat_coefficients, hazard_ratio)},
+  {"lower", &type_mstat_doubles, offsetof(mstat_coefficients, lower)},
+  {"upper", &type_mstat_doubles, offsetof(mstat_coefficients, upper)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_coefficients, p_value)},
+  {"log_p", &type_mstat_doubles, offsetof(mstat_coefficients, log_p)},
+  {"status", &type_mstat_term_statuses, offsetof(mstat_coefficients, status)},
+  {"ph_statistic", &type_mstat_doubles, offsetof(mstat_coefficients, ph_statistic)},
+  {"ph_p_value", &type_mstat_doubles, offsetof(mstat_coefficients, ph_p_value)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_coefficients;
+static const type type_mstat_coefficients = {.size = sizeof(mstat_coefficients), .kind = KIND_STRUCT, .fields = fields_of_mstat_coefficients, .names = &names_of_mstat_coefficients};
+static const type pointer_to_mstat_coefficients = {.size = sizeof(const mstat_coefficients *), .kind = KIND_POINTER, .target = &type_mstat_coefficients};
+
+static const field fields_of_mstat_chi_square[] = {
+  {"statistic", &type_f64, offsetof(mstat_chi_square, statistic)},
+  {"df", &type_usize, offsetof(mstat_chi_square, df)},
+  {"p_value", &type_f64, offsetof(mstat_chi_square, p_value)},
+  {"log_p", &type_f64, offsetof(mstat_chi_square, log_p)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_chi_square;
+static const type type_mstat_chi_square = {.size = sizeof(mstat_chi_square), .kind = KIND_STRUCT, .fields = fields_of_mstat_chi_square, .names = &names_of_mstat_chi_square};
+static const type pointer_to_mstat_chi_square = {.size = sizeof(const mstat_chi_square *), .kind = KIND_POINTER, .target = &type_mstat_chi_square};
+
+static const field fields_of_mstat_concordance_result[] = {
+  {"estimate", &type_f64, offsetof(mstat_concordance_result, estimate)},
+  {"std_error", &type_f64, offsetof(mstat_concordance_result, std_error)},
+  {"concordant", &type_f64, offsetof(mstat_concordance_result, concordant)},
+  {"discordant", &type_f64, offsetof(mstat_concordance_result, discordant)},
+  {"tied", &type_f64, offsetof(mstat_concordance_result, tied)},
+  {"n_dropped", &type_usize, offsetof(mstat_concordance_result, n_dropped)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_concordance_result;
+static const type type_mstat_concordance_result = {.size = sizeof(mstat_concordance_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_concordance_result, .names = &names_of_mstat_concordance_result};
+static const type pointer_to_mstat_concordance_result = {.size = sizeof(const mstat_concordance_result *), .kind = KIND_POINTER, .target = &type_mstat_concordance_result};
+
+static const field fields_of_mstat_cox_result[] = {
+  {"coefficients", &pointer_to_mstat_coefficients, offsetof(mstat_cox_result, coefficients)},
+  {"covariance", &type_mstat_doubles, offsetof(mstat_cox_result, covariance)},
+  {"loglik", &type_mstat_doubles, offsetof(mstat_cox_result, loglik)},
+  {"likelihood_ratio", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, likelihood_ratio)},
+  {"wald", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, wald)},
+  {"score", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, score)},
+  {"proportional_hazards", &pointer_to_mstat_chi_square, offsetof(mstat_cox_result, proportional_hazards)},
+  {"concordance", &pointer_to_mstat_concordance_result, offsetof(mstat_cox_result, concordance)},
+  {"risk", &type_mstat_doubles, offsetof(mstat_cox_result, risk)},
+  {"n", &type_usize, offsetof(mstat_cox_result, n)},
+  {"events", &type_usize, offsetof(mstat_cox_result, events)},
+  {"n_dropped", &type_usize, offsetof(mstat_cox_result, n_dropped)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_cox_result;
+static const type type_mstat_cox_result = {.size = sizeof(mstat_cox_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_cox_result, .names = &names_of_mstat_cox_result};
+
+static const field parameters_of_cox_fit[] = {
+  {"survival", &type_mstat_survival, 0},
+  {"covariates", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_cox_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cox_fit(mstat_context *ctx, void **a) {
+  return mstat_cox_fit(ctx, *(mstat_survival *)a[0], *(mstat_matrix *)a[1], *(const mstat_cox_options **)a[2], a[3]);
+}
+
+static const field parameters_of_concordance_index[] = {
+  {"survival", &type_mstat_survival, 0},
+  {"risk", &type_mstat_doubles, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_concordance_index(mstat_context *ctx, void **a) {
+  return mstat_concordance_index(ctx, *(mstat_survival *)a[0], *(mstat_doubles *)a[1], a[2]);
+}
+
+static const char *const choices_of_mstat_error_code[] = {"no_error", "invalid", "missing_value", "infinite_value", "unpaired", "unclear_values", "confounded", "circular", "out_of_memory", "cancelled", "internal", NULL};
+
 static const analysis analyses[] = {
   {"train_classifier", parameters_of_train_classifier, &type_mstat_classifier, call_train_classifier},
   {"classify", parameters_of_classify, &type_mstat_ints, call_classify},
@@ -1914,18 +1916,21 @@ static const analysis analyses[] = {
   {"cluster_tree", parameters_of_cluster_tree, &type_mstat_tree, call_cluster_tree},
   {"cluster_distances", parameters_of_cluster_distances, &type_mstat_tree, call_cluster_distances},
   {"cut_tree", parameters_of_cut_tree, &type_mstat_ints, call_cut_tree},
-  {"cox_fit", parameters_of_cox_fit, &type_mstat_cox_result, call_cox_fit},
-  {"concordance_index", parameters_of_concordance_index, &type_mstat_concordance_result, call_concordance_index},
-  {"enrich", parameters_of_enrich, &type_mstat_enrichment, call_enrich},
-  {"enrich_in_matrix", parameters_of_enrich_in_matrix, &type_mstat_enrichment, call_enrich_in_matrix},
-  {"score_sets", parameters_of_score_sets, &type_mstat_set_scores, call_score_sets},
-  {"simulate_profiles", parameters_of_simulate_profiles, &type_mstat_expression_model, call_simulate_profiles},
-  {"simulate_expression", parameters_of_simulate_expression, &type_mstat_expression_samples, call_simulate_expression},
-  {"evaluate_profiles", parameters_of_evaluate_profiles, &type_mstat_evaluation, call_evaluate_profiles},
   {"similarity_graph", parameters_of_similarity_graph, &type_mstat_similarity_graph_result, call_similarity_graph},
   {"cluster_graph", parameters_of_cluster_graph, &type_mstat_graph_clusters, call_cluster_graph},
   {"highly_connected", parameters_of_highly_connected, &type_mstat_graph_clusters, call_highly_connected},
   {"highly_connected_edges", parameters_of_highly_connected_edges, &type_mstat_graph_clusters, call_highly_connected_edges},
+  {"compare_clusterings", parameters_of_compare_clusterings, &type_mstat_agreement, call_compare_clusterings},
+  {"cluster_quality", parameters_of_cluster_quality, &type_mstat_quality, call_cluster_quality},
+  {"cluster_support", parameters_of_cluster_support, &type_mstat_support, call_cluster_support},
+  {"fit_support", parameters_of_fit_support, &type_mstat_edges, call_fit_support},
+  {"consensus_clusters", parameters_of_consensus_clusters, &type_mstat_consensus, call_consensus_clusters},
+  {"cluster_support_part", parameters_of_cluster_support_part, &type_mstat_counted, call_cluster_support_part},
+  {"consensus_clusters_part", parameters_of_consensus_clusters_part, &type_mstat_counted, call_consensus_clusters_part},
+  {"enrich", parameters_of_enrich, &type_mstat_enrichment, call_enrich},
+  {"enrich_in_matrix", parameters_of_enrich_in_matrix, &type_mstat_enrichment, call_enrich_in_matrix},
+  {"score_sets", parameters_of_score_sets, &type_mstat_set_scores, call_score_sets},
+  {"merge_parts", parameters_of_merge_parts, &type_mstat_counted, call_merge_parts},
   {"standardize_genes", parameters_of_standardize_genes, &type_mstat_standardized, call_standardize_genes},
   {"filter_genes", parameters_of_filter_genes, &type_mstat_indices, call_filter_genes},
   {"smooth_expression", parameters_of_smooth_expression, NULL, call_smooth_expression},
@@ -1937,34 +1942,31 @@ static const analysis analyses[] = {
   {"rank_genes", parameters_of_rank_genes, &type_mstat_ranking, call_rank_genes},
   {"adjust_p", parameters_of_adjust_p, &type_mstat_doubles, call_adjust_p},
   {"permute_genes", parameters_of_permute_genes, &type_mstat_permutations, call_permute_genes},
+  {"permute_genes_part", parameters_of_permute_genes_part, &type_mstat_counted, call_permute_genes_part},
+  {"simulate_truth", parameters_of_simulate_truth, &type_mstat_cohort_model, call_simulate_truth},
+  {"simulate_cohort", parameters_of_simulate_cohort, &type_mstat_cohort, call_simulate_cohort},
+  {"simulate_fingerprints", parameters_of_simulate_fingerprints, &type_mstat_fingerprints, call_simulate_fingerprints},
+  {"simulate_profiles", parameters_of_simulate_profiles, &type_mstat_expression_model, call_simulate_profiles},
+  {"simulate_expression", parameters_of_simulate_expression, &type_mstat_expression_samples, call_simulate_expression},
+  {"evaluate_profiles", parameters_of_evaluate_profiles, &type_mstat_evaluation, call_evaluate_profiles},
+  {"stability", parameters_of_stability, &type_mstat_stability_result, call_stability},
   {"compare_rankings", parameters_of_compare_rankings, &type_mstat_ranking_agreement, call_compare_rankings},
   {"ranking_stability", parameters_of_ranking_stability, &type_mstat_ranking_stability_result, call_ranking_stability},
   {"aggregate_rankings", parameters_of_aggregate_rankings, &type_mstat_aggregate_ranking, call_aggregate_rankings},
+  {"resample_selection", parameters_of_resample_selection, &type_mstat_selection, call_resample_selection},
+  {"find_subtypes", parameters_of_find_subtypes, &type_mstat_subtypes, call_find_subtypes},
+  {"discover_subtypes", parameters_of_discover_subtypes, &type_mstat_subtypes, call_discover_subtypes},
   {"simulate_like", parameters_of_simulate_like, &type_mstat_expression_model, call_simulate_like},
   {"assess_fit", parameters_of_assess_fit, &type_mstat_fit_test, call_assess_fit},
   {"assess_rankers", parameters_of_assess_rankers, &type_mstat_recovery, call_assess_rankers},
   {"assess_realism", parameters_of_assess_realism, &type_mstat_realism, call_assess_realism},
-  {"simulate_truth", parameters_of_simulate_truth, &type_mstat_cohort_model, call_simulate_truth},
-  {"simulate_cohort", parameters_of_simulate_cohort, &type_mstat_cohort, call_simulate_cohort},
-  {"simulate_fingerprints", parameters_of_simulate_fingerprints, &type_mstat_fingerprints, call_simulate_fingerprints},
-  {"stability", parameters_of_stability, &type_mstat_stability_result, call_stability},
-  {"resample_selection", parameters_of_resample_selection, &type_mstat_selection, call_resample_selection},
-  {"find_subtypes", parameters_of_find_subtypes, &type_mstat_subtypes, call_find_subtypes},
-  {"discover_subtypes", parameters_of_discover_subtypes, &type_mstat_subtypes, call_discover_subtypes},
-  {"kaplan_meier", parameters_of_kaplan_meier, &type_mstat_kaplan_meier_result, call_kaplan_meier},
-  {"logrank", parameters_of_logrank, &type_mstat_logrank_result, call_logrank},
-  {"pairwise_logrank", parameters_of_pairwise_logrank, &type_mstat_pairwise_result, call_pairwise_logrank},
-  {"compare_clusterings", parameters_of_compare_clusterings, &type_mstat_agreement, call_compare_clusterings},
-  {"cluster_quality", parameters_of_cluster_quality, &type_mstat_quality, call_cluster_quality},
-  {"cluster_support", parameters_of_cluster_support, &type_mstat_support, call_cluster_support},
-  {"fit_support", parameters_of_fit_support, &type_mstat_edges, call_fit_support},
-  {"consensus_clusters", parameters_of_consensus_clusters, &type_mstat_consensus, call_consensus_clusters},
-  {"permute_genes_part", parameters_of_permute_genes_part, &type_mstat_counted, call_permute_genes_part},
-  {"cluster_support_part", parameters_of_cluster_support_part, &type_mstat_counted, call_cluster_support_part},
-  {"consensus_clusters_part", parameters_of_consensus_clusters_part, &type_mstat_counted, call_consensus_clusters_part},
-  {"merge_parts", parameters_of_merge_parts, &type_mstat_counted, call_merge_parts},
   {"compare_selectors", parameters_of_compare_selectors, &type_mstat_selector_table, call_compare_selectors},
   {"select_signature", parameters_of_select_signature, &type_mstat_signature, call_select_signature},
   {"predict_signature", parameters_of_predict_signature, &type_mstat_prediction, call_predict_signature},
+  {"kaplan_meier", parameters_of_kaplan_meier, &type_mstat_kaplan_meier_result, call_kaplan_meier},
+  {"logrank", parameters_of_logrank, &type_mstat_logrank_result, call_logrank},
+  {"pairwise_logrank", parameters_of_pairwise_logrank, &type_mstat_pairwise_result, call_pairwise_logrank},
+  {"cox_fit", parameters_of_cox_fit, &type_mstat_cox_result, call_cox_fit},
+  {"concordance_index", parameters_of_concordance_index, &type_mstat_concordance_result, call_concordance_index},
   {NULL, NULL, NULL, NULL}
 };

@@ -3,11 +3,11 @@
 use super::judge::judged;
 use super::libraries::{genes_with_reads, totals};
 use super::tmm;
-use crate::base::context::Context;
-use crate::base::error::{Result, ensure};
-use crate::base::matrix::{LogScale, Matrix, Values};
-use crate::base::samples::pick;
-use crate::base::sort::median;
+use crate::base::data::matrix::{LogScale, Matrix, Values};
+use crate::base::data::samples::pick;
+use crate::base::numeric::ranks::median;
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::{Result, ensure};
 
 /// The rule of Chen, Lun and Smyth (2016): a gene needs this many reads, at the median depth, in as
 /// many samples as the smallest group has…
@@ -70,8 +70,14 @@ impl<'a> Expression<'a> {
     }
 
     pub fn as_is(x: Matrix<'a>) -> Self {
-        let (factors, depths, even, half_read) = Default::default();
-        Self { x: x.with_values(Values::AsIs), genes: None, factors, depths, even, half_read }
+        Self {
+            x: x.with_values(Values::AsIs),
+            genes: None,
+            factors: Default::default(),
+            depths: Default::default(),
+            even: Default::default(),
+            half_read: Default::default(),
+        }
     }
 
     fn of_counts(
@@ -80,8 +86,8 @@ impl<'a> Expression<'a> {
         columns: &[usize],
         group: Option<f64>,
     ) -> Result<Self> {
-        let (given_sizes, given_factors) =
-            (pick(x.library_sizes(), columns), pick(x.factors(), columns));
+        let given_sizes = pick(x.library_sizes(), columns);
+        let given_factors = pick(x.factors(), columns);
         let sums = totals(ctx, &x, columns)?;
         let mut sizes = if given_sizes.is_empty() { sums } else { given_sizes };
         let genes = match group {
@@ -101,7 +107,8 @@ impl<'a> Expression<'a> {
         let missing = || ctx.collect(std::iter::repeat_n(f64::NAN, x.columns()), "the samples");
         (expression.factors, expression.depths) = (missing()?, missing()?);
         for ((&column, size), factor) in columns.iter().zip(sizes).zip(factors) {
-            (expression.factors[column], expression.depths[column]) = (factor, size * factor);
+            expression.factors[column] = factor;
+            expression.depths[column] = size * factor;
         }
         let depths = &expression.depths;
         let mean = columns.iter().map(|&at| depths[at]).sum::<f64>() / columns.len() as f64;

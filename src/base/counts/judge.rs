@@ -1,10 +1,10 @@
 //! Telling read counts from log values, TPM, array intensities, genotypes and fingerprints.
 
-use crate::base::context::Context;
-use crate::base::error::{Result, ensure};
-use crate::base::matrix::{Matrix, Values};
-use crate::base::simd::{max_by, or_zero, sum_by, vectorized};
-use crate::base::sort::median;
+use crate::base::data::matrix::{Matrix, Values};
+use crate::base::numeric::ranks::median;
+use crate::base::numeric::simd::{max_by, or_zero, sum_by, vectorized};
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::{Result, ensure};
 
 /// Logarithms, genotypes and scores stay below this.
 pub(crate) const LARGEST_LOG: f64 = 25.0;
@@ -31,7 +31,8 @@ pub fn judge_values(ctx: &Context, x: Matrix) -> Result<Values> {
     if survey.least < 0.0 || !(LARGEST_LOG..f64::INFINITY).contains(&survey.largest) {
         return Ok(Values::AsIs);
     }
-    let (is_skewed, depths) = (survey.is_skewed(), spread(&survey.totals));
+    let is_skewed = survey.is_skewed();
+    let depths = spread(&survey.totals);
     let is_counts = match survey.fractional {
         // Arrays are often floored, but no number of reads above a few is the least and also common.
         0 => (is_skewed || depths > UNEVEN) && !survey.has_floor(),
@@ -45,6 +46,7 @@ pub fn judge_values(ctx: &Context, x: Matrix) -> Result<Values> {
     }
     ensure!(
         is_counts,
+        UnclearValues,
         "x: is not whole numbers, but its samples differ in depth, by {depths:.1} times, as read \
          counts do; set values to \"counts\" to normalise and log it, or to \"as_is\""
     );
@@ -63,7 +65,9 @@ fn scattered(len: usize, count: usize, irrational: f64) -> impl Iterator<Item = 
 
 /// A glance at a few values, which settles most matrices.
 fn is_logged(x: &Matrix) -> bool {
-    let (mut whole, mut fractional, mut largest) = (0, 0, 0.0_f64);
+    let mut whole = 0;
+    let mut fractional = 0;
+    let mut largest = 0.0_f64;
     let places =
         scattered(x.rows(), 64, 0.754_877_666).zip(scattered(x.columns(), 64, 0.569_840_291));
     for value in places.map(|(row, column)| x.get(row, column)) {
@@ -129,8 +133,11 @@ impl<'a> Survey<'a> {
             samples => scattered(samples, SAMPLES, 0.618_033_989).collect(),
         };
         let mut spare = ctx.zeros(x.rows(), "a sample")?;
-        let (mut totals, mut gene_totals) = (Vec::new(), ctx.zeros(x.rows(), "the genes")?);
-        let (mut least, mut largest, mut tallies) = (f64::INFINITY, 0.0_f64, [0.0; 3]);
+        let mut totals = Vec::new();
+        let mut gene_totals = ctx.zeros(x.rows(), "the genes")?;
+        let mut least = f64::INFINITY;
+        let mut largest = 0.0_f64;
+        let mut tallies = [0.0; 3];
         vectorized(
             #[inline(always)]
             || {

@@ -1,9 +1,9 @@
 //! Passes over read counts: each sample's reads, and the genes that have enough.
 
-use crate::base::context::Context;
-use crate::base::error::{Result, ensure};
-use crate::base::matrix::Matrix;
-use crate::base::simd::{max_by, or_zero, vectorized};
+use crate::base::data::matrix::Matrix;
+use crate::base::numeric::simd::{max_by, or_zero, vectorized};
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::{Result, ensure};
 
 /// Beyond this, products of counts could overflow.
 const MOST_READS: f64 = 1e30;
@@ -79,12 +79,15 @@ fn exact_sum(counts: &[f64]) -> f64 {
         *error += (*sum - (next - added)) + (value - added);
         *sum = next;
     };
-    let (mut sums, mut errors, chunks) = ([0.0; LANES], [0.0; LANES], counts.chunks_exact(LANES));
+    let mut sums = [0.0; LANES];
+    let mut errors = [0.0; LANES];
+    let chunks = counts.chunks_exact(LANES);
     let rest = chunks.remainder();
     for chunk in chunks {
         (0..LANES).for_each(|lane| add(&mut sums[lane], &mut errors[lane], or_zero(chunk[lane])));
     }
-    let (mut sum, mut error) = (0.0, errors.iter().sum());
+    let mut sum = 0.0;
+    let mut error = errors.iter().sum();
     sums.iter().chain(rest).for_each(|&value| add(&mut sum, &mut error, or_zero(value)));
     sum + error
 }

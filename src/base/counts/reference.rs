@@ -5,11 +5,11 @@ use super::expression::half_read;
 use super::judge::{LARGEST_LOG, LEAST_GENES, judge_values};
 use super::libraries::totals;
 use super::tmm::Profile;
-use crate::base::context::Context;
-use crate::base::error::{Result, ensure};
-use crate::base::matrix::{LogScale, Matrix, Values};
-use crate::base::simd::{or_zero, sum_by};
-use crate::base::standardize::count_present;
+use crate::base::data::matrix::{LogScale, Matrix, Values};
+use crate::base::numeric::simd::{or_zero, sum_by};
+use crate::base::numeric::standardize::count_present;
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::{Result, ensure};
 
 /// About this many genes are looked at for a reference.
 const CANDIDATES: usize = 2000;

@@ -6,11 +6,11 @@
 //! genes there.
 
 use super::libraries::map_samples;
-use crate::base::context::Context;
-use crate::base::error::Result;
-use crate::base::matrix::Matrix;
-use crate::base::simd::{log2, max_by, or_zero, sum_by, sum_pairs, vectorized};
-use crate::base::sort::median;
+use crate::base::data::matrix::Matrix;
+use crate::base::numeric::ranks::median;
+use crate::base::numeric::simd::{log2, max_by, or_zero, sum_by, sum_pairs, vectorized};
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::Result;
 
 /// The share of the genes cut off at each end, by M and by A.
 const TRIM: [f64; 2] = [0.3, 0.05];
@@ -58,7 +58,8 @@ fn reference_sample(ctx: &Context, x: &Matrix, columns: &[usize], sizes: &[f64])
 #[inline(always)]
 fn upper_quartile(bins: &mut Histogram, counts: &[f64]) -> f64 {
     let position = 0.75 * (counts.len() - 1) as f64;
-    let (lower, zeros) = (position as usize, counts.len() - bins.fill(counts));
+    let lower = position as usize;
+    let zeros = counts.len() - bins.fill(counts);
     let upper = position.ceil() as usize;
     if upper < zeros {
         return 0.0;
@@ -128,7 +129,8 @@ impl Profile {
             let share = counts[gene] / size;
             let product = share * shares[gene];
             let if_shared = |value: f64| if product > 1e-200 { value } else { 0.0 };
-            (ratios[gene], products[gene]) = (if_shared(share / shares[gene]), if_shared(product));
+            ratios[gene] = if_shared(share / shares[gene]);
+            products[gene] = if_shared(product);
             weights[gene] = if_shared((counts[gene].recip() - per_read + variances[gene]).recip());
         }
         // Ties count by their mean rank. These are the very expressions that edgeR ranks, since
@@ -181,8 +183,8 @@ fn within(keys: &[f64], [low, high]: [f64; 2]) -> (usize, Vec<usize>) {
     let mut inside = Vec::new();
     for (chunk, keys) in keys.chunks(64).enumerate() {
         let mut word = [0];
-        crate::base::bits::mark(&mut word, keys, |key| (key >= low) & (key <= high));
-        inside.extend(crate::base::bits::ones(word[0]).map(|bit| 64 * chunk + bit));
+        crate::base::data::bits::mark(&mut word, keys, |key| (key >= low) & (key <= high));
+        inside.extend(crate::base::data::bits::ones(word[0]).map(|bit| 64 * chunk + bit));
     }
     (keys.iter().filter(|&&key| (key > 0.0) & (key < low)).count(), inside)
 }
@@ -207,7 +209,8 @@ impl Histogram {
         self.least = least.to_bits();
         self.counts.clear();
         self.counts.resize(bins + 1, 0);
-        let (origin, shift) = ((self.least as i64) - (1 << self.shift), self.shift);
+        let origin = (self.least as i64) - (1 << self.shift);
+        let shift = self.shift;
         for chunk in keys.chunks(64) {
             let mut found = [0; 64];
             for (bin, key) in found.iter_mut().zip(chunk) {

@@ -1,6 +1,6 @@
 //! An undirected graph as lists of neighbours.
 
-use crate::base::bits::{BitRows, ones};
+use crate::base::data::bits::{BitRows, ones};
 use crate::{Context, Result};
 
 /// Marks a vertex that is in no part.
@@ -57,8 +57,9 @@ impl Graph {
     pub fn induced(&self, ctx: &Context, vertices: &[u32], places: &mut [u32]) -> Result<Self> {
         vertices.iter().zip(0..).for_each(|(&vertex, place)| places[vertex as usize] = place);
         let most: usize = vertices.iter().map(|&vertex| self.of(vertex as usize).len()).sum();
-        let (mut neighbours, mut starts, mut filled) =
-            (ctx.zeros(most + 1, "the graph's edges")?, vec![0], 0);
+        let mut neighbours = ctx.zeros(most + 1, "the graph's edges")?;
+        let mut starts = vec![0];
+        let mut filled = 0;
         for &vertex in vertices {
             for &other in self.of(vertex as usize) {
                 neighbours[filled] = places[other as usize];
@@ -72,10 +73,12 @@ impl Graph {
 
     /// The vertices of each connected component, ascending.
     pub fn components(&self) -> Vec<Vec<u32>> {
-        let (mut seen, mut components) = (vec![false; self.len()], Vec::new());
+        let mut seen = vec![false; self.len()];
+        let mut components = Vec::new();
         for root in 0..self.len() {
             if !std::mem::replace(&mut seen[root], true) {
-                let (mut members, mut next) = (vec![root as u32], 0);
+                let mut members = vec![root as u32];
+                let mut next = 0;
                 while let Some(&vertex) = members.get(next) {
                     members.extend(
                         self.of(vertex as usize)

@@ -7,11 +7,11 @@ use super::cast::{cast, greedy};
 use super::centroids::Profiles;
 use super::hcs::{self, Cluster};
 use super::similarity::{Similarities, Similarity};
-use crate::base::bits::BitRows;
-use crate::base::error::ensure;
-use crate::base::simd::or_zero;
-use crate::cluster::distance::Items;
-use crate::cluster::items::{ItemView, read_items};
+use crate::base::data::bits::BitRows;
+use crate::base::numeric::simd::or_zero;
+use crate::base::runtime::error::ensure;
+use crate::cluster::distance::items::{ItemView, read_items};
+use crate::cluster::distance::matrix::Items;
 use crate::{Context, ErrorKind, MISSING, Matrix, Result};
 
 /// A way to cluster by similarity.
@@ -45,8 +45,13 @@ pub struct GraphOptions {
 
 impl Default for GraphOptions {
     fn default() -> Self {
-        let (method, similarity, items) = Default::default();
-        Self { method, similarity, items, refine: true, threshold: f64::NAN }
+        Self {
+            method: Default::default(),
+            similarity: Default::default(),
+            items: Default::default(),
+            refine: true,
+            threshold: f64::NAN,
+        }
     }
 }
 
@@ -107,8 +112,8 @@ pub fn similarity_graph(
     let threshold = similarities.threshold(ctx, options.threshold)?;
     let graph = similarities.graph(ctx, threshold)?;
     let edges = (0..graph.len()).map(|vertex| graph.of(vertex).len()).sum::<usize>() / 2;
-    let (mut from, mut to) =
-        (ctx.reserve(edges, "the graph's edges")?, ctx.reserve(edges, "the graph's edges")?);
+    let mut from = ctx.reserve(edges, "the graph's edges")?;
+    let mut to = ctx.reserve(edges, "the graph's edges")?;
     for vertex in 0..graph.len() {
         to.extend(
             graph.of(vertex).iter().map(|&other| other as usize).filter(|&other| other > vertex),
@@ -124,7 +129,8 @@ pub fn similarity_graph(
 pub fn cluster_graph(ctx: &Context, x: Matrix, options: &GraphOptions) -> Result<GraphClusters> {
     let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
-    let (count, similarities) = (items.count(), Similarities::new(ctx, items, options.similarity)?);
+    let count = items.count();
+    let similarities = Similarities::new(ctx, items, options.similarity)?;
     let threshold = similarities.threshold(ctx, options.threshold)?;
     let graph = || similarities.graph(ctx, threshold);
     let clusters = match (options.method, options.refine) {
@@ -151,7 +157,8 @@ fn merge_greedily(
 ) -> Result<Vec<Cluster>> {
     let features = items.features();
     let mut means = ctx.reserve(clusters.len() * features, "the clusters' means")?;
-    let (is_binary, mut spare) = (similarity == Similarity::Jaccard, vec![0.0; features]);
+    let is_binary = similarity == Similarity::Jaccard;
+    let mut spare = vec![0.0; features];
     let by_feature = items.0.transpose();
     for members in &clusters {
         // For each feature, the sum and the count of its values.

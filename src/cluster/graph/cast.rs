@@ -3,7 +3,7 @@
 
 use super::adjacency::Graph;
 use super::hcs::Cluster;
-use crate::cluster::condensed::row_start;
+use crate::cluster::distance::condensed::row_start;
 use crate::{Context, Result};
 
 /// Each unassigned vertex in turn takes all its unassigned neighbours. Clusters of one are kept.
@@ -43,8 +43,9 @@ pub(super) fn cast(
     left.sort_by(|&a, &b| closest[b].total_cmp(&closest[a]));
     let mut clusters = Vec::new();
     while !left.is_empty() {
-        let (mut is_member, mut affinity, mut size) =
-            (vec![false; left.len()], vec![0.0; left.len()], 0.0);
+        let mut is_member = vec![false; left.len()];
+        let mut affinity = vec![0.0; left.len()];
+        let mut size = 0.0;
         let mut next = Some(0);
         // Every move raises the sum over member pairs of similarity less threshold, so this ends.
         while let Some(moved) = next {

@@ -5,12 +5,12 @@ use rand::Rng;
 
 use super::hcs::Cluster;
 use super::threshold::background;
-use crate::base::panels::PANEL;
-use crate::base::random::{Purpose, stream};
-use crate::base::simd::{dot, or_zero, vectorized};
-use crate::base::standardize::{center, rescale};
-use crate::base::tails::critical_z;
-use crate::cluster::items::ItemView;
+use crate::base::numeric::panels::PANEL;
+use crate::base::numeric::simd::{dot, or_zero, vectorized};
+use crate::base::numeric::standardize::{center, rescale};
+use crate::base::numeric::tails::critical_z;
+use crate::base::resample::random::{Purpose, stream};
+use crate::cluster::distance::items::ItemView;
 use crate::{Context, Result};
 
 const MAX_ROUNDS: usize = 10;
@@ -81,7 +81,8 @@ impl Profiles {
         members.iter().for_each(|&item| {
             sum.iter_mut().zip(self.of(item as usize)).for_each(|(sum, value)| *sum += value)
         });
-        let (square, size) = (dot(&sum, &sum), members.len() as f64);
+        let square = dot(&sum, &sum);
+        let size = members.len() as f64;
         Total {
             sum,
             square,
@@ -128,10 +129,8 @@ impl Profiles {
 
     /// A member is compared with its cluster's mean without itself. It stays unless another fits better.
     fn reassign(&self, ctx: &Context, clusters: &[Cluster]) -> Result<Vec<Cluster>> {
-        let (count, totals) = (
-            self.values.len() / self.features,
-            clusters.iter().map(|members| self.total(members)).collect::<Vec<_>>(),
-        );
+        let count = self.values.len() / self.features;
+        let totals = clusters.iter().map(|members| self.total(members)).collect::<Vec<_>>();
         let mut cluster_of = vec![None; count];
         clusters.iter().enumerate().for_each(|(cluster, members)| {
             members.iter().for_each(|&item| cluster_of[item as usize] = Some(cluster))
@@ -144,7 +143,8 @@ impl Profiles {
             Ok(vectorized(
                 #[inline(always)]
                 || {
-                    let (mut best, mut most) = (None, f64::NEG_INFINITY);
+                    let mut best = None;
+                    let mut most = f64::NEG_INFINITY;
                     for (cluster, total) in totals.iter().enumerate() {
                         let own = f64::from(cluster_of[item] == Some(cluster));
                         let product = dot(self.of(item), &total.sum) - own;
@@ -153,7 +153,8 @@ impl Profiles {
                         let fits = correlation > least
                             && product / total.size - self.baseline > NEAR * total.likeness;
                         if correlation > most && (fits || own == 1.0) {
-                            (best, most) = (Some(cluster), correlation);
+                            best = Some(cluster);
+                            most = correlation;
                         }
                     }
                     best

@@ -4,7 +4,7 @@
 //! proved, in `removals`.
 
 use super::adjacency::{Graph, NONE};
-use super::removals::first_smaller_cut;
+use super::degree_cuts::first_smaller_cut;
 use crate::{Context, Result};
 
 pub(super) type Cluster = Vec<u32>;
@@ -14,8 +14,9 @@ const ENOUGH: f64 = 1.0 / 3.0;
 
 /// Splits the graph among `vertices` along minimum cuts until the parts are highly connected.
 pub(super) fn basic(ctx: &Context, graph: &Graph, vertices: Vec<u32>) -> Result<Vec<Cluster>> {
-    let (mut clusters, mut pending, mut places) =
-        (Vec::new(), vec![vertices], vec![NONE; graph.len()]);
+    let mut clusters = Vec::new();
+    let mut pending = vec![vertices];
+    let mut places = vec![NONE; graph.len()];
     while let Some(mut vertices) = pending.pop() {
         if vertices.len() < 3 {
             continue;
@@ -56,7 +57,8 @@ pub(super) fn basic(ctx: &Context, graph: &Graph, vertices: Vec<u32>) -> Result<
 /// Runs on the unassigned vertices until no new cluster appears, first without those of low degree,
 /// for a halving sequence of degrees.
 pub(super) fn iterated(ctx: &Context, graph: &Graph) -> Result<Vec<Cluster>> {
-    let (mut clusters, mut places) = (Vec::new(), vec![NONE; graph.len()]);
+    let mut clusters = Vec::new();
+    let mut places = vec![NONE; graph.len()];
     let (mut left, mut is_assigned): (Vec<u32>, _) =
         ((0..graph.len() as u32).collect(), vec![false; graph.len()]);
     let mut floor = u32::MAX;
@@ -124,7 +126,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::base::random::{Purpose, stream};
+    use crate::base::resample::random::{Purpose, stream};
 
     /// One cut at a time. `None` if a step had several minimum cuts that remove more than a vertex.
     fn naive(
@@ -159,14 +161,13 @@ mod tests {
 
     #[test]
     fn proving_runs_of_removals_gives_the_clusters_of_one_cut_at_a_time() {
-        let (ctx, mut several) = (Context::new(), 0);
+        let ctx = Context::new();
+        let mut several = 0;
         for case in 0..1500 {
             let mut random = stream(case, Purpose::Relabelling, 1);
-            let (count, parts, across) = (
-                random.random_range(3..14),
-                random.random_range(1..4),
-                random.random_range(0.0..0.25),
-            );
+            let count = random.random_range(3..14);
+            let parts = random.random_range(1..4);
+            let across = random.random_range(0.0..0.25);
             let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
             let edges: Vec<_> = pairs
                 .filter(|(a, b)| {

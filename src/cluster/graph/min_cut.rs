@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::adjacency::{Graph, NONE};
-use crate::cluster::tree::root;
+use crate::cluster::tree::merges::root;
 use crate::{Context, Result};
 
 /// A multigraph whose vertices are groups of the original ones.
@@ -23,8 +23,8 @@ pub(super) fn cut_below(
     free: Range<usize>,
     mut bound: u32,
 ) -> Result<Option<(u32, Vec<bool>)>> {
-    let (mut current, mut to_core) =
-        (Contracted { starts: vec![0], edges: Vec::new() }, Vec::new());
+    let mut current = Contracted { starts: vec![0], edges: Vec::new() };
+    let mut to_core = Vec::new();
     let core = free.len() as u32;
     for (place, vertex) in (0..).zip(free.clone()) {
         let mut outward = 0;
@@ -91,13 +91,18 @@ impl Contracted {
     /// `bound` lies in no smaller cut, so its ends get one group. Returns each vertex's group, their
     /// number, and the visited side of a cut that lowered `bound`, if one did.
     fn scan(&self, bound: &mut u32) -> (Vec<u32>, usize, Option<Vec<bool>>) {
-        let (count, cap) = (self.len(), *bound as usize);
-        let (mut adjacency, mut visited_at) = (vec![0_u32; count], vec![NONE; count]);
+        let count = self.len();
+        let cap = *bound as usize;
+        let mut adjacency = vec![0_u32; count];
+        let mut visited_at = vec![NONE; count];
         let mut parent: Vec<u32> = (0..count as u32).collect();
         // Adjacency beyond the bound makes no difference, so it is queued as the bound.
         let mut queue = vec![Vec::new(); cap + 1];
         queue[0].push(count as u32 - 1);
-        let (mut top, mut visited, mut crossing, mut best) = (0, 0, 0_u64, None);
+        let mut top = 0;
+        let mut visited = 0;
+        let mut crossing = 0_u64;
+        let mut best = None;
         loop {
             let Some(vertex) = queue[top].pop() else {
                 let Some(lower) = top.checked_sub(1) else { break };
@@ -127,10 +132,12 @@ impl Contracted {
                 }
             }
             if crossing < u64::from(*bound) && (visited as usize) < count {
-                (*bound, best) = (crossing as u32, Some(visited));
+                *bound = crossing as u32;
+                best = Some(visited);
             }
         }
-        let (mut groups, mut found) = (vec![0; count], 0);
+        let mut groups = vec![0; count];
+        let mut found = 0;
         for vertex in 0..count {
             let root = root(&mut parent, vertex as u32) as usize;
             groups[vertex] = if root == vertex { found } else { groups[root] };
@@ -142,9 +149,11 @@ impl Contracted {
     fn contract(&self, groups: &[u32], count: usize) -> Self {
         let mut members: Vec<usize> = (0..self.len()).collect();
         members.sort_by_key(|&vertex| groups[vertex]);
-        let (mut next, mut weights) = (Self { starts: vec![0], edges: Vec::new() }, vec![0; count]);
+        let mut next = Self { starts: vec![0], edges: Vec::new() };
+        let mut weights = vec![0; count];
         for part in members.chunk_by(|&a, &b| groups[a] == groups[b]) {
-            let (own, start) = (groups[part[0]], next.edges.len());
+            let own = groups[part[0]];
+            let start = next.edges.len();
             for &(other, weight) in part.iter().flat_map(|&vertex| self.of(vertex)) {
                 let group = groups[other as usize];
                 if group != own {
@@ -168,18 +177,17 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::base::random::{Purpose, stream};
+    use crate::base::resample::random::{Purpose, stream};
 
     #[test]
     fn the_cut_is_the_least_of_all_partitions() {
-        let (ctx, mut smaller) = (Context::new(), 0);
+        let ctx = Context::new();
+        let mut smaller = 0;
         for case in 0..1500 {
             let mut random = stream(case, Purpose::Relabelling, 0);
-            let (count, parts, across) = (
-                random.random_range(2..14),
-                random.random_range(1..4),
-                random.random_range(0.0..0.25),
-            );
+            let count = random.random_range(2..14);
+            let parts = random.random_range(1..4);
+            let across = random.random_range(0.0..0.25);
             let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
             let edges: Vec<_> = pairs
                 .filter(|(a, b)| {

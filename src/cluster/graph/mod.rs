@@ -4,9 +4,9 @@ mod adjacency;
 mod analyses;
 mod cast;
 mod centroids;
+mod degree_cuts;
 mod hcs;
 mod min_cut;
-mod removals;
 mod similarity;
 mod threshold;
 

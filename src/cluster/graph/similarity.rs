@@ -4,12 +4,12 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::adjacency::Graph;
 use super::threshold::background;
-use crate::base::bits::BitRows;
-use crate::base::error::ensure;
-use crate::base::threads::ranges;
-use crate::cluster::condensed::{pair_count, row_span};
-use crate::cluster::distance::{Distances, Metric, STRIP};
-use crate::cluster::items::ItemView;
+use crate::base::data::bits::BitRows;
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
+use crate::cluster::distance::condensed::{pair_count, row_span};
+use crate::cluster::distance::items::ItemView;
+use crate::cluster::distance::matrix::{Distances, Metric, STRIP};
 use crate::{Context, Result};
 
 /// About this many similarities decide a threshold.
@@ -54,8 +54,8 @@ impl<'a> Similarities<'a> {
         }
         let strips = ranges(self.count, STRIP);
         let every = (pair_count(self.count) / SAMPLE).clamp(1, strips.len().div_ceil(16));
-        let (mut sample, mut buffer) =
-            (Vec::new(), ctx.zeros(STRIP * self.count, "some rows of similarities")?);
+        let mut sample = Vec::new();
+        let mut buffer = ctx.zeros(STRIP * self.count, "some rows of similarities")?;
         for rows in strips.step_by(every) {
             let distances = &mut buffer[..row_span(self.count, rows.clone()).len()];
             self.distances.fill(ctx, rows, distances)?;

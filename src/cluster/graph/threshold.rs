@@ -2,8 +2,8 @@
 //! in a mixture of two normal laws.
 
 use crate::Result;
-use crate::base::simd::max_by;
-use crate::base::tails::critical_z;
+use crate::base::numeric::simd::max_by;
+use crate::base::numeric::tails::critical_z;
 
 const BINS: usize = 256;
 const ITERATIONS: usize = 200;
@@ -22,7 +22,8 @@ impl Component {
     fn fit(weights: impl Fn(usize) -> f64) -> Self {
         let moment =
             |power: i32| (0..BINS).map(|bin| weights(bin) * (bin as f64).powi(power)).sum::<f64>();
-        let (weight, mean) = (moment(0), moment(1) / moment(0));
+        let weight = moment(0);
+        let mean = moment(1) / moment(0);
         Self { weight, mean, sd: (moment(2) / weight - mean * mean).max(1.0).sqrt() }
     }
 
@@ -40,8 +41,8 @@ pub(super) struct Background {
 }
 
 pub(super) fn background(similarities: &[f64], items: usize) -> Result<Background> {
-    let (least, most) =
-        (-max_by(similarities, |value| -value), max_by(similarities, |value| value));
+    let least = -max_by(similarities, |value| -value);
+    let most = max_by(similarities, |value| value);
     let width = (most - least) / (BINS - 1) as f64;
     if width <= 1e-12 * most.abs() {
         // Items that are all equally alike are one cluster, if they are alike at all.
@@ -77,7 +78,8 @@ pub(super) fn background(similarities: &[f64], items: usize) -> Result<Backgroun
 
 /// A small lower component can be just the tail of the other, so more is asked of it.
 fn are_distinct(low: &Component, high: &Component) -> bool {
-    let (gap, share) = (high.mean - low.mean, low.weight / (low.weight + high.weight));
+    let gap = high.mean - low.mean;
+    let share = low.weight / (low.weight + high.weight);
     gap >= LEAST_SEPARATION * low.sd
         && (share >= 0.4 || share >= 0.03 && gap >= 2.5 * low.sd.max(high.sd))
 }

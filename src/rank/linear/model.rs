@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use crate::base::error::{ensure, invalid};
-use crate::base::labels::Levels;
-use crate::base::samples::pick;
-use crate::base::simd::{dot, max_by};
-use crate::base::standardize::center;
+use crate::base::data::labels::Levels;
+use crate::base::data::samples::pick;
+use crate::base::numeric::simd::{dot, max_by};
+use crate::base::numeric::standardize::center;
+use crate::base::runtime::error::{ensure, invalid};
 use crate::classify::positions;
 use crate::rank::cohort::Cohort;
 use crate::{Context, Result};
@@ -60,7 +60,8 @@ impl LinearModel {
             Some(values) => vec![pick(&values, &samples)],
             None => class_indicators(ctx, &pick(cohort.labels().codes, &samples), by_size)?,
         };
-        let (columns, blocks) = (pick(&cohort.columns, &samples), positions(&members));
+        let columns = pick(&cohort.columns, &samples);
+        let blocks = positions(&members);
         let mut model = Self { samples, columns, blocks, ..Self::default() };
         ensure!(
             tested[0].iter().any(|&value| value != tested[0][0]),
@@ -68,12 +69,14 @@ impl LinearModel {
         );
         ensure!(
             model.add_all(ctx, &tested)?,
+            Confounded,
             "strata: are confounded with the outcome, which must vary within them"
         );
         let largest = (0..model.samples.len()).map(|at| model.leverage(0, at)).fold(0.0, f64::max);
         model.imbalance = largest * model.samples.len() as f64 / tested.len() as f64;
         model.terms.clear();
-        let (covariates, mut sources) = (cohort.covariates(), Vec::new());
+        let covariates = cohort.covariates();
+        let mut sources = Vec::new();
         for covariate in 0..covariates.rows() {
             let values = model.samples.iter().map(|&at| covariates.get(covariate, at)).collect();
             sources.extend(model.add(ctx, values)?.then_some(covariate));
@@ -83,6 +86,7 @@ impl LinearModel {
             if !model.add(ctx, term.clone())? {
                 let culprit = sources[model.first_confounder(ctx, &tested)?];
                 return Err(invalid!(
+                    Confounded,
                     "covariates: {} is confounded with the outcome, alone or with what comes before \
                      it, so their effects cannot be told apart",
                     ctx.describe("covariate", covariates.row_names(), culprit)

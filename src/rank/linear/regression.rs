@@ -6,9 +6,9 @@
 //! weights the terms are orthonormal, and G is the identity.
 
 use super::model::LinearModel;
-use crate::base::cholesky::packed;
-use crate::base::lanes::Lanes;
-use crate::base::simd::dot;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ldl::packed;
+use crate::base::numeric::simd::dot;
 use crate::{Context, Result};
 
 pub(in crate::rank) const LANES: usize = 16;
@@ -87,7 +87,8 @@ impl Tile {
             let is_kept = inverse.map(|inverse| f64::from(inverse > 0.0));
             within_df -= is_kept;
             if row >= model.nuisance {
-                (between, between_df) = (between + z * z * inverse, between_df + is_kept);
+                between = between + z * z * inverse;
+                between_df = between_df + is_kept;
             }
         }
         for (row, term) in terms.iter().enumerate().rev() {
@@ -112,7 +113,8 @@ impl Tile {
     /// class's t against the first class with the gene's weights, but their correlations without.
     #[inline(always)]
     pub fn squares_as_limma(&mut self, model: &LinearModel) -> Block {
-        let (first, tested) = (model.nuisance, model.tested());
+        let first = model.nuisance;
+        let tested = model.tested();
         let mut rescaled = Vec::with_capacity(tested);
         for effect in &model.effects {
             // The effect is e·b, and its variance the squares of L⁻¹e over D.
@@ -145,7 +147,8 @@ impl Tile {
             let (mut sum, mut weight) = (Block::ZERO, Block::ZERO);
             if self.is_weighted {
                 for (&value, &own) in values.iter().zip(&self.weights[block.clone()]) {
-                    (sum, weight) = (sum + own * value, weight + own);
+                    sum = sum + own * value;
+                    weight = weight + own;
                     df += own.map(|own| f64::from(own > 0.0));
                 }
             } else {
@@ -176,7 +179,8 @@ impl Tile {
             .map(|row| self.factors[packed(row, row)] * Block::splat(LEAST_PIVOT))
             .collect();
         for block in &model.blocks {
-            let (weights, mut weight) = (&self.weights[block.clone()], Block::ZERO);
+            let weights = &self.weights[block.clone()];
+            let mut weight = Block::ZERO;
             weights.iter().for_each(|&own| weight += own);
             let inverse = reciprocal(weight);
             for (row, term) in terms.iter().enumerate() {

@@ -9,9 +9,9 @@ use std::f64::consts::LN_2;
 use super::model::LinearModel;
 use super::regression::{Block, LANES, Tile};
 use crate::base::counts::Expression;
-use crate::base::lowess::{Curve, lowess};
-use crate::base::simd::{max_by, or_zero, sum_by, vectorized};
-use crate::rank::class_moments::Anova;
+use crate::base::numeric::lowess::{Curve, lowess};
+use crate::base::numeric::simd::{max_by, or_zero, sum_by, vectorized};
+use crate::rank::univariate::class_moments::Anova;
 use crate::{Context, Matrix, Result};
 
 /// The share of the genes that each point of the trend rests on.
@@ -65,7 +65,8 @@ impl<'a> WeightedGenes<'a> {
                     };
                 }
                 let fit = tile.regress(&genes.model, genes.model.terms.len());
-                let (means, variances) = (sum / count, fit.within / fit.within_df);
+                let means = sum / count;
+                let variances = fit.within / fit.within_df;
                 for (lane, point) in points.iter_mut().enumerate() {
                     *point = (means.0[lane] + typical, variances.0[lane].sqrt().sqrt());
                 }

@@ -3,15 +3,16 @@
 use super::inflation::Inflation;
 use super::noise::{LEAST_GENES, Reading, sample_variances};
 use super::pooled::pooled_shares;
-use crate::base::saddlepoint::{Saddlepoint, Tails};
-use crate::base::simd::vectorized;
-use crate::base::sort::{Ranks, sorted};
-use crate::base::tails::{Tail, fisher};
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::saddlepoint::{Saddlepoint, Tails};
+use crate::base::numeric::simd::vectorized;
+use crate::base::numeric::sort::sorted;
+use crate::base::numeric::tails::{Tail, fisher};
 use crate::rank::linear::{LANES, LinearModel, Tile};
 use crate::rank::ranker::Ranker;
 use crate::rank::score::{Null, Score};
 use crate::rank::scoring::{Scored, Test};
-use crate::rank::survival::FollowUp;
+use crate::rank::univariate::survival::FollowUp;
 use crate::survival::PMethod;
 use crate::{Context, Result};
 
@@ -95,7 +96,8 @@ struct Candidate {
 impl Corrections<'_> {
     fn apply(&self, ctx: &Context, holding: &mut [(Tail, PMethod)]) -> Result<()> {
         let Self { test, scored: Scored { scores, prior, .. }, order } = *self;
-        let (method, is_survival) = (test.method, test.cohort.survival().is_some());
+        let method = test.method;
+        let is_survival = test.cohort.survival().is_some();
         if method == Ranker::Cutpoint {
             let law = FollowUp::new(ctx, test.cohort, method)?
                 .cutpoint_law(ctx, scores[order[0]].statistic)?;
@@ -251,7 +253,8 @@ impl Corrections<'_> {
 
     /// The tail that a gene's shape leaves of a test's own.
     fn with_shape(&self, own: Tail, tails: Tails) -> Tail {
-        let (method, Tails { normal, mut permutation }) = (self.test.method, tails);
+        let method = self.test.method;
+        let Tails { normal, mut permutation } = tails;
         // The size of a pooled t has both tails, of which the far one is the lighter.
         if matches!(method, Ranker::Moderated | Ranker::T | Ranker::F)
             && permutation.log_p > normal.log_p
@@ -293,8 +296,8 @@ fn gene_tails(
         |sample: usize| if tile.is_weighted { tile.weights[sample].0[lane].sqrt() } else { 1.0 };
     let mut values: Vec<f64> =
         tile.gene(lane).enumerate().map(|(sample, value)| value * weight(sample)).collect();
-    let (mut parts, lost) =
-        (Vec::new(), (model.blocks.len() + model.nuisance - 1) as f64 / values.len() as f64);
+    let mut parts = Vec::new();
+    let lost = (model.blocks.len() + model.nuisance - 1) as f64 / values.len() as f64;
     for (number, term) in model.terms[model.nuisance..].iter().enumerate() {
         let is_concerned =
             |&(value, x): &(f64, f64)| !value.is_nan() && (number == 0 || x.abs() > 1e-12);

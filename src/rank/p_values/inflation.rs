@@ -6,8 +6,8 @@
 //! min K among equally noisy samples is the fair one. A noisy class inflates F at every size; one noisy
 //! sample only at small ones, since it swells the residuals too.
 
-use crate::base::cholesky::{Cholesky, packed};
-use crate::base::simd::{dot, sum_by, sum_pairs, vectorized};
+use crate::base::numeric::ldl::{Ldl, packed};
+use crate::base::numeric::simd::{dot, sum_by, sum_pairs, vectorized};
 use crate::rank::linear::LinearModel;
 use crate::{Context, Result};
 
@@ -38,7 +38,8 @@ impl Inflation {
         } else if model.terms.len() > MOST_TERMS {
             return Ok(Self([Self::of_means(model, variances).max(1.0); POINTS]));
         }
-        let (tested, prior_df) = (model.tested() as f64, prior_df.min(1e6));
+        let tested = model.tested() as f64;
+        let prior_df = prior_df.min(1e6);
         let df = (variances.len() - model.blocks.len() - model.terms.len()) as f64 + prior_df;
         let even =
             |f: f64| tested * f.ln() - (tested + df) * (tested * (f - 1.0) / (tested + df)).ln_1p();
@@ -84,7 +85,8 @@ impl Inflation {
 
     pub fn at(&self, f: f64) -> f64 {
         let place = (f.log2() - 1.0).clamp(0.0, POINTS as f64 - 1.001);
-        let (below, above) = (self.0[place as usize], self.0[place as usize + 1]);
+        let below = self.0[place as usize];
+        let above = self.0[place as usize + 1];
         below + place.fract() * (above - below)
     }
 
@@ -109,19 +111,22 @@ impl Form<'_> {
     /// the terms' projections, so the blocks are eliminated one by one and a small determinant is left.
     #[inline(always)]
     fn cumulant(&self, tilt: f64) -> f64 {
-        let (model, shrink) = (self.model, tilt * self.lambda);
+        let model = self.model;
+        let shrink = tilt * self.lambda;
         let weights: Vec<f64> = self.variances.iter().map(|v| v / (1.0 + shrink * v)).collect();
         let mut log_determinant = self.prior_df * shrink.ln_1p()
             + std::f64::consts::LN_2
-                * sum_by(self.variances, |v| crate::base::simd::log2(1.0 + shrink * v));
-        let (terms, mut products) = (&model.terms, Vec::new());
+                * sum_by(self.variances, |v| crate::base::numeric::simd::log2(1.0 + shrink * v));
+        let terms = &model.terms;
+        let mut products = Vec::new();
         for (row, term) in terms.iter().enumerate() {
             let weighted: Vec<f64> =
                 term.iter().zip(&weights).map(|(x, weight)| x * weight).collect();
             products.extend(terms[..=row].iter().map(|other| dot(&weighted, other)));
         }
         for block in &model.blocks {
-            let (weights, gain) = (&weights[block.clone()], shrink / block.len() as f64);
+            let weights = &weights[block.clone()];
+            let gain = shrink / block.len() as f64;
             let pivot = 1.0 - gain * sum_by(weights, |weight| weight);
             log_determinant += pivot.ln();
             let sums: Vec<f64> =
@@ -136,7 +141,7 @@ impl Form<'_> {
         let entry = |row, column| {
             f64::from(row == column) - root(row) * root(column) * products[packed(row, column)]
         };
-        let mut factors = Cholesky::default();
+        let mut factors = Ldl::default();
         factors.factor(terms.len(), entry, |_| 0.0);
         -(log_determinant + factors.log_determinant())
     }
@@ -146,7 +151,9 @@ impl Form<'_> {
 #[inline(always)]
 fn least_of(reach: f64, function: impl Fn(f64) -> f64) -> f64 {
     const SHORT: f64 = 0.381_966_011;
-    let (mut low, mut best, mut high) = (0.0, (0.0, 0.0), reach);
+    let mut low = 0.0;
+    let mut best = (0.0, 0.0);
+    let mut high = reach;
     for _ in 0..22 {
         let far = if high - best.0 > best.0 - low { high } else { low };
         let at = best.0 + SHORT * (far - best.0);

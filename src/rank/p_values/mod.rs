@@ -10,7 +10,5 @@ mod noise;
 mod pooled;
 
 pub(super) use holding::{PValues, p_values};
-pub(super) use {
-    inflation::Inflation,
-    noise::{Reading, sample_variances},
-};
+pub(super) use inflation::Inflation;
+pub(super) use noise::{Reading, sample_variances};

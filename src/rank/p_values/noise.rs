@@ -1,8 +1,8 @@
 //! Each sample's noise, estimated from many genes, as by Ritchie et al. (2006).
 
-use crate::base::lanes::Lanes;
-use crate::base::simd::{dot, or_zero, vectorized};
-use crate::base::sort::Ranks;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::simd::{dot, or_zero, vectorized};
 use crate::rank::linear::{Block, LANES, Tile, WeightedGenes};
 use crate::{Context, Result};
 
@@ -42,7 +42,8 @@ pub(in crate::rank) fn sample_variances(
     order: &[usize],
     reading: Reading,
 ) -> Result<Vec<f64>> {
-    let (model, samples) = (&source.model, source.model.samples.len());
+    let model = &source.model;
+    let samples = source.model.samples.len();
     if order.len() < LEAST_GENES {
         return Ok(Vec::new());
     }

@@ -4,13 +4,13 @@
 //! genes can. True effects must not fill the tail. So the observed arrangement is left out; under
 //! the others an effect swells a gene's own variance, and where that counts for little it is removed.
 
-use crate::base::resample::tie_floor;
-use crate::base::simd::{any_negative, dot, or_zero, vectorized};
-use crate::base::threads::ranges;
+use crate::base::numeric::simd::{any_negative, dot, or_zero, vectorized};
+use crate::base::resample::driver::tie_floor;
+use crate::base::runtime::threads::ranges;
 use crate::rank::cohort::Cohort;
 use crate::rank::linear::{Block, LANES, WeightedGenes};
-use crate::rank::moderated::Prior;
 use crate::rank::permutation::{Arrangements, Projections, Statistics};
+use crate::rank::univariate::moderated::Prior;
 use crate::{Context, Result};
 
 const ARRANGEMENTS: usize = 160;
@@ -80,7 +80,9 @@ pub(super) fn pooled_shares(
         },
     )?;
     let counts_itself = labellings.len() >= ENOUGH;
-    let (draws, mut reached, mut shares) = ((genes.len() * labellings.len()).max(1), 0, floors);
+    let draws = (genes.len() * labellings.len()).max(1);
+    let mut reached = 0;
+    let mut shares = floors;
     for (at, share) in shares.iter_mut().enumerate().rev() {
         reached += counts.iter().map(|counts| counts[at + 1]).sum::<usize>();
         *share =

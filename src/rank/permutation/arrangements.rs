@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::base::relabel::{Block, Pool, Relabelling};
-use crate::base::samples::pick;
+use crate::base::data::samples::pick;
+use crate::base::resample::relabel::{Block, Pool, Relabelling};
 use crate::rank::cohort::{Cohort, Response};
 use crate::{Context, Result};
 

@@ -4,9 +4,9 @@
 //! per gene: for its own statistic, for the largest among it and the genes before it, and for the
 //! statistics of any gene that reach it but not the next.
 
-use crate::base::lanes::Lanes;
-use crate::base::resample::tie_floor;
-use crate::base::simd::any_negative;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::simd::any_negative;
+use crate::base::resample::driver::tie_floor;
 use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
 
@@ -86,7 +86,8 @@ impl Thresholds {
         running: &mut [f64],
         counts: &mut [u64],
     ) {
-        let ([own, maxima, pooled], first) = (self.split(counts), block * LANES);
+        let [own, maxima, pooled] = self.split(counts);
+        let first = block * LANES;
         let floors: Block = Lanes(std::array::from_fn(|lane| self.floors[first + lane]));
         let reaches = |value: f64, floor: f64| if value >= floor { 1.0 } else { 0.0 };
         let (mut own_hits, mut maxima_hits) = (Block::ZERO, Block::ZERO);

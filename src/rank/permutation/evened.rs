@@ -4,7 +4,7 @@
 //! small. Scaling each sample's deviations from the gene's mean by its noise mends that.
 
 use crate::base::counts::Expression;
-use crate::base::simd::or_zero;
+use crate::base::numeric::simd::or_zero;
 use crate::rank::p_values::{Inflation, Reading, sample_variances};
 use crate::rank::score::order_genes;
 use crate::rank::scoring::{Scored, Test};
@@ -28,13 +28,14 @@ impl Evened {
         let source = if test.cohort.survival().is_some() { None } else { test.linear_genes(ctx)? };
         let Some(source) = source else { return Ok(None) };
         let (order, tested) = order_genes(ctx, &scored.scores)?;
-        let (model, variances) =
-            (&source.model, sample_variances(ctx, &source, &order[..tested], Reading::Values)?);
+        let model = &source.model;
+        let variances = sample_variances(ctx, &source, &order[..tested], Reading::Values)?;
         // Judged at t = 4, about where a gene among thousands is called.
         if Inflation::new(ctx, model, &variances, scored.prior.df)?.at(16.0) < TOLERATED {
             return Ok(None);
         }
-        let (x, columns) = (&test.x, test.x.columns());
+        let x = &test.x;
+        let columns = test.x.columns();
         let mut values =
             ctx.zeros(if test.linear.is_some() { 0 } else { x.len() }, "a working copy of x")?;
         ctx.for_each(

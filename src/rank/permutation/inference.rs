@@ -7,14 +7,14 @@ use super::counts::Thresholds;
 use super::evened::Evened;
 use super::projections::Projections;
 use super::statistics::Statistics;
-use super::sums::{Shared, SumTests};
+use super::sums::{SumStatistic, SumTests};
 use crate::base::counts::{Expression, judged};
-use crate::base::error::ensure;
-use crate::base::parts::{Counted, Progress, Share, as_doubles};
-use crate::base::relabel::{MAX_ARRANGEMENTS, Relabelling};
-use crate::base::resample::tally_batches;
-use crate::base::simd::or_zero;
-use crate::base::sort::sorted;
+use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::sort::sorted;
+use crate::base::resample::driver::tally_batches;
+use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
+use crate::base::resample::relabel::{MAX_ARRANGEMENTS, Relabelling};
+use crate::base::runtime::error::ensure;
 use crate::rank::cohort::Cohort;
 use crate::rank::linear::{Block, LANES};
 use crate::rank::outcome::Outcome;
@@ -137,8 +137,8 @@ fn run(
     let statistics = ctx.collect(scores.iter().map(|score| score.statistic.abs()), "the genes")?;
     let settings =
         (test.method, permutations, seed, &cohort.columns, arrangements.identity(), statistics);
-    let share = Share::new(ctx, part, &options.counted, &test.x, settings)?;
-    let run = Run { arrangements: &arrangements, share, genes, samples: cohort.len() };
+    let replicates = Replicates::new(ctx, part, &options.counted, &test.x, settings)?;
+    let run = Run { arrangements: &arrangements, replicates, genes, samples: cohort.len() };
     let evened = Evened::new(ctx, &test, &scored)?;
     let even_expression = evened.as_ref().map(|evened| evened.expression()).transpose()?;
     let even_test = evened
@@ -147,7 +147,7 @@ fn run(
         .map(|(evened, expression)| evened.test(ctx, &test, expression))
         .transpose()?;
     let permuted = even_test.as_ref().unwrap_or(&test);
-    let (genes, thresholds, counted) = match (Shared::new(ctx, permuted)?, &permuted.linear) {
+    let (genes, thresholds, counted) = match (SumStatistic::new(ctx, permuted)?, &permuted.linear) {
         (Some(shared), Some(linear)) => {
             run.by_blocks(ctx, |genes| Projections::new(ctx, linear, genes, shared.prior, false))?
         }
@@ -190,7 +190,7 @@ type Tallied = (Vec<usize>, Thresholds, Progress<Vec<f64>>);
 
 struct Run<'a> {
     arrangements: &'a Arrangements,
-    share: Share<'a>,
+    replicates: Replicates<'a>,
     /// Those that have a score.
     genes: Vec<usize>,
     samples: usize,
@@ -207,8 +207,8 @@ impl Run<'_> {
         let (genes, observed): (Vec<usize>, Vec<f64>) =
             order.iter().map(|record| (self.genes[record.item as usize], record.key)).unzip();
         let thresholds = Thresholds::new(ctx, &observed)?;
-        let numbers = self.share.of(self.arrangements.relabelling.count);
-        let counts = self.share.counts(ctx, thresholds.counters(), || {
+        let numbers = self.replicates.of(self.arrangements.relabelling.count);
+        let counts = self.replicates.counts(ctx, thresholds.counters(), || {
             count(&genes, &thresholds, numbers).map(as_doubles)
         })?;
         Ok((genes, thresholds, counts))
@@ -268,10 +268,12 @@ impl Permutations {
         relabelling: &Relabelling,
     ) {
         let total = genes.len() as f64;
-        let (mut reached, mut p_fwer) = (0, 0.0_f64);
+        let mut reached = 0;
+        let mut p_fwer = 0.0_f64;
         for (place, &gene) in genes.iter().enumerate().rev() {
             p_fwer = p_fwer.max(relabelling.p_value(maxima[place]));
-            (self.p_value[gene], self.p_fwer[gene]) = (relabelling.p_value(own[place]), p_fwer);
+            self.p_value[gene] = relabelling.p_value(own[place]);
+            self.p_fwer[gene] = p_fwer;
             // For now, the number of genes that reach this one in a typical arrangement. As for a
             // p-value, a sample has the observed arrangement added.
             reached = pooled[place + 1].saturating_add(reached);

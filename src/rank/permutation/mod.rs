@@ -8,5 +8,7 @@ mod projections;
 mod statistics;
 mod sums;
 
+pub(super) use arrangements::Arrangements;
 pub use inference::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
-pub(super) use {arrangements::Arrangements, projections::Projections, statistics::Statistics};
+pub(super) use projections::Projections;
+pub(super) use statistics::Statistics;

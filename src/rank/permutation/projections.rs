@@ -7,9 +7,9 @@
 
 use super::statistics::{Aligned, Statistics};
 use super::sums::{ratio_constants, root, spread_or_zero};
-use crate::base::simd::{or_zero, vectorized};
+use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::rank::linear::{Block, LANES, WeightedGenes};
-use crate::rank::moderated::Prior;
+use crate::rank::univariate::moderated::Prior;
 use crate::{Context, Result};
 
 pub(in crate::rank) struct Projections<'a> {
@@ -31,8 +31,9 @@ impl<'a> Projections<'a> {
         prior: Prior,
         without_effect: bool,
     ) -> Result<Self> {
-        let (model, blocks, what) =
-            (&source.model, genes.len().div_ceil(LANES), "a working copy of x");
+        let model = &source.model;
+        let blocks = genes.len().div_ceil(LANES);
+        let what = "a working copy of x";
         let samples = model.samples.len();
         let mut residuals: Vec<Aligned> = ctx.zeros(blocks * samples, what)?;
         let mut constants: Vec<[Block; 2]> = ctx.zeros(blocks, what)?;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::arrangements::Arrangements;
 use super::counts::Thresholds;
-use crate::base::resample::tally_batches;
-use crate::base::simd::vectorized;
+use crate::base::numeric::simd::vectorized;
+use crate::base::resample::driver::tally_batches;
 use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
 
@@ -56,8 +56,8 @@ pub(in crate::rank) trait Statistics: Sync {
             thresholds.counters(),
             |ctx| arrangements.relabelling.pool(ctx),
             |ctx, pool, batch, counts| {
-                let (mut statistics, mut running) =
-                    (vec![Block::ZERO; batch.len()], vec![0.0; batch.len()]);
+                let mut statistics = vec![Block::ZERO; batch.len()];
+                let mut running = vec![0.0; batch.len()];
                 let labellings: Vec<_> = batch
                     .map(|number| self.labelling(&arrangements.donors(number, pool)))
                     .collect();

@@ -4,16 +4,16 @@
 //! others leave, and a labelling costs one addition per sample of the smaller classes.
 
 use super::statistics::{Aligned, Statistics};
-use crate::base::lanes::Lanes;
-use crate::base::samples::pick;
-use crate::base::simd::or_zero;
-use crate::base::sort::Ranks;
-use crate::base::standardize::{center, count_present, rescale};
+use crate::base::data::samples::pick;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::standardize::{center, count_present, rescale};
 use crate::rank::linear::{Block, LANES};
-use crate::rank::moderated::Prior;
 use crate::rank::ranker::Ranker;
-use crate::rank::sam::sam;
 use crate::rank::scoring::Test;
+use crate::rank::univariate::moderated::Prior;
+use crate::rank::univariate::sam::sam;
 use crate::{Context, Result};
 
 /// Within-class sums of squares below this are rounding error.
@@ -40,12 +40,12 @@ pub(super) struct SumTests {
 
 /// What a statistic takes from all genes together. Permutations leave it as it is.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Shared {
+pub(super) struct SumStatistic {
     pub prior: Prior,
     sam_constant: f64,
 }
 
-impl Shared {
+impl SumStatistic {
     /// `None` if the method does not follow from sums.
     pub fn new(ctx: &Context, test: &Test) -> Result<Option<Self>> {
         Ok(match test.method {
@@ -77,19 +77,20 @@ impl SumTests {
         test: &Test,
         classes: &[Vec<usize>],
         genes: &[usize],
-        shared: Shared,
+        shared: SumStatistic,
     ) -> Result<Self> {
-        let (x, method, order) = (&test.x, test.method, classes.concat());
-        let (columns, blocks, what) = (
-            pick(&test.cohort.columns, &order),
-            genes.len().div_ceil(LANES),
-            "a working copy of x",
-        );
+        let x = &test.x;
+        let method = test.method;
+        let order = classes.concat();
+        let columns = pick(&test.cohort.columns, &order);
+        let blocks = genes.len().div_ceil(LANES);
+        let what = "a working copy of x";
         let mut class_of = ctx.zeros(order.len(), what)?;
         for (class, members) in classes.iter().enumerate() {
             members.iter().for_each(|&sample| class_of[sample] = class);
         }
-        let (samples, groups) = (columns.len(), classes.len() as f64);
+        let samples = columns.len();
+        let groups = classes.len() as f64;
         let mut values: Vec<Aligned> = ctx.zeros(blocks * samples, what)?;
         let mut constants: Vec<[Block; 3]> = ctx.zeros(blocks, what)?;
         let tasks = genes.chunks(LANES).zip(values.chunks_exact_mut(samples).zip(&mut constants));
@@ -107,10 +108,8 @@ impl SumTests {
                         ranks.midranks(row);
                     }
                     center(row);
-                    let (count, total) = (
-                        count_present(row) as f64,
-                        row.iter().map(|value| or_zero(value * value)).sum::<f64>(),
-                    );
+                    let count = count_present(row) as f64;
+                    let total = row.iter().map(|value| or_zero(value * value)).sum::<f64>();
                     rescale(row, 1.0);
                     values
                         .iter_mut()
@@ -195,20 +194,21 @@ impl Statistics for SumTests {
         let (&largest, smaller) = self.sizes.split_last().unwrap_or((&0, &[]));
 
         let statistic = if self.squares.is_empty() {
-            let (mut between, mut inverses, mut product) = (Block::ZERO, Block::ZERO, total);
-            let (mut rest, mut rest_count) = (Block::ZERO, total);
+            let mut between = Block::ZERO;
+            let mut inverses = Block::ZERO;
+            let mut product = total;
+            let mut rest = Block::ZERO;
+            let mut rest_count = total;
             for &members in smaller {
                 let (own, later) = placed.split_at(members);
-                let (class_sum, (count, inverse)) = (
-                    sum(&self.values[at.clone()], own),
-                    self.size(self.count(at.clone(), own), members),
-                );
-                (between, inverses, product) = (
-                    between + class_sum * class_sum * inverse,
-                    inverses + inverse,
-                    product * inverse,
-                );
-                (rest, rest_count, placed) = (rest + class_sum, rest_count - count, later);
+                let class_sum = sum(&self.values[at.clone()], own);
+                let (count, inverse) = self.size(self.count(at.clone(), own), members);
+                between = between + class_sum * class_sum * inverse;
+                inverses = inverses + inverse;
+                product = product * inverse;
+                rest = rest + class_sum;
+                rest_count = rest_count - count;
+                placed = later;
             }
             let (_, inverse) = self.size(rest_count, largest);
             between += rest * rest * inverse;

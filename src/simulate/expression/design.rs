@@ -6,8 +6,8 @@ use rand_distr::StandardNormal;
 
 use super::model::{ExpressionModel, Role};
 use super::profiles::Profiles;
-use crate::base::error::ensure;
-use crate::base::random::{Purpose, stream};
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
 /// No normal score gets this far, so a straight curve gives a normal law.
@@ -74,8 +74,14 @@ pub struct DesignOptions {
 
 impl Default for DesignOptions {
     fn default() -> Self {
-        let (first, second, samples) = Default::default();
-        Self { first, second, shared: 0, excess: 0.5, samples, seed: 1 }
+        Self {
+            first: Default::default(),
+            second: Default::default(),
+            shared: 0,
+            excess: 0.5,
+            samples: Default::default(),
+            seed: 1,
+        }
     }
 }
 
@@ -100,7 +106,8 @@ pub fn simulate_profiles(
         *law = [8.0 + 1.5 * mean, 0.7 * (0.3 * spread).exp()];
     }
     let mut pool = ctx.collect(0..genes, "the model")?;
-    let (mut unused, mut spare) = (pool.as_mut_slice(), genes - least);
+    let mut unused = pool.as_mut_slice();
+    let mut spare = genes - least;
     let (mut members, mut least_modulated) = (Vec::new(), Vec::new());
     for (profile, number) in own.iter().flat_map(|&(own, count)| (0..count).map(move |n| (own, n)))
     {
@@ -122,7 +129,8 @@ pub fn simulate_profiles(
             .push((profile.fraction * chosen.len() as f64 * (1.0 - 1e-12)).ceil() as usize);
     }
     members.sort_unstable_by_key(|member| member.0);
-    let (unshared, all) = (first.signatures - shared, least_modulated.len());
+    let unshared = first.signatures - shared;
+    let all = least_modulated.len();
     let ends = |&[mean, sd]: &[f64; 2]| [mean - REACH * sd, mean + REACH * sd];
     let model = ExpressionModel {
         genes,

@@ -8,11 +8,11 @@ use rand_distr::StandardNormal;
 use super::design::class_sizes;
 use super::model::{Curve, ExpressionModel};
 use super::profiles::Profiles;
-use crate::base::error::ensure;
-use crate::base::memory::prefer_huge_pages;
-use crate::base::random::{Purpose, Stream, stream};
-use crate::base::simd::{sum_by, vectorized};
-use crate::base::threads::ranges;
+use crate::base::numeric::simd::{sum_by, vectorized};
+use crate::base::resample::random::{Purpose, Stream, stream};
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::memory::prefer_huge_pages;
+use crate::base::runtime::threads::ranges;
 use crate::{Context, Result};
 
 /// Genes whose curves stay in the cache while a batch of samples uses them.
@@ -64,8 +64,11 @@ pub fn simulate_expression(
     options: &ExpressionOptions,
 ) -> Result<ExpressionSamples> {
     let profiles = Profiles::new(ctx, model)?;
-    let ([first, second], label_noise) = (options.sizes(model)?, options.label_noise);
-    let (genes, samples, len) = (model.genes, first.saturating_add(second), x.len());
+    let [first, second] = options.sizes(model)?;
+    let label_noise = options.label_noise;
+    let genes = model.genes;
+    let samples = first.saturating_add(second);
+    let len = x.len();
     ensure!(
         genes.checked_mul(samples) == Some(len),
         "x: holds {len} values, not {genes} genes × {samples} samples"
@@ -109,7 +112,9 @@ fn express(
     samples: &mut [(usize, Stream)],
     columns: &mut [f64],
 ) -> Result<()> {
-    let (genes, knots, count) = (model.genes, model.knots(), samples.len());
+    let genes = model.genes;
+    let knots = model.knots();
+    let count = samples.len();
     let rank = model.loadings.len() / genes;
     ctx.admit::<f64>(count * rank, "the factors")?;
     let factors = Array2::from_shape_fn((count, rank), |(sample, _)| {
@@ -120,7 +125,8 @@ fn express(
     };
     let spreads: Vec<f64> = samples.iter_mut().map(spread).collect();
     let loadings = ArrayView2::from_shape((genes, rank), &model.loadings).expect("a checked model");
-    let (mut shared, mut curves) = (vec![0.0; count * BLOCK], [Vec::new(), Vec::new()]);
+    let mut shared = vec![0.0; count * BLOCK];
+    let mut curves = [Vec::new(), Vec::new()];
     let mut normals = [0.0; BLOCK];
     for block in ranges(genes, BLOCK) {
         ctx.poll(0.0)?;
@@ -152,10 +158,10 @@ fn express(
         for (sample, (class, random)) in samples.iter_mut().enumerate() {
             let normals = &mut normals[..block.len()];
             normals.fill_with(|| random.sample(StandardNormal));
-            let (spread, shared) =
-                (spreads[sample], &shared[sample * block.len()..][..block.len()]);
-            let (noise, out) =
-                (&model.noise[block.clone()], &mut columns[sample * genes..][block.clone()]);
+            let spread = spreads[sample];
+            let shared = &shared[sample * block.len()..][..block.len()];
+            let noise = &model.noise[block.clone()];
+            let out = &mut columns[sample * genes..][block.clone()];
             vectorized(
                 #[inline(always)]
                 || {

@@ -1,11 +1,9 @@
 //! The truth behind two-class data: each gene's law, their correlation, and the two profiles.
 
-use std::borrow::Cow;
-
 use strum::{Display, EnumString, VariantArray};
 
 use crate::Result;
-use crate::base::error::ensure;
+use crate::base::runtime::error::ensure;
 
 /// The part that a signature has in a profile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
@@ -34,13 +32,13 @@ pub struct ExpressionModel {
     /// The classes' codes: 1 and 2, or those of the real data.
     pub classes: Vec<i32>,
     /// Each gene's values at equally spaced scores from `-reach` to `reach`, gene after gene.
-    pub curves: Cow<'static, [f64]>,
+    pub curves: Vec<f64>,
     /// The relevant genes' curves in the second class; empty if they are those of the first.
-    pub second_curves: Cow<'static, [f64]>,
+    pub second_curves: Vec<f64>,
     /// The largest score.
     pub reach: f64,
     /// The weights of the factors that the scores share, gene after gene; empty for none.
-    pub loadings: Cow<'static, [f64]>,
+    pub loadings: Vec<f64>,
     /// The weight of each gene's own noise in its score.
     pub noise: Vec<f64>,
     /// A sample's scores are multiplied by one of these, taken at random.
@@ -100,7 +98,8 @@ impl Curve<'_> {
         // Only the look-ups cannot use vectors, so they get a loop of their own.
         for (score, out) in scores.iter_mut().zip(out.iter_mut()) {
             let (knot, part) = Self::locate(*score, knots, reach);
-            (*score, *out) = (f64::from_bits(knot as u64), part);
+            *score = f64::from_bits(knot as u64);
+            *out = part;
         }
         for ((values, knot), out) in curves.chunks_exact(knots).zip(scores).zip(out) {
             *out = interpolate(values, knot.to_bits() as usize, *out);
@@ -126,7 +125,8 @@ impl Curve<'_> {
     pub fn crossing(self, value: f64) -> f64 {
         let knots = self.values.len();
         let above = self.values.partition_point(|&knot| knot <= value).clamp(1, knots - 1);
-        let (low, high) = (self.values[above - 1], self.values[above]);
+        let low = self.values[above - 1];
+        let high = self.values[above];
         let part = if high > low { (value - low) / (high - low) } else { f64::from(value >= low) };
         Self::score(above as f64 - 1.0 + part.clamp(0.0, 1.0), knots, self.reach)
     }
@@ -149,7 +149,8 @@ impl ExpressionModel {
     /// Models come back from callers, who may have stored or edited them. The large parts are
     /// checked as they are used.
     pub(crate) fn validate(&self) -> Result<()> {
-        let (genes, relevant) = (self.genes, self.relevant.len());
+        let genes = self.genes;
+        let relevant = self.relevant.len();
         let signatures = self.least_modulated.len();
         ensure!(
             genes > 0

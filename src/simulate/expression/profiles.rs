@@ -4,9 +4,9 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::model::{ExpressionModel, Role};
-use crate::base::error::ensure;
-use crate::base::random::Stream;
-use crate::base::tails::{normal_quantile, normal_upper};
+use crate::base::numeric::tails::{normal_quantile, normal_upper};
+use crate::base::resample::random::Stream;
+use crate::base::runtime::error::ensure;
 use crate::{Context, MISSING, Matrix, Result};
 
 /// What a model says of some samples.
@@ -27,9 +27,11 @@ pub struct Evaluation {
 /// Only the relevant genes are read, and none of their values may be missing.
 pub fn evaluate_profiles(ctx: &Context, model: &ExpressionModel, x: Matrix) -> Result<Evaluation> {
     let profiles = Profiles::new(ctx, model)?;
-    let (genes, samples) = (model.genes, x.columns());
+    let genes = model.genes;
+    let samples = x.columns();
     ensure!(x.rows() == genes, "x: has {} genes, but the model has {genes}", x.rows());
-    let (signatures, what) = (profiles.members.len(), "the evaluation");
+    let signatures = profiles.members.len();
+    let what = "the evaluation";
     let mut active: Vec<i32> = ctx.zeros(signatures.saturating_mul(samples), what)?;
     let work = 4 * model.relevant.len() * samples;
     ctx.for_each(work, active.chunks_mut(signatures).enumerate(), |ctx, (sample, active)| {
@@ -92,7 +94,8 @@ impl<'a> Profiles<'a> {
 
     /// Whether each signature is active in a sample.
     fn active(&self, value: impl Fn(usize) -> f64) -> Vec<bool> {
-        let (model, mut counts) = (self.model, vec![0; self.members.len()]);
+        let model = self.model;
+        let mut counts = vec![0; self.members.len()];
         for (at, (&gene, &own)) in model.relevant.iter().zip(&model.signature).enumerate() {
             counts[own] += usize::from(self.is_modulated(at, value(gene)));
         }
@@ -128,7 +131,8 @@ impl<'a> Profiles<'a> {
 
     /// Makes the profile of this class hold in a sample, and the other fail.
     pub fn impose(&self, class: usize, sample: &mut [f64], random: &mut Stream) {
-        let (other, signatures) = (1 - class, 0..self.members.len());
+        let other = 1 - class;
+        let signatures = 0..self.members.len();
         let was = self.active(|gene| sample[gene]);
         let mut needed = self.needed(class, |own| (!was[own], random.random::<u32>()));
         if self.holds(other, |own| needed[own]) {
@@ -162,14 +166,16 @@ impl<'a> Profiles<'a> {
         let model = self.model;
         let mut movable = self.members[own].clone();
         movable.retain(|&at| self.is_modulated(at, sample[model.relevant[at]]) != on);
-        let (size, least) = (self.members[own].len(), model.least_modulated[own]);
+        let size = self.members[own].len();
+        let least = model.least_modulated[own];
         let staying = match on {
             true => (least..size).filter(|_| !random.random_bool(model.excess)).count(),
             false => least - 1,
         };
         let moving = movable.len() - staying;
         for &at in &*movable.partial_shuffle(random, moving).0 {
-            let (curve, threshold) = (model.relevant_curve(at, class), model.threshold[at]);
+            let curve = model.relevant_curve(at, class);
+            let threshold = model.threshold[at];
             let side = f64::from(model.direction[at]) * if on { 1.0 } else { -1.0 };
             let beyond = normal_upper(side * curve.crossing(threshold)).p;
             let value = curve.at(-side * normal_quantile(beyond * (1.0 - random.random::<f64>())));

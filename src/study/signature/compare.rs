@@ -53,7 +53,8 @@ pub fn compare_selectors(
         for (ranker, &method) in options.rankers.iter().enumerate() {
             for (number, &criterion) in options.criteria.iter().enumerate() {
                 let classifier = criterion.classifier().unwrap_or(options.classifier);
-                let (folds, set) = (&selections.folds, |fold| selections.set(fold, ranker, number));
+                let folds = &selections.folds;
+                let set = |fold| selections.set(fold, ranker, number);
                 let tallies = ctx.map(folds.count * 200_000, folds.count, |ctx, fold| {
                     let panel = Panel::new(ctx, &data, set(fold), &folds.without(fold, fold))?;
                     panel.fit(ctx, usize::MAX, classifier, x.rows())?.test(

@@ -3,7 +3,7 @@
 use super::folds::{Folds, Rankings};
 use super::model::{Data, Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
-use crate::base::error::invalid;
+use crate::base::runtime::error::invalid;
 use crate::cluster::{DistanceOptions, Metric, cluster_quality};
 use crate::{Context, Result};
 
@@ -41,8 +41,8 @@ impl<'a> Selections<'a> {
         folds: Folds<'a>,
         options: &SignatureOptions,
     ) -> Result<Self> {
-        let (rankings, rankers) =
-            (Rankings::new(ctx, &data.x, &folds, options)?, options.rankers.len());
+        let rankings = Rankings::new(ctx, &data.x, &folds, options)?;
+        let rankers = options.rankers.len();
         let tasks = folds.count * rankers;
         let sizes = ctx.map(tasks.saturating_mul(1_000_000), tasks, |ctx, task| {
             choose_sizes(ctx, data, &folds, &rankings, (task / rankers, task % rankers), options)
@@ -81,7 +81,8 @@ fn choose_sizes(
     let mut tallies = vec![vec![Tally::default(); sizes.len()]; criteria.len()];
     let has_inner = criteria.iter().any(|criterion| criterion.is_cross_validated());
     for inner in (0..folds.count).filter(|&inner| has_inner && inner != fold) {
-        let (panel, held_out) = (panel(inner)?, folds.only(inner));
+        let panel = panel(inner)?;
+        let held_out = folds.only(inner);
         for (criterion, tallies) in criteria.iter().zip(&mut tallies) {
             let method = criterion.classifier().unwrap_or_default();
             for (&size, tally) in
@@ -96,7 +97,8 @@ fn choose_sizes(
     if !criteria.iter().all(|criterion| criterion.is_cross_validated()) {
         let panel = panel(fold)?;
         if let Some(column) = panel.blank_column(x, &folds.without(fold, fold).columns, sizes[0]) {
-            let (sample, size) = (ctx.describe("sample", x.column_names(), column), sizes[0]);
+            let sample = ctx.describe("sample", x.column_names(), column);
+            let size = sizes[0];
             return Err(invalid!("x: {sample} has no value for any of the {size} best genes"));
         }
         for &size in sizes {

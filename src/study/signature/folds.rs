@@ -5,7 +5,7 @@
 
 use super::options::SignatureOptions;
 use crate::base::counts::Expression;
-use crate::base::error::ensure;
+use crate::base::runtime::error::ensure;
 use crate::prepare::{FilterOptions, SmoothOptions, filter_genes, smooth_expression};
 use crate::rank::{Cohort, RankOptions, expression_of, order_genes, score_expression};
 use crate::{Context, Matrix, Result, Scheme, Values};
@@ -86,7 +86,9 @@ fn rank(
     kept: usize,
 ) -> Result<Vec<Vec<usize>>> {
     let mut expression = expression_of(ctx, x, cohort)?;
-    let (columns, samples, what) = (&cohort.columns, cohort.len(), "a training set");
+    let columns = &cohort.columns;
+    let samples = cohort.len();
+    let what = "a training set";
     let among = |given: &[usize]| -> Vec<usize> {
         given.iter().filter_map(|column| columns.binary_search(column).ok()).collect()
     };

@@ -3,9 +3,9 @@
 use std::iter::Sum;
 
 use crate::base::counts::{CountReference, judged, scales_against, totals};
-use crate::base::simd::{dot, or_zero};
-use crate::base::sort::Ranks;
-use crate::base::standardize::z_scores;
+use crate::base::numeric::ranks::Ranks;
+use crate::base::numeric::simd::{dot, or_zero};
+use crate::base::numeric::standardize::z_scores;
 use crate::classify::{
     Classifier, ClassifierMethod, ClassifierOptions, classify, train_classifier,
 };
@@ -41,7 +41,8 @@ pub(super) struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(ctx: &Context, x: Matrix<'a>, cohort: &Cohort) -> Result<Self> {
-        let (x, mut reads) = (judged(ctx, x)?, Vec::new());
+        let x = judged(ctx, x)?;
+        let mut reads = Vec::new();
         if x.values() == Values::Counts {
             reads = ctx.zeros(x.columns(), "the samples")?;
             let own = totals(ctx, &x, &cohort.columns)?;
@@ -86,7 +87,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn share(self) -> f64 {
+    pub fn share(&self) -> f64 {
         self.hits / self.trials
     }
 
@@ -124,7 +125,8 @@ impl<'a> Panel<'a> {
 
     /// The first `size` genes, or all if there are fewer.
     pub fn matrix(&self, size: usize) -> Result<Matrix<'_>> {
-        let (size, samples) = (size.min(self.genes.len()), self.cohort.columns.len());
+        let size = size.min(self.genes.len());
+        let samples = self.cohort.columns.len();
         Matrix::row_major(&self.scores[..size * samples], size, samples)
             .map(|z| z.with_values(Values::AsIs))
     }

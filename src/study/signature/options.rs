@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use crate::base::error::ensure;
+use crate::base::runtime::error::ensure;
 use crate::classify::ClassifierMethod;
 use crate::prepare::{FilterOptions, checked_reference, smoothing_places};
 use crate::rank::{Cohort, RankOptions, Ranker, Response};
@@ -50,7 +50,7 @@ pub enum Stop {
     FirstFall,
 }
 
-/// Settings of [`select_signature`](super::select_signature) and of `compare_selectors`.
+/// Settings of [`select_signature`](crate::study::signature::select_signature) and of `compare_selectors`.
 #[derive(Debug, Clone)]
 pub struct SignatureOptions {
     /// The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
@@ -80,18 +80,17 @@ pub struct SignatureOptions {
 
 impl Default for SignatureOptions {
     fn default() -> Self {
-        let (rankers, criteria, ranking, sizes, stop, classifier, order) = Default::default();
         Self {
-            rankers,
-            criteria,
-            ranking,
+            rankers: Default::default(),
+            criteria: Default::default(),
+            ranking: Default::default(),
             folds: 5,
-            sizes,
-            stop,
-            classifier,
+            sizes: Default::default(),
+            stop: Default::default(),
+            classifier: Default::default(),
             filter: None,
             smooth: 1,
-            order,
+            order: Default::default(),
             seed: 1,
         }
     }

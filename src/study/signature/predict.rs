@@ -4,9 +4,9 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::model::SignatureModel;
 use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts};
-use crate::base::error::ensure;
-use crate::base::pairing::{Named, Side, pair};
-use crate::base::standardize::z_scores;
+use crate::base::data::pairing::{Named, Side, pair};
+use crate::base::numeric::standardize::z_scores;
+use crate::base::runtime::error::ensure;
 use crate::classify::{classify, rule_scores};
 use crate::{Context, Matrix, Names, Result, Values};
 
@@ -54,7 +54,8 @@ pub fn predict_signature(
     x: Matrix,
     options: &PredictOptions,
 ) -> Result<Prediction> {
-    let (genes, samples) = (model.genes.len(), x.columns());
+    let genes = model.genes.len();
+    let samples = x.columns();
     x.ensure_not_empty()?;
     ensure!(
         genes > 0
@@ -149,7 +150,8 @@ fn holds_counts(
 
 /// The rows of the reference's genes that `x` has, and their levels.
 fn shared_reference(model: &SignatureModel, x: &Matrix) -> (Vec<usize>, Vec<f64>) {
-    let (reference, theirs) = (&model.reference, x.row_names());
+    let reference = &model.reference;
+    let theirs = x.row_names();
     if is_in_training_order(model, &reference.genes, (&reference.names).into(), x) {
         return (reference.genes.clone(), reference.level.clone());
     }
@@ -171,7 +173,8 @@ fn find_rows(
     names: Names,
     x: &Matrix,
 ) -> Result<Vec<Option<usize>>> {
-    let (theirs, genes) = (x.row_names(), model.genes.len());
+    let theirs = x.row_names();
+    let genes = model.genes.len();
     ensure!(
         [0, genes].contains(&names.len()),
         "names: has {} entries for {genes} genes",

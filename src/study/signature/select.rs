@@ -6,7 +6,7 @@ use super::criterion::{Selections, best};
 use super::folds::Folds;
 use super::model::{Data, Panel, SignatureModel, Tally};
 use super::options::{SignatureOptions, Stop};
-use crate::base::random::{Purpose, derive_seed};
+use crate::base::resample::random::{Purpose, derive_seed};
 use crate::rank::{Cohort, Outcome};
 use crate::stability::{Stability, StabilityOptions, stability};
 use crate::study::Provenance;
@@ -144,7 +144,9 @@ fn aggregate(
     folds: Range<usize>,
     options: &SignatureOptions,
 ) -> Result<Aggregate> {
-    let (genes, rankers, criteria) = (x.rows(), options.rankers.len(), options.criteria.len());
+    let genes = x.rows();
+    let rankers = options.rankers.len();
+    let criteria = options.criteria.len();
     let rankings = || folds.clone().flat_map(|fold| (0..rankers).map(move |ranker| (fold, ranker)));
     let sets: Sets = rankings()
         .flat_map(|(fold, ranker)| (0..criteria).map(move |own| selections.set(fold, ranker, own)))

@@ -5,17 +5,17 @@ use rand::seq::SliceRandom;
 
 use super::find::{SubtypeOptions, Subtypes};
 use super::patients::{Patients, Scores};
-use crate::base::error::ensure;
-use crate::base::labels::Levels;
-use crate::base::random::{Purpose, stream};
-use crate::base::relabel::MAX_ARRANGEMENTS;
-use crate::base::resample::tally_batches;
-use crate::base::samples::pick;
-use crate::base::simd::or_zero;
-use crate::base::sort::largest;
-use crate::base::standardize::standardize;
-use crate::base::threads::ranges;
-use crate::survival::{PMethod, Schedule, Survival, log_rank_scores};
+use crate::base::data::labels::Levels;
+use crate::base::data::samples::pick;
+use crate::base::numeric::ranks::largest;
+use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::standardize::standardize;
+use crate::base::resample::driver::tally_batches;
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::resample::relabel::MAX_ARRANGEMENTS;
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
+use crate::survival::{PMethod, RiskSets, Survival, log_rank_scores};
 use crate::{Context, Matrix, Result};
 
 /// Permutations whose genes are scored by one matrix product.
@@ -76,8 +76,9 @@ pub fn discover_subtypes(
     )?;
     let test = &mut found.test;
     test.p_value = (hits[0] + 1) as f64 / (permutations + 1) as f64;
-    (test.log_p, test.p_method, test.arrangements) =
-        (test.p_value.ln(), PMethod::Permutation, permutations);
+    test.log_p = test.p_value.ln();
+    test.p_method = PMethod::Permutation;
+    test.arrangements = permutations;
     Ok(Subtypes { genes: pick(&scores.rows, &chosen), constant: scores.constant, ..found })
 }
 
@@ -93,12 +94,16 @@ struct Screen {
 
 impl Screen {
     fn new(ctx: &Context, patients: &Patients, scores: &Scores, top: usize) -> Result<Self> {
-        let (columns, survival) = (&patients.cohort.columns, patients.subjects.view());
-        let schedule = Schedule::new(ctx, &survival)?;
-        ensure!(schedule.events() > 0, "y: no sample has an event, so there is nothing to rank by");
+        let columns = &patients.cohort.columns;
+        let survival = patients.subjects.view();
+        let risk_sets = RiskSets::new(ctx, &survival)?;
+        ensure!(
+            risk_sets.events() > 0,
+            "y: no sample has an event, so there is nothing to rank by"
+        );
         let mut outcome = vec![0.0; columns.len()];
-        let by_position = log_rank_scores(&schedule);
-        schedule.rows.iter().zip(by_position).for_each(|(&row, score)| outcome[row] = score);
+        let by_position = log_rank_scores(&risk_sets);
+        risk_sets.rows.iter().zip(by_position).for_each(|(&row, score)| outcome[row] = score);
 
         let mut genes = ctx.reserve(scores.rows.len() * columns.len(), "the standardised genes")?;
         for gene in scores.values.chunks_exact(scores.values.len() / scores.rows.len()) {
@@ -116,8 +121,8 @@ impl Screen {
 
     /// For each subject, the one whose sample it is given.
     fn permutation(&self, seed: u64, number: usize) -> Vec<usize> {
-        let (mut random, mut order) =
-            (stream(seed, Purpose::Relabelling, number as u64), vec![0; self.outcome.len()]);
+        let mut random = stream(seed, Purpose::Relabelling, number as u64);
+        let mut order = vec![0; self.outcome.len()];
         for stratum in &self.strata {
             let mut shuffled = stratum.clone();
             shuffled.shuffle(&mut random);

@@ -3,10 +3,10 @@
 use rand::seq::index;
 
 use super::patients::{Patients, Scores};
-use crate::base::error::ensure;
-use crate::base::random::{Purpose, stream};
-use crate::base::relabel::MAX_ARRANGEMENTS;
-use crate::base::resample::tally;
+use crate::base::resample::driver::tally;
+use crate::base::resample::random::{Purpose, stream};
+use crate::base::resample::relabel::MAX_ARRANGEMENTS;
+use crate::base::runtime::error::ensure;
 use crate::cluster::{Linkage, Metric, Tree};
 use crate::study::Provenance;
 use crate::survival::{KaplanMeier, Logrank, PMethod, Survival};
@@ -35,16 +35,15 @@ pub struct SubtypeOptions {
 
 impl Default for SubtypeOptions {
     fn default() -> Self {
-        let (metric, linkage, trained_on) = Default::default();
         Self {
             k: 2,
-            metric,
-            linkage,
+            metric: Default::default(),
+            linkage: Default::default(),
             top: 50,
             permutations: 999,
             random_sets: 0,
             seed: 1,
-            trained_on,
+            trained_on: Default::default(),
         }
     }
 }
@@ -110,7 +109,8 @@ fn against_random_sets(
     found: &Subtypes,
     options: &SubtypeOptions,
 ) -> Result<f64> {
-    let (sets, size) = (options.random_sets, found.genes.len());
+    let sets = options.random_sets;
+    let size = found.genes.len();
     ensure!(
         sets <= MAX_ARRANGEMENTS,
         "random_sets: is {sets}, but at most {MAX_ARRANGEMENTS} are drawn"

@@ -2,15 +2,15 @@
 
 use super::find::{SubtypeOptions, Subtypes};
 use crate::base::counts::Expression;
-use crate::base::error::{ensure, invalid};
-use crate::base::resample::tie_floor;
-use crate::base::samples::pick;
+use crate::base::data::samples::pick;
+use crate::base::resample::driver::tie_floor;
+use crate::base::runtime::error::{ensure, invalid};
 use crate::cluster::{CutOptions, Items, Metric, Tree, TreeOptions, cluster_tree, cut_tree};
 use crate::prepare::standardize_rows;
 use crate::rank::Cohort;
-use crate::survival::{
-    KaplanMeierOptions, LogrankOptions, PMethod, Subjects, Survival, kaplan_meier, logrank,
-};
+use crate::survival::kaplan_meier;
+use crate::survival::logrank;
+use crate::survival::{KaplanMeierOptions, LogrankOptions, PMethod, Subjects, Survival};
 use crate::{Context, Dropped, ErrorKind, Matrix, Names, Result, Values};
 
 /// The z-scores of the genes that vary.
@@ -67,7 +67,8 @@ impl<'a> Patients<'a> {
         options: &'a SubtypeOptions,
     ) -> Result<Self> {
         x.ensure_not_empty()?;
-        let (k, samples) = (options.k, x.columns());
+        let k = options.k;
+        let samples = x.columns();
         ensure!(
             (2..=samples).contains(&k),
             "k: is {k}, but must be 2 to {samples}, the number of samples"
@@ -145,16 +146,15 @@ impl<'a> Patients<'a> {
         let curves = kaplan_meier(ctx, unstratified, &group, &KaplanMeierOptions::default())?;
         let options = LogrankOptions { p_method, ..Default::default() };
         let test = logrank(ctx, self.subjects.view(), &group, &options)?;
-        let (genes, absent, constant) = Default::default();
         let dropped = self.dropped.clone();
         Ok(Subtypes {
             cluster,
             tree,
             curves,
             test,
-            genes,
-            absent,
-            constant,
+            genes: Default::default(),
+            absent: Default::default(),
+            constant: Default::default(),
             dropped,
             p_random: f64::NAN,
             values: self.expression.values(),

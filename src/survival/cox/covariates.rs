@@ -1,9 +1,9 @@
 //! Checking and scaling covariates, which come with one in each row and a subject in each column.
 
-use crate::base::error::ensure;
-use crate::base::lanes::Lanes;
-use crate::base::simd::{max_by, vectorized};
-use crate::base::standardize::{center, count_present, rescale};
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::simd::{max_by, vectorized};
+use crate::base::numeric::standardize::{center, count_present, rescale};
+use crate::base::runtime::error::ensure;
 use crate::{Context, Matrix, Result};
 
 /// Time grows with their square per subject, and the checks of a fit with their cube.
@@ -39,7 +39,7 @@ pub(crate) fn complete_rows(
 }
 
 /// The covariates of these subjects as z-scores, subject after subject, and the spread of each.
-pub(super) fn scaled(
+pub(crate) fn scaled(
     ctx: &Context,
     covariates: &Matrix,
     subjects: impl ExactSizeIterator<Item = usize> + Clone,
@@ -60,7 +60,7 @@ pub(super) fn scaled(
 
 /// Centres the values and scales them to a mean square of 1. Returns the divisor, or 0 if they are
 /// constant.
-pub(super) fn scale(values: &mut [f64]) -> f64 {
+pub(crate) fn scale(values: &mut [f64]) -> f64 {
     vectorized(
         #[inline(always)]
         || {

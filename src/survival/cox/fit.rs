@@ -1,19 +1,19 @@
 //! One Cox model, with its tests and checks.
 
+use super::concordance::{Concordance, count_pairs};
 use super::covariates::{complete_rows, scaled};
 use super::likelihood::{Derivatives, Models, Ties};
 use super::newton::{Search, TermStatus, maximize};
 use super::proportional::check_hazards;
-use crate::base::cholesky::{Cholesky, packed};
-use crate::base::error::ensure;
-use crate::base::lanes::Lanes;
-use crate::base::tails::{chi_square, critical_z};
-use crate::survival::concordance::{Concordance, count_pairs};
-use crate::survival::data::Survival;
-use crate::survival::schedule::Schedule;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ldl::{Ldl, packed};
+use crate::base::numeric::tails::{chi_square, critical_z};
+use crate::base::runtime::error::ensure;
+use crate::survival::risk_sets::data::Survival;
+use crate::survival::risk_sets::steps::RiskSets;
 use crate::{Context, Matrix, Result};
 
-pub(super) const TOLERANCE: f64 = 1e-10;
+pub(crate) const TOLERANCE: f64 = 1e-10;
 
 /// Settings of [`cox_fit`].
 #[derive(Debug, Clone)]
@@ -115,26 +115,28 @@ pub fn cox_fit(
     covariates: Matrix,
     options: &CoxOptions,
 ) -> Result<CoxFit> {
-    let (len, terms, z) =
-        (survival.checked_len()?, covariates.rows(), critical_z(options.conf_level)?);
+    let len = survival.checked_len()?;
+    let terms = covariates.rows();
+    let z = critical_z(options.conf_level)?;
     ensure!(terms > 0, "covariates: at least one is needed");
     let complete = complete_rows(ctx, &covariates, len)?;
     let time = survival.times_where(ctx, |row| complete[row])?;
     let data = Survival { time: &time, ..survival };
-    let schedule = Schedule::new(ctx, &data)?;
-    let (n, events) = (schedule.rows.len(), schedule.events());
+    let risk_sets = RiskSets::new(ctx, &data)?;
+    let n = risk_sets.rows.len();
+    let events = risk_sets.events();
     ensure!(events > 0, "event: no complete subject has one, so there is nothing to fit");
-    let (x, spreads) = scaled(ctx, &covariates, schedule.rows.iter().copied())?;
+    let (x, spreads) = scaled(ctx, &covariates, risk_sets.rows.iter().copied())?;
     let present = ctx.collect(std::iter::repeat_n(Lanes::ONE, n), "the covariates")?;
     let models =
-        Models { schedule: &schedule, ties: options.ties, terms, x: &x, present: &present };
+        Models { risk_sets: &risk_sets, ties: options.ties, terms, x: &x, present: &present };
 
     let mut found = Derivatives::new(ctx, &models)?;
     let best = search(ctx, &models, Search::from_zero(terms), &mut found)?;
     let beta: Vec<Lanes<1>> = best.beta.iter().map(|&beta| Lanes([beta])).collect();
     found.evaluate(ctx, &models, &beta, |_| 1.0)?;
     let information = |a: usize, b: usize| found.information[packed(a.max(b), a.min(b))].0[0];
-    let mut solver = Cholesky::default();
+    let mut solver = Ldl::default();
     let is_estimable =
         |term: usize| matches!(best.status[term], TermStatus::Ok | TermStatus::NotConverged);
     // Infinite terms stay in, because contrasts between them can be finite and uncertain.
@@ -151,7 +153,8 @@ pub fn cox_fit(
         .map(|term| if estimable[term] { covariance[term * (terms + 1)].sqrt() } else { f64::NAN })
         .collect();
     for (at, entry) in covariance.iter_mut().enumerate() {
-        let (a, b) = (at / terms, at % terms);
+        let a = at / terms;
+        let b = at % terms;
         *entry =
             if estimable[a] && estimable[b] { *entry / spreads[a] / spreads[b] } else { f64::NAN };
     }
@@ -185,7 +188,7 @@ pub fn cox_fit(
 
     let predictors = (0..n).map(|subject| models.predictor(subject, &beta).0[0]);
     let mut risk = ctx.collect(std::iter::repeat_n(f64::NAN, len), "the subjects' risks")?;
-    schedule
+    risk_sets
         .rows
         .iter()
         .zip(predictors.clone())
@@ -202,15 +205,15 @@ pub fn cox_fit(
             0 => ChiSquare { statistic: f64::NAN, df: 0, p_value: f64::NAN, log_p: f64::NAN },
             _ => ChiSquare::new(ph_joint, ph_df),
         },
-        concordance: count_pairs(ctx, &schedule, predictors)?,
+        concordance: count_pairs(ctx, &risk_sets, predictors)?,
         risk,
         n,
         events,
-        n_dropped: schedule.dropped,
+        n_dropped: risk_sets.dropped,
     })
 }
 
-pub(super) fn search(
+pub(crate) fn search(
     ctx: &Context,
     models: &Models<1>,
     start: Search,

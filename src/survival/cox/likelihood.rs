@@ -2,10 +2,10 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use crate::base::cholesky::packed;
-use crate::base::lanes::{Lanes, LogSum};
-use crate::base::simd::{any_negative, vectorized};
-use crate::survival::schedule::{Schedule, Step};
+use crate::base::numeric::lanes::{Lanes, LogSum};
+use crate::base::numeric::ldl::packed;
+use crate::base::numeric::simd::{any_negative, vectorized};
+use crate::survival::risk_sets::steps::{RiskSets, Step};
 use crate::{Context, Result};
 
 /// While all linear predictors lie within this of zero, their exponentials need no shifting.
@@ -29,18 +29,18 @@ pub enum Ties {
 
 /// The data of `L` models on the same subjects.
 #[derive(Clone, Copy)]
-pub(super) struct Models<'a, const L: usize> {
-    pub schedule: &'a Schedule,
+pub(crate) struct Models<'a, const L: usize> {
+    pub risk_sets: &'a RiskSets,
     pub ties: Ties,
     pub terms: usize,
-    /// Each subject's scaled covariates, in the order of the schedule.
+    /// Each subject's scaled covariates, in the order of the risk sets.
     pub x: &'a [Lanes<L>],
     /// 1 where a subject takes part in a model, else 0.
     pub present: &'a [Lanes<L>],
 }
 
 /// The log likelihood, its gradient and the packed information matrix.
-pub(super) struct Derivatives<const L: usize> {
+pub(crate) struct Derivatives<const L: usize> {
     pub loglik: Lanes<L>,
     pub score: Vec<Lanes<L>>,
     pub information: Vec<Lanes<L>>,
@@ -50,7 +50,8 @@ pub(super) struct Derivatives<const L: usize> {
 
 impl<const L: usize> Derivatives<L> {
     pub fn new(ctx: &Context, models: &Models<L>) -> Result<Self> {
-        let (terms, pairs) = (models.terms, packed(models.terms, 0));
+        let terms = models.terms;
+        let pairs = packed(models.terms, 0);
         Ok(Self {
             loglik: Lanes::ZERO,
             score: vec![Lanes::ZERO; terms],
@@ -148,8 +149,8 @@ impl<const L: usize> RiskSet<'_, L> {
     #[inline(always)]
     fn clear(&mut self) {
         self.sums.clear();
-        (self.peak, self.shift) =
-            (Lanes::ZERO, Lanes::splat(if self.tame.is_some() { 0.0 } else { -1e300 }));
+        self.peak = Lanes::ZERO;
+        self.shift = Lanes::splat(if self.tame.is_some() { 0.0 } else { -1e300 });
     }
 
     #[inline(always)]
@@ -170,7 +171,8 @@ impl<const L: usize> RiskSet<'_, L> {
             let shift = self.shift.at_least(self.models.predictor(subject, self.beta) - absent);
             let factor = exp_to_one(self.shift - shift);
             self.sums.scale(factor);
-            (self.shift, self.peak) = (shift, self.peak * factor);
+            self.shift = shift;
+            self.peak = self.peak * factor;
         }
         self.sums.add(self.risk(subject), self.models.of(subject));
     }
@@ -178,15 +180,15 @@ impl<const L: usize> RiskSet<'_, L> {
     /// Takes out a step's leavers; `first` is the first subject of its stratum.
     #[inline(always)]
     fn leave(&mut self, step: &Step, first: usize) {
-        let schedule = self.models.schedule;
+        let risk_sets = self.models.risk_sets;
         self.peak = self.peak.at_least(self.sums.risk);
-        for &subject in schedule.leavers(step) {
+        for &subject in risk_sets.leavers(step) {
             self.sums.add(Lanes::ZERO - self.risk(subject), self.models.of(subject));
         }
         if any_negative((self.sums.risk - self.peak * Lanes::splat(DEPLETED)).0.into_iter()) {
             self.clear();
             for subject in
-                (first..step.censored.end).filter(|&subject| !schedule.has_left(subject, step))
+                (first..step.censored.end).filter(|&subject| !risk_sets.has_left(subject, step))
             {
                 self.join(subject);
             }
@@ -234,7 +236,8 @@ impl<const L: usize> Models<'_, L> {
         memory: &mut [Lanes<L>],
         [score, information]: [&mut [Lanes<L>]; 2],
     ) -> Result<Lanes<L>> {
-        let (terms, beta) = (self.terms, &beta[..self.terms]);
+        let terms = self.terms;
+        let beta = &beta[..self.terms];
         let mut most = Lanes::ZERO;
         for (subject, (risk, &present)) in risk.iter_mut().zip(self.present).enumerate() {
             let predictor = self.predictor(subject, beta);
@@ -253,7 +256,7 @@ impl<const L: usize> Models<'_, L> {
         let poll_every = POLL_WORK.div_ceil(information.len() * L);
         let mut next_poll = poll_every;
 
-        for stratum in self.schedule.strata() {
+        for stratum in self.risk_sets.strata() {
             set.clear();
             for step in stratum {
                 if step.censored.start >= next_poll {
@@ -272,16 +275,15 @@ impl<const L: usize> Models<'_, L> {
                     set.join(subject);
                 }
                 let at_risk = &set.sums;
-                let (weight, by_degrees) = (
-                    Lanes::splat(weight(step.time)),
-                    self.ties == Ties::Efron && step.events.len() > 1,
-                );
+                let weight = Lanes::splat(weight(step.time));
+                let by_degrees = self.ties == Ties::Efron && step.events.len() > 1;
                 let mut events = Lanes::ZERO;
                 if by_degrees {
                     tied.clear();
                 }
                 for subject in step.events.clone() {
-                    let (x, present) = (self.of(subject), self.present[subject]);
+                    let x = self.of(subject);
+                    let present = self.present[subject];
                     if by_degrees {
                         tied.add(set.risk(subject), x);
                     }

@@ -3,8 +3,8 @@
 use strum::{Display, EnumString, VariantArray};
 
 use super::likelihood::{Derivatives, Models};
-use crate::base::cholesky::{Cholesky, packed};
-use crate::base::lanes::Lanes;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ldl::{Ldl, packed};
 use crate::{Context, Result};
 
 const MAX_EVALUATIONS: usize = 100;
@@ -34,7 +34,7 @@ pub enum TermStatus {
 
 /// One model's search.
 #[derive(Clone)]
-pub(super) struct Search {
+pub(crate) struct Search {
     /// The best coefficients so far, on scaled covariates; large but finite where a ratio is infinite.
     pub beta: Vec<f64>,
     pub status: Vec<TermStatus>,
@@ -51,7 +51,8 @@ pub(super) struct Search {
 impl Search {
     /// Starts at `beta`. Terms whose status is collinear stay where they are.
     pub fn new(beta: Vec<f64>, status: Vec<TermStatus>) -> Self {
-        let (step, loglik) = (vec![0.0; beta.len()], f64::NEG_INFINITY);
+        let step = vec![0.0; beta.len()];
+        let loglik = f64::NEG_INFINITY;
         Self {
             beta,
             status,
@@ -75,9 +76,10 @@ impl Search {
         lane: usize,
         events: f64,
         tolerance: f64,
-        solver: &mut Cholesky,
+        solver: &mut Ldl,
     ) {
-        let (loglik, is_first) = (found.loglik.0[lane], self.loglik == f64::NEG_INFINITY);
+        let loglik = found.loglik.0[lane];
+        let is_first = self.loglik == f64::NEG_INFINITY;
         let is_finite = found.information.iter().all(|entry| entry.0[lane].is_finite());
         if !(is_finite && loglik >= self.loglik - 1e-12 * loglik.abs()) {
             self.stride /= 2.0;
@@ -132,15 +134,16 @@ impl Search {
 }
 
 /// Runs one search per lane, until Newton's method promises each a gain below `tolerance`.
-pub(super) fn maximize<const L: usize>(
+pub(crate) fn maximize<const L: usize>(
     ctx: &Context,
     models: &Models<L>,
     searches: &mut [Search],
     tolerance: f64,
     found: &mut Derivatives<L>,
 ) -> Result<()> {
-    let (mut trial, mut solver) = (vec![Lanes::<L>::ZERO; models.terms], Cholesky::default());
-    let events = models.schedule.events() as f64;
+    let mut trial = vec![Lanes::<L>::ZERO; models.terms];
+    let mut solver = Ldl::default();
+    let events = models.risk_sets.events() as f64;
     for _ in 0..MAX_EVALUATIONS {
         if searches.iter().all(|search| search.finished) {
             return Ok(());

@@ -2,10 +2,10 @@
 //! (Grambsch and Therneau 1994), where time is measured by the pooled Kaplan-Meier curve.
 
 use super::likelihood::{Derivatives, Models};
-use crate::base::cholesky::{Cholesky, packed};
-use crate::base::lanes::Lanes;
-use crate::survival::data::Survival;
-use crate::survival::timeline::Timeline;
+use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::ldl::{Ldl, packed};
+use crate::survival::risk_sets::data::Survival;
+use crate::survival::risk_sets::timeline::Timeline;
 use crate::{Context, Result};
 
 /// The chi-square of each term, NaN where there is none, then the joint one with its degrees of
@@ -15,12 +15,12 @@ pub(super) fn check_hazards(
     data: &Survival,
     models: &Models<1>,
     beta: &[Lanes<1>],
-    solver: &Cholesky,
+    solver: &Ldl,
     tested: &[bool],
 ) -> Result<(Vec<f64>, f64, usize)> {
     let timeline = Timeline::new(ctx, data, &[])?.unstratified(ctx)?;
-    let (mut survival, mut clock) =
-        (1.0, ctx.reserve(models.schedule.steps.len(), "the event times")?);
+    let mut survival = 1.0;
+    let mut clock = ctx.reserve(models.risk_sets.steps.len(), "the event times")?;
     for set in timeline.strata().flat_map(|all| all.risk_sets()).filter(|set| set.events > 0) {
         clock.push((set.time, 1.0 - survival));
         survival *= 1.0 - set.events as f64 / set.at_risk as f64;
@@ -56,7 +56,7 @@ pub(super) fn check_hazards(
         _ => f64::NAN,
     };
     let each = (0..terms).map(alone).collect();
-    let mut joint = Cholesky::default();
+    let mut joint = Ldl::default();
     joint.factor(terms, |a, b| variance[packed(a, b)], least);
     Ok((each, joint.solve(&mut scores), (0..terms).filter(|&term| joint.keeps(term)).count()))
 }

@@ -39,8 +39,9 @@ pub fn header(interface: &Interface) -> Result<String> {
     }
     for function in &interface.functions {
         let returns = function.returns.as_ref().map_or("()".into(), |ty| ty.in_rust());
-        let (doc, name, parameters) =
-            (comment(&function.doc), &function.name, list(&function.parameters));
+let doc = comment(&function.doc);
+let name = &function.name;
+let parameters = list(&function.parameters);
         writeln!(
             source,
             "{doc}#[no_mangle] pub extern \"C\" fn {name}({parameters}) -> {returns} {{}}"

@@ -16,7 +16,8 @@ pub fn header(interface: &Interface, current: &str) -> Result<String> {
     let (start, _) = current.split_once(BEGIN).ok_or("the C++ header has lost its marker")?;
     let mut text = format!("{start}{BEGIN}");
     for definition in &interface.definitions {
-        let (name, doc) = (&definition.name, comment(&definition.doc));
+let name = &definition.name;
+let doc = comment(&definition.doc);
         let Some(alias) = &definition.rust_name else { continue };
         if let Shape::Choice(variants) = &definition.shape {
             writeln!(text, "\n{doc}struct {alias} {{")?;
@@ -67,7 +68,9 @@ fn forwarder(interface: &Interface, function: &Function) -> String {
     let parameters: String =
         function.arguments().map(|field| format!(",\n    {}", parameter(field))).collect();
     let arguments: String = function.arguments().map(argument).collect();
-    let (doc, name, export) = (comment(&function.doc), function.short_name(), &function.name);
+let doc = comment(&function.doc);
+let name = function.short_name();
+let export = &function.name;
     format!(
         "\n{doc}inline {returns} {name}(\n    Context &context{parameters}) {{\n  {call}({export}{arguments});\n}}\n"
     )

@@ -4,6 +4,7 @@
 
 mod c;
 mod cpp;
+mod docs;
 mod linking_to;
 mod model;
 mod r;

@@ -12,6 +12,7 @@ use syn::{
 };
 
 use crate::Result;
+use crate::docs::in_terms_of_c;
 use crate::model::{Definition, Field, Function, Interface, Shape, Type, Variant};
 
 pub fn read(src: &Path) -> Result<Interface> {
@@ -20,12 +21,7 @@ pub fn read(src: &Path) -> Result<Interface> {
     for area in fs::read_dir(src)?.map(|entry| entry.map(|entry| entry.path())) {
         let area = area?;
         if area.ends_with("ffi") {
-            // The order of the modules there is the order of the header.
-            for item in parse(&area.join("mod.rs"))? {
-                if let Item::Mod(module) = item {
-                    exports.extend(parse(&area.join(format!("{}.rs", module.ident)))?);
-                }
-            }
+            read_modules(&area, &mut exports)?;
         } else if area.is_dir() {
             reader.read_library(&area)?;
         }
@@ -33,7 +29,20 @@ pub fn read(src: &Path) -> Result<Interface> {
     for item in &exports {
         reader.add(item)?;
     }
+    in_terms_of_c(&mut reader.interface)?;
     Ok(reader.interface)
+}
+
+/// The order of the modules is the order of the header.
+fn read_modules(folder: &Path, items: &mut Vec<Item>) -> Result<()> {
+    for item in parse(&folder.join("mod.rs"))? {
+        let Item::Mod(module) = item else { continue };
+        match folder.join(module.ident.to_string()) {
+            inner if inner.is_dir() => read_modules(&inner, items)?,
+            file => items.extend(parse(&file.with_extension("rs"))?),
+        }
+    }
+    Ok(())
 }
 
 fn parse(path: &Path) -> Result<Vec<Item>> {
@@ -68,14 +77,7 @@ impl Reader {
     }
     fn add(&mut self, item: &Item) -> Result<()> {
         match item {
-            Item::Macro(call) if call.ident.is_none() => {
-                for item in call.mac.parse_body::<syn::File>().map_or(Vec::new(), |body| body.items)
-                {
-                    if let Item::Struct(mirror) = item {
-                        self.add_mirror(&mirror)?;
-                    }
-                }
-            }
+            Item::Macro(call) if call.ident.is_none() => self.add_macro(&call.mac)?,
             Item::Struct(item) if item.ident.to_string().starts_with("mstat_") => {
                 let shape =
                     match item.attrs.iter().any(|attribute| attribute.path().is_ident("repr")) {
@@ -103,9 +105,25 @@ impl Reader {
         Ok(())
     }
 
+    /// Fails on anything that it cannot read, which would otherwise be missing from the header.
+    fn add_macro(&mut self, call: &syn::Macro) -> Result<()> {
+        let name = call.path.to_token_stream().to_string();
+        match name.as_str() {
+            "inputs" | "outputs" => {}
+            "same_in_c" => return Ok(()),
+            _ => return Err(format!("the generator does not know the macro {name}!").into()),
+        }
+        let body: syn::File = call.parse_body().map_err(|cause| format!("in {name}!: {cause}"))?;
+        body.items.iter().try_for_each(|item| match item {
+            Item::Struct(mirror) => self.add_mirror(mirror),
+            _ => Err(format!("{name}! holds something other than structs").into()),
+        })
+    }
+
     fn add_mirror(&mut self, mirror: &syn::ItemStruct) -> Result<()> {
         let names = arguments(&mirror.attrs, "mirrors");
-        let (name, rust_name) = (mirror.ident.to_string(), names[0].to_token_stream().to_string());
+let name = mirror.ident.to_string();
+let rust_name = names[0].to_token_stream().to_string();
         let mut fields = self.fields(&mirror.fields);
         let Some(Item::Struct(original)) = self.library.get(&rust_name) else {
             return Err(format!("{name} mirrors {rust_name}, which is no public struct").into());
@@ -153,7 +171,7 @@ impl Reader {
         let mut parameters = Vec::new();
         for input in &function.sig.inputs {
             if let FnArg::Typed(input) = input {
-                let name = input.pat.to_token_stream().to_string();
+                let name = input.pat.to_token_stream().to_string().replace("mut ", "");
                 parameters.push(Field { name, ty: self.convert(&input.ty), doc: Vec::new() });
             }
         }
@@ -246,11 +264,24 @@ fn text(meta: &Meta) -> Option<String> {
     Some(text.value())
 }
 
-/// A doc comment's lines, without Rust's link brackets.
+/// A doc comment's lines, up to any example.
 fn doc(attributes: &[Attribute]) -> Vec<String> {
     let lines = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
     lines
         .filter_map(|line| text(&line.meta))
-        .map(|line| line.trim().replace("[`", "`").replace("`]", "`"))
+        .map(|line| line.trim().to_owned())
+        .take_while(|line| !line.starts_with("```"))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_macro_that_cannot_be_read_is_an_error() {
+        for call in ["outputs! { struct a { b: , } }", "inputs! { fn a() {} }", "exports! {}"] {
+            assert!(Reader::default().add(&syn::parse_str(call).unwrap()).is_err(), "{call}");
+        }
+    }
 }

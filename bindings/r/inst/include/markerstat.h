@@ -28,7 +28,7 @@ __attribute__((selectany))
 #else
 __attribute__((weak, visibility("hidden")))
 #endif
-mstat_r_address mstat_r_table[116] = {0};
+mstat_r_address mstat_r_table[118] = {0};
 
 MSTAT_R_INLINE void mstat_r_fill_table(void) {
   const char *const names[] = {
@@ -39,6 +39,8 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_context_count_from_one",
       "mstat_context_set_progress",
       "mstat_context_error",
+      "mstat_context_error_code",
+      "mstat_context_error_argument",
       "mstat_version",
       "mstat_matrix_description_init",
       "mstat_described_matrix",
@@ -58,27 +60,28 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_cluster_tree",
       "mstat_cluster_distances",
       "mstat_cut_tree",
-      "mstat_cox_options_init",
-      "mstat_cox_fit",
-      "mstat_concordance_index",
-      "mstat_enrich_options_init",
-      "mstat_score_options_init",
-      "mstat_enrich",
-      "mstat_enrich_in_matrix",
-      "mstat_score_sets",
-      "mstat_profile_options_init",
-      "mstat_design_options_init",
-      "mstat_expression_model_init",
-      "mstat_expression_options_init",
-      "mstat_simulate_profiles",
-      "mstat_simulate_expression",
-      "mstat_evaluate_profiles",
       "mstat_graph_options_init",
       "mstat_hcs_options_init",
       "mstat_similarity_graph",
       "mstat_cluster_graph",
       "mstat_highly_connected",
       "mstat_highly_connected_edges",
+      "mstat_support_options_init",
+      "mstat_consensus_options_init",
+      "mstat_compare_clusterings",
+      "mstat_cluster_quality",
+      "mstat_cluster_support",
+      "mstat_fit_support",
+      "mstat_consensus_clusters",
+      "mstat_cluster_support_part",
+      "mstat_consensus_clusters_part",
+      "mstat_enrich_options_init",
+      "mstat_score_options_init",
+      "mstat_enrich",
+      "mstat_enrich_in_matrix",
+      "mstat_score_sets",
+      "mstat_counted_init",
+      "mstat_merge_parts",
       "mstat_match_options_init",
       "mstat_filter_options_init",
       "mstat_smooth_options_init",
@@ -97,9 +100,32 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_adjust_p",
       "mstat_permute_options_init",
       "mstat_permute_genes",
+      "mstat_permute_genes_part",
+      "mstat_truth_options_init",
+      "mstat_cohort_model_init",
+      "mstat_cohort_options_init",
+      "mstat_simulate_truth",
+      "mstat_simulate_cohort",
+      "mstat_fingerprint_options_init",
+      "mstat_simulate_fingerprints",
+      "mstat_profile_options_init",
+      "mstat_design_options_init",
+      "mstat_expression_model_init",
+      "mstat_expression_options_init",
+      "mstat_simulate_profiles",
+      "mstat_simulate_expression",
+      "mstat_evaluate_profiles",
+      "mstat_stability_options_init",
+      "mstat_stability",
       "mstat_compare_rankings",
       "mstat_ranking_stability",
       "mstat_aggregate_rankings",
+      "mstat_provenance_init",
+      "mstat_selection_options_init",
+      "mstat_subtype_options_init",
+      "mstat_resample_selection",
+      "mstat_find_subtypes",
+      "mstat_discover_subtypes",
       "mstat_like_options_init",
       "mstat_fit_options_init",
       "mstat_recovery_options_init",
@@ -108,39 +134,6 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_assess_fit",
       "mstat_assess_rankers",
       "mstat_assess_realism",
-      "mstat_truth_options_init",
-      "mstat_cohort_model_init",
-      "mstat_cohort_options_init",
-      "mstat_simulate_truth",
-      "mstat_simulate_cohort",
-      "mstat_fingerprint_options_init",
-      "mstat_simulate_fingerprints",
-      "mstat_stability_options_init",
-      "mstat_stability",
-      "mstat_provenance_init",
-      "mstat_selection_options_init",
-      "mstat_subtype_options_init",
-      "mstat_resample_selection",
-      "mstat_find_subtypes",
-      "mstat_discover_subtypes",
-      "mstat_kaplan_meier_options_init",
-      "mstat_logrank_options_init",
-      "mstat_kaplan_meier",
-      "mstat_logrank",
-      "mstat_pairwise_options_init",
-      "mstat_pairwise_logrank",
-      "mstat_support_options_init",
-      "mstat_consensus_options_init",
-      "mstat_compare_clusterings",
-      "mstat_cluster_quality",
-      "mstat_cluster_support",
-      "mstat_fit_support",
-      "mstat_consensus_clusters",
-      "mstat_counted_init",
-      "mstat_permute_genes_part",
-      "mstat_cluster_support_part",
-      "mstat_consensus_clusters_part",
-      "mstat_merge_parts",
       "mstat_signature_options_init",
       "mstat_count_reference_init",
       "mstat_signature_model_init",
@@ -148,14 +141,23 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_compare_selectors",
       "mstat_select_signature",
       "mstat_predict_signature",
+      "mstat_kaplan_meier_options_init",
+      "mstat_logrank_options_init",
+      "mstat_kaplan_meier",
+      "mstat_logrank",
+      "mstat_pairwise_options_init",
+      "mstat_pairwise_logrank",
+      "mstat_cox_options_init",
+      "mstat_cox_fit",
+      "mstat_concordance_index",
   };
-  for (size_t place = 0; place < 116; place++) {
+  for (size_t place = 0; place < 118; place++) {
     mstat_r_table[place] = (mstat_r_address)R_GetCCallable("markerstat", names[place]);
   }
 }
 
 MSTAT_R_INLINE mstat_r_address mstat_r_find(size_t place) {
-  if (!mstat_r_table[116 - 1]) mstat_r_fill_table();
+  if (!mstat_r_table[118 - 1]) mstat_r_fill_table();
   return mstat_r_table[place];
 }
 
@@ -196,385 +198,385 @@ MSTAT_R_INLINE const char *mstat_r_context_error(const mstat_context *ctx) {
 }
 #define mstat_context_error mstat_r_context_error
 
+MSTAT_R_INLINE mstat_error_code mstat_r_context_error_code(const mstat_context *ctx) {
+  return MSTAT_R_FUNCTION(mstat_context_error_code, 7)(ctx);
+}
+#define mstat_context_error_code mstat_r_context_error_code
+
+MSTAT_R_INLINE const char *mstat_r_context_error_argument(const mstat_context *ctx) {
+  return MSTAT_R_FUNCTION(mstat_context_error_argument, 8)(ctx);
+}
+#define mstat_context_error_argument mstat_r_context_error_argument
+
 MSTAT_R_INLINE const char *mstat_r_version(void) {
-  return MSTAT_R_FUNCTION(mstat_version, 7)();
+  return MSTAT_R_FUNCTION(mstat_version, 9)();
 }
 #define mstat_version mstat_r_version
 
 MSTAT_R_INLINE void mstat_r_matrix_description_init(mstat_matrix_description *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_matrix_description_init, 8)(value, size);
+  MSTAT_R_FUNCTION(mstat_matrix_description_init, 10)(value, size);
 }
 #define mstat_matrix_description_init mstat_r_matrix_description_init
 
 MSTAT_R_INLINE mstat_matrix mstat_r_described_matrix(const mstat_matrix_description *description) {
-  return MSTAT_R_FUNCTION(mstat_described_matrix, 9)(description);
+  return MSTAT_R_FUNCTION(mstat_described_matrix, 11)(description);
 }
 #define mstat_described_matrix mstat_r_described_matrix
 
 MSTAT_R_INLINE void mstat_r_design_init(mstat_design *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_design_init, 10)(value, size);
+  MSTAT_R_FUNCTION(mstat_design_init, 12)(value, size);
 }
 #define mstat_design_init mstat_r_design_init
 
 MSTAT_R_INLINE mstat_outcome mstat_r_design_outcome(const mstat_design *design) {
-  return MSTAT_R_FUNCTION(mstat_design_outcome, 11)(design);
+  return MSTAT_R_FUNCTION(mstat_design_outcome, 13)(design);
 }
 #define mstat_design_outcome mstat_r_design_outcome
 
 MSTAT_R_INLINE void mstat_r_free(const void *result) {
-  MSTAT_R_FUNCTION(mstat_free, 12)(result);
+  MSTAT_R_FUNCTION(mstat_free, 14)(result);
 }
 #define mstat_free mstat_r_free
 
 MSTAT_R_INLINE void mstat_r_prefer_huge_pages(void *memory, size_t bytes) {
-  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 13)(memory, bytes);
+  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 15)(memory, bytes);
 }
 #define mstat_prefer_huge_pages mstat_r_prefer_huge_pages
 
 MSTAT_R_INLINE void mstat_r_classifier_options_init(mstat_classifier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_classifier_options_init, 14)(value, size);
+  MSTAT_R_FUNCTION(mstat_classifier_options_init, 16)(value, size);
 }
 #define mstat_classifier_options_init mstat_r_classifier_options_init
 
 MSTAT_R_INLINE void mstat_r_classifier_init(mstat_classifier *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_classifier_init, 15)(value, size);
+  MSTAT_R_FUNCTION(mstat_classifier_init, 17)(value, size);
 }
 #define mstat_classifier_init mstat_r_classifier_init
 
 MSTAT_R_INLINE mstat_status mstat_r_train_classifier(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_classifier_options *options, const mstat_classifier **out) {
-  return MSTAT_R_FUNCTION(mstat_train_classifier, 16)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_train_classifier, 18)(ctx, x, y, options, out);
 }
 #define mstat_train_classifier mstat_r_train_classifier
 
 MSTAT_R_INLINE mstat_status mstat_r_classify(mstat_context *ctx, const mstat_classifier *model, mstat_matrix x, const mstat_ints **out) {
-  return MSTAT_R_FUNCTION(mstat_classify, 17)(ctx, model, x, out);
+  return MSTAT_R_FUNCTION(mstat_classify, 19)(ctx, model, x, out);
 }
 #define mstat_classify mstat_r_classify
 
 MSTAT_R_INLINE void mstat_r_distance_options_init(mstat_distance_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_distance_options_init, 18)(value, size);
+  MSTAT_R_FUNCTION(mstat_distance_options_init, 20)(value, size);
 }
 #define mstat_distance_options_init mstat_r_distance_options_init
 
 MSTAT_R_INLINE void mstat_r_tree_options_init(mstat_tree_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_tree_options_init, 19)(value, size);
+  MSTAT_R_FUNCTION(mstat_tree_options_init, 21)(value, size);
 }
 #define mstat_tree_options_init mstat_r_tree_options_init
 
 MSTAT_R_INLINE void mstat_r_tree_init(mstat_tree *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_tree_init, 20)(value, size);
+  MSTAT_R_FUNCTION(mstat_tree_init, 22)(value, size);
 }
 #define mstat_tree_init mstat_r_tree_init
 
 MSTAT_R_INLINE void mstat_r_cut_options_init(mstat_cut_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cut_options_init, 21)(value, size);
+  MSTAT_R_FUNCTION(mstat_cut_options_init, 23)(value, size);
 }
 #define mstat_cut_options_init mstat_r_cut_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_distance_matrix(mstat_context *ctx, mstat_matrix x, mstat_buffer distances, const mstat_distance_options *options) {
-  return MSTAT_R_FUNCTION(mstat_distance_matrix, 22)(ctx, x, distances, options);
+  return MSTAT_R_FUNCTION(mstat_distance_matrix, 24)(ctx, x, distances, options);
 }
 #define mstat_distance_matrix mstat_r_distance_matrix
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_tree(mstat_context *ctx, mstat_matrix x, const mstat_tree_options *options, const mstat_tree **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_tree, 23)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_tree, 25)(ctx, x, options, out);
 }
 #define mstat_cluster_tree mstat_r_cluster_tree
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_distances(mstat_context *ctx, mstat_doubles distances, const mstat_tree_options *options, const mstat_tree **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_distances, 24)(ctx, distances, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_distances, 26)(ctx, distances, options, out);
 }
 #define mstat_cluster_distances mstat_r_cluster_distances
 
 MSTAT_R_INLINE mstat_status mstat_r_cut_tree(mstat_context *ctx, const mstat_tree *tree, const mstat_cut_options *options, const mstat_ints **out) {
-  return MSTAT_R_FUNCTION(mstat_cut_tree, 25)(ctx, tree, options, out);
+  return MSTAT_R_FUNCTION(mstat_cut_tree, 27)(ctx, tree, options, out);
 }
 #define mstat_cut_tree mstat_r_cut_tree
 
-MSTAT_R_INLINE void mstat_r_cox_options_init(mstat_cox_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cox_options_init, 26)(value, size);
-}
-#define mstat_cox_options_init mstat_r_cox_options_init
-
-MSTAT_R_INLINE mstat_status mstat_r_cox_fit(mstat_context *ctx, mstat_survival survival, mstat_matrix covariates, const mstat_cox_options *options, const mstat_cox_result **out) {
-  return MSTAT_R_FUNCTION(mstat_cox_fit, 27)(ctx, survival, covariates, options, out);
-}
-#define mstat_cox_fit mstat_r_cox_fit
-
-MSTAT_R_INLINE mstat_status mstat_r_concordance_index(mstat_context *ctx, mstat_survival survival, mstat_doubles risk, const mstat_concordance_result **out) {
-  return MSTAT_R_FUNCTION(mstat_concordance_index, 28)(ctx, survival, risk, out);
-}
-#define mstat_concordance_index mstat_r_concordance_index
-
-MSTAT_R_INLINE void mstat_r_enrich_options_init(mstat_enrich_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_enrich_options_init, 29)(value, size);
-}
-#define mstat_enrich_options_init mstat_r_enrich_options_init
-
-MSTAT_R_INLINE void mstat_r_score_options_init(mstat_score_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_score_options_init, 30)(value, size);
-}
-#define mstat_score_options_init mstat_r_score_options_init
-
-MSTAT_R_INLINE mstat_status mstat_r_enrich(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_names universe, const mstat_enrich_options *options, const mstat_enrichment **out) {
-  return MSTAT_R_FUNCTION(mstat_enrich, 31)(ctx, genes, sets, universe, options, out);
-}
-#define mstat_enrich mstat_r_enrich
-
-MSTAT_R_INLINE mstat_status mstat_r_enrich_in_matrix(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_matrix x, const mstat_enrich_options *options, const mstat_enrichment **out) {
-  return MSTAT_R_FUNCTION(mstat_enrich_in_matrix, 32)(ctx, genes, sets, x, options, out);
-}
-#define mstat_enrich_in_matrix mstat_r_enrich_in_matrix
-
-MSTAT_R_INLINE mstat_status mstat_r_score_sets(mstat_context *ctx, mstat_matrix x, mstat_name_sets sets, const mstat_score_options *options, const mstat_set_scores **out) {
-  return MSTAT_R_FUNCTION(mstat_score_sets, 33)(ctx, x, sets, options, out);
-}
-#define mstat_score_sets mstat_r_score_sets
-
-MSTAT_R_INLINE void mstat_r_profile_options_init(mstat_profile_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_profile_options_init, 34)(value, size);
-}
-#define mstat_profile_options_init mstat_r_profile_options_init
-
-MSTAT_R_INLINE void mstat_r_design_options_init(mstat_design_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_design_options_init, 35)(value, size);
-}
-#define mstat_design_options_init mstat_r_design_options_init
-
-MSTAT_R_INLINE void mstat_r_expression_model_init(mstat_expression_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_model_init, 36)(value, size);
-}
-#define mstat_expression_model_init mstat_r_expression_model_init
-
-MSTAT_R_INLINE void mstat_r_expression_options_init(mstat_expression_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_options_init, 37)(value, size);
-}
-#define mstat_expression_options_init mstat_r_expression_options_init
-
-MSTAT_R_INLINE mstat_status mstat_r_simulate_profiles(mstat_context *ctx, size_t genes, const mstat_design_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 38)(ctx, genes, options, out);
-}
-#define mstat_simulate_profiles mstat_r_simulate_profiles
-
-MSTAT_R_INLINE mstat_status mstat_r_simulate_expression(mstat_context *ctx, const mstat_expression_model *model, mstat_buffer x, const mstat_expression_options *options, const mstat_expression_samples **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_expression, 39)(ctx, model, x, options, out);
-}
-#define mstat_simulate_expression mstat_r_simulate_expression
-
-MSTAT_R_INLINE mstat_status mstat_r_evaluate_profiles(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, const mstat_evaluation **out) {
-  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 40)(ctx, model, x, out);
-}
-#define mstat_evaluate_profiles mstat_r_evaluate_profiles
-
 MSTAT_R_INLINE void mstat_r_graph_options_init(mstat_graph_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_graph_options_init, 41)(value, size);
+  MSTAT_R_FUNCTION(mstat_graph_options_init, 28)(value, size);
 }
 #define mstat_graph_options_init mstat_r_graph_options_init
 
 MSTAT_R_INLINE void mstat_r_hcs_options_init(mstat_hcs_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_hcs_options_init, 42)(value, size);
+  MSTAT_R_FUNCTION(mstat_hcs_options_init, 29)(value, size);
 }
 #define mstat_hcs_options_init mstat_r_hcs_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_similarity_graph(mstat_context *ctx, mstat_matrix x, const mstat_graph_options *options, const mstat_similarity_graph_result **out) {
-  return MSTAT_R_FUNCTION(mstat_similarity_graph, 43)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_similarity_graph, 30)(ctx, x, options, out);
 }
 #define mstat_similarity_graph mstat_r_similarity_graph
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_graph(mstat_context *ctx, mstat_matrix x, const mstat_graph_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_graph, 44)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_graph, 31)(ctx, x, options, out);
 }
 #define mstat_cluster_graph mstat_r_cluster_graph
 
 MSTAT_R_INLINE mstat_status mstat_r_highly_connected(mstat_context *ctx, mstat_matrix adjacency, const mstat_hcs_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_highly_connected, 45)(ctx, adjacency, options, out);
+  return MSTAT_R_FUNCTION(mstat_highly_connected, 32)(ctx, adjacency, options, out);
 }
 #define mstat_highly_connected mstat_r_highly_connected
 
 MSTAT_R_INLINE mstat_status mstat_r_highly_connected_edges(mstat_context *ctx, size_t vertices, mstat_indices from, mstat_indices to, const mstat_hcs_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_highly_connected_edges, 46)(ctx, vertices, from, to, options, out);
+  return MSTAT_R_FUNCTION(mstat_highly_connected_edges, 33)(ctx, vertices, from, to, options, out);
 }
 #define mstat_highly_connected_edges mstat_r_highly_connected_edges
 
+MSTAT_R_INLINE void mstat_r_support_options_init(mstat_support_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_support_options_init, 34)(value, size);
+}
+#define mstat_support_options_init mstat_r_support_options_init
+
+MSTAT_R_INLINE void mstat_r_consensus_options_init(mstat_consensus_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_consensus_options_init, 35)(value, size);
+}
+#define mstat_consensus_options_init mstat_r_consensus_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_compare_clusterings(mstat_context *ctx, mstat_ints truth, mstat_ints found, const mstat_agreement **out) {
+  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 36)(ctx, truth, found, out);
+}
+#define mstat_compare_clusterings mstat_r_compare_clusterings
+
+MSTAT_R_INLINE mstat_status mstat_r_cluster_quality(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, const mstat_distance_options *options, const mstat_quality **out) {
+  return MSTAT_R_FUNCTION(mstat_cluster_quality, 37)(ctx, x, cluster, options, out);
+}
+#define mstat_cluster_quality mstat_r_cluster_quality
+
+MSTAT_R_INLINE mstat_status mstat_r_cluster_support(mstat_context *ctx, mstat_matrix x, const mstat_support_options *options, const mstat_support **out) {
+  return MSTAT_R_FUNCTION(mstat_cluster_support, 38)(ctx, x, options, out);
+}
+#define mstat_cluster_support mstat_r_cluster_support
+
+MSTAT_R_INLINE mstat_status mstat_r_fit_support(mstat_context *ctx, mstat_sizes counts, mstat_sizes valid, mstat_doubles scales, const mstat_edges **out) {
+  return MSTAT_R_FUNCTION(mstat_fit_support, 39)(ctx, counts, valid, scales, out);
+}
+#define mstat_fit_support mstat_r_fit_support
+
+MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters(mstat_context *ctx, mstat_matrix x, const mstat_consensus_options *options, const mstat_consensus **out) {
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 40)(ctx, x, options, out);
+}
+#define mstat_consensus_clusters mstat_r_consensus_clusters
+
+MSTAT_R_INLINE mstat_status mstat_r_cluster_support_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_support_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 41)(ctx, x, part, parts, options, out);
+}
+#define mstat_cluster_support_part mstat_r_cluster_support_part
+
+MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_consensus_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 42)(ctx, x, part, parts, options, out);
+}
+#define mstat_consensus_clusters_part mstat_r_consensus_clusters_part
+
+MSTAT_R_INLINE void mstat_r_enrich_options_init(mstat_enrich_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_enrich_options_init, 43)(value, size);
+}
+#define mstat_enrich_options_init mstat_r_enrich_options_init
+
+MSTAT_R_INLINE void mstat_r_score_options_init(mstat_score_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_score_options_init, 44)(value, size);
+}
+#define mstat_score_options_init mstat_r_score_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_enrich(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_names universe, const mstat_enrich_options *options, const mstat_enrichment **out) {
+  return MSTAT_R_FUNCTION(mstat_enrich, 45)(ctx, genes, sets, universe, options, out);
+}
+#define mstat_enrich mstat_r_enrich
+
+MSTAT_R_INLINE mstat_status mstat_r_enrich_in_matrix(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_matrix x, const mstat_enrich_options *options, const mstat_enrichment **out) {
+  return MSTAT_R_FUNCTION(mstat_enrich_in_matrix, 46)(ctx, genes, sets, x, options, out);
+}
+#define mstat_enrich_in_matrix mstat_r_enrich_in_matrix
+
+MSTAT_R_INLINE mstat_status mstat_r_score_sets(mstat_context *ctx, mstat_matrix x, mstat_name_sets sets, const mstat_score_options *options, const mstat_set_scores **out) {
+  return MSTAT_R_FUNCTION(mstat_score_sets, 47)(ctx, x, sets, options, out);
+}
+#define mstat_score_sets mstat_r_score_sets
+
+MSTAT_R_INLINE void mstat_r_counted_init(mstat_counted *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_counted_init, 48)(value, size);
+}
+#define mstat_counted_init mstat_r_counted_init
+
+MSTAT_R_INLINE mstat_status mstat_r_merge_parts(mstat_context *ctx, const mstat_counted *first, const mstat_counted *second, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_merge_parts, 49)(ctx, first, second, out);
+}
+#define mstat_merge_parts mstat_r_merge_parts
+
 MSTAT_R_INLINE void mstat_r_match_options_init(mstat_match_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_match_options_init, 47)(value, size);
+  MSTAT_R_FUNCTION(mstat_match_options_init, 50)(value, size);
 }
 #define mstat_match_options_init mstat_r_match_options_init
 
 MSTAT_R_INLINE void mstat_r_filter_options_init(mstat_filter_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_filter_options_init, 48)(value, size);
+  MSTAT_R_FUNCTION(mstat_filter_options_init, 51)(value, size);
 }
 #define mstat_filter_options_init mstat_r_filter_options_init
 
 MSTAT_R_INLINE void mstat_r_smooth_options_init(mstat_smooth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_smooth_options_init, 49)(value, size);
+  MSTAT_R_FUNCTION(mstat_smooth_options_init, 52)(value, size);
 }
 #define mstat_smooth_options_init mstat_r_smooth_options_init
 
 MSTAT_R_INLINE void mstat_r_merge_options_init(mstat_merge_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_merge_options_init, 50)(value, size);
+  MSTAT_R_FUNCTION(mstat_merge_options_init, 53)(value, size);
 }
 #define mstat_merge_options_init mstat_r_merge_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_standardize_genes(mstat_context *ctx, mstat_matrix x, mstat_buffer scores, const mstat_standardized **out) {
-  return MSTAT_R_FUNCTION(mstat_standardize_genes, 51)(ctx, x, scores, out);
+  return MSTAT_R_FUNCTION(mstat_standardize_genes, 54)(ctx, x, scores, out);
 }
 #define mstat_standardize_genes mstat_r_standardize_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_filter_genes(mstat_context *ctx, mstat_matrix x, const mstat_filter_options *options, const mstat_indices **out) {
-  return MSTAT_R_FUNCTION(mstat_filter_genes, 52)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_filter_genes, 55)(ctx, x, options, out);
 }
 #define mstat_filter_genes mstat_r_filter_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_smooth_expression(mstat_context *ctx, mstat_matrix x, mstat_buffer smoothed, const mstat_smooth_options *options) {
-  return MSTAT_R_FUNCTION(mstat_smooth_expression, 53)(ctx, x, smoothed, options);
+  return MSTAT_R_FUNCTION(mstat_smooth_expression, 56)(ctx, x, smoothed, options);
 }
 #define mstat_smooth_expression mstat_r_smooth_expression
 
 MSTAT_R_INLINE mstat_status mstat_r_merge_species(mstat_context *ctx, mstat_matrices datasets, mstat_names species, mstat_name_sets orthologs, const mstat_merge_options *options, const mstat_merged **out) {
-  return MSTAT_R_FUNCTION(mstat_merge_species, 54)(ctx, datasets, species, orthologs, options, out);
+  return MSTAT_R_FUNCTION(mstat_merge_species, 57)(ctx, datasets, species, orthologs, options, out);
 }
 #define mstat_merge_species mstat_r_merge_species
 
 MSTAT_R_INLINE mstat_status mstat_r_standardize_genes_by_sample(mstat_context *ctx, mstat_matrix x, mstat_buffer scores, const mstat_standardized **out) {
-  return MSTAT_R_FUNCTION(mstat_standardize_genes_by_sample, 55)(ctx, x, scores, out);
+  return MSTAT_R_FUNCTION(mstat_standardize_genes_by_sample, 58)(ctx, x, scores, out);
 }
 #define mstat_standardize_genes_by_sample mstat_r_standardize_genes_by_sample
 
 MSTAT_R_INLINE mstat_status mstat_r_normalize_counts(mstat_context *ctx, mstat_matrix x, mstat_buffer logs, const mstat_normalized **out) {
-  return MSTAT_R_FUNCTION(mstat_normalize_counts, 56)(ctx, x, logs, out);
+  return MSTAT_R_FUNCTION(mstat_normalize_counts, 59)(ctx, x, logs, out);
 }
 #define mstat_normalize_counts mstat_r_normalize_counts
 
 MSTAT_R_INLINE mstat_status mstat_r_judge_values(mstat_context *ctx, mstat_matrix x, const mstat_judgement **out) {
-  return MSTAT_R_FUNCTION(mstat_judge_values, 57)(ctx, x, out);
+  return MSTAT_R_FUNCTION(mstat_judge_values, 60)(ctx, x, out);
 }
 #define mstat_judge_values mstat_r_judge_values
 
 MSTAT_R_INLINE mstat_status mstat_r_match_names(mstat_context *ctx, mstat_name_sets lists, const mstat_match_options *options, const mstat_matches **out) {
-  return MSTAT_R_FUNCTION(mstat_match_names, 58)(ctx, lists, options, out);
+  return MSTAT_R_FUNCTION(mstat_match_names, 61)(ctx, lists, options, out);
 }
 #define mstat_match_names mstat_r_match_names
 
 MSTAT_R_INLINE void mstat_r_rank_options_init(mstat_rank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_rank_options_init, 59)(value, size);
+  MSTAT_R_FUNCTION(mstat_rank_options_init, 62)(value, size);
 }
 #define mstat_rank_options_init mstat_r_rank_options_init
 
 MSTAT_R_INLINE void mstat_r_adjust_options_init(mstat_adjust_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_adjust_options_init, 60)(value, size);
+  MSTAT_R_FUNCTION(mstat_adjust_options_init, 63)(value, size);
 }
 #define mstat_adjust_options_init mstat_r_adjust_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_rank_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_rank_options *options, const mstat_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_rank_genes, 61)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_rank_genes, 64)(ctx, x, y, options, out);
 }
 #define mstat_rank_genes mstat_r_rank_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_adjust_p(mstat_context *ctx, mstat_doubles p, const mstat_adjust_options *options, const mstat_doubles **out) {
-  return MSTAT_R_FUNCTION(mstat_adjust_p, 62)(ctx, p, options, out);
+  return MSTAT_R_FUNCTION(mstat_adjust_p, 65)(ctx, p, options, out);
 }
 #define mstat_adjust_p mstat_r_adjust_p
 
 MSTAT_R_INLINE void mstat_r_permute_options_init(mstat_permute_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_permute_options_init, 63)(value, size);
+  MSTAT_R_FUNCTION(mstat_permute_options_init, 66)(value, size);
 }
 #define mstat_permute_options_init mstat_r_permute_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_permute_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_permute_options *options, const mstat_permutations **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes, 64)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_permute_genes, 67)(ctx, x, y, options, out);
 }
 #define mstat_permute_genes mstat_r_permute_genes
 
-MSTAT_R_INLINE mstat_status mstat_r_compare_rankings(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_rankings, 65)(ctx, relevance, top, out);
+MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat_matrix x, mstat_outcome y, mstat_index part, size_t parts, const mstat_permute_options *options, const mstat_counted **out) {
+  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 68)(ctx, x, y, part, parts, options, out);
 }
-#define mstat_compare_rankings mstat_r_compare_rankings
-
-MSTAT_R_INLINE mstat_status mstat_r_ranking_stability(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_ranking_stability, 66)(ctx, relevance, top, out);
-}
-#define mstat_ranking_stability mstat_r_ranking_stability
-
-MSTAT_R_INLINE mstat_status mstat_r_aggregate_rankings(mstat_context *ctx, mstat_matrix relevance, const mstat_aggregate_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 67)(ctx, relevance, out);
-}
-#define mstat_aggregate_rankings mstat_r_aggregate_rankings
-
-MSTAT_R_INLINE void mstat_r_like_options_init(mstat_like_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_like_options_init, 68)(value, size);
-}
-#define mstat_like_options_init mstat_r_like_options_init
-
-MSTAT_R_INLINE void mstat_r_fit_options_init(mstat_fit_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fit_options_init, 69)(value, size);
-}
-#define mstat_fit_options_init mstat_r_fit_options_init
-
-MSTAT_R_INLINE void mstat_r_recovery_options_init(mstat_recovery_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_recovery_options_init, 70)(value, size);
-}
-#define mstat_recovery_options_init mstat_r_recovery_options_init
-
-MSTAT_R_INLINE void mstat_r_realism_options_init(mstat_realism_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_realism_options_init, 71)(value, size);
-}
-#define mstat_realism_options_init mstat_r_realism_options_init
-
-MSTAT_R_INLINE mstat_status mstat_r_simulate_like(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_like_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_like, 72)(ctx, x, y, options, out);
-}
-#define mstat_simulate_like mstat_r_simulate_like
-
-MSTAT_R_INLINE mstat_status mstat_r_assess_fit(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, mstat_labels y, const mstat_fit_options *options, const mstat_fit_test **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_fit, 73)(ctx, model, x, y, options, out);
-}
-#define mstat_assess_fit mstat_r_assess_fit
-
-MSTAT_R_INLINE mstat_status mstat_r_assess_rankers(mstat_context *ctx, const mstat_expression_model *model, const mstat_recovery_options *options, const mstat_recovery **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_rankers, 74)(ctx, model, options, out);
-}
-#define mstat_assess_rankers mstat_r_assess_rankers
-
-MSTAT_R_INLINE mstat_status mstat_r_assess_realism(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_realism_options *options, const mstat_realism **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_realism, 75)(ctx, x, y, options, out);
-}
-#define mstat_assess_realism mstat_r_assess_realism
+#define mstat_permute_genes_part mstat_r_permute_genes_part
 
 MSTAT_R_INLINE void mstat_r_truth_options_init(mstat_truth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_truth_options_init, 76)(value, size);
+  MSTAT_R_FUNCTION(mstat_truth_options_init, 69)(value, size);
 }
 #define mstat_truth_options_init mstat_r_truth_options_init
 
 MSTAT_R_INLINE void mstat_r_cohort_model_init(mstat_cohort_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_model_init, 77)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_model_init, 70)(value, size);
 }
 #define mstat_cohort_model_init mstat_r_cohort_model_init
 
 MSTAT_R_INLINE void mstat_r_cohort_options_init(mstat_cohort_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_options_init, 78)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_options_init, 71)(value, size);
 }
 #define mstat_cohort_options_init mstat_r_cohort_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_truth(mstat_context *ctx, size_t genes, const mstat_truth_options *options, const mstat_cohort_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_truth, 79)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_truth, 72)(ctx, genes, options, out);
 }
 #define mstat_simulate_truth mstat_r_simulate_truth
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_cohort(mstat_context *ctx, const mstat_cohort_model *model, size_t samples, mstat_buffer x, const mstat_cohort_options *options, const mstat_cohort **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 80)(ctx, model, samples, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 73)(ctx, model, samples, x, options, out);
 }
 #define mstat_simulate_cohort mstat_r_simulate_cohort
 
 MSTAT_R_INLINE void mstat_r_fingerprint_options_init(mstat_fingerprint_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 81)(value, size);
+  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 74)(value, size);
 }
 #define mstat_fingerprint_options_init mstat_r_fingerprint_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_fingerprints(mstat_context *ctx, mstat_sizes sizes, size_t probes, mstat_buffer x, const mstat_fingerprint_options *options, const mstat_fingerprints **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 82)(ctx, sizes, probes, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 75)(ctx, sizes, probes, x, options, out);
 }
 #define mstat_simulate_fingerprints mstat_r_simulate_fingerprints
+
+MSTAT_R_INLINE void mstat_r_profile_options_init(mstat_profile_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_profile_options_init, 76)(value, size);
+}
+#define mstat_profile_options_init mstat_r_profile_options_init
+
+MSTAT_R_INLINE void mstat_r_design_options_init(mstat_design_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_design_options_init, 77)(value, size);
+}
+#define mstat_design_options_init mstat_r_design_options_init
+
+MSTAT_R_INLINE void mstat_r_expression_model_init(mstat_expression_model *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_expression_model_init, 78)(value, size);
+}
+#define mstat_expression_model_init mstat_r_expression_model_init
+
+MSTAT_R_INLINE void mstat_r_expression_options_init(mstat_expression_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_expression_options_init, 79)(value, size);
+}
+#define mstat_expression_options_init mstat_r_expression_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_simulate_profiles(mstat_context *ctx, size_t genes, const mstat_design_options *options, const mstat_expression_model **out) {
+  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 80)(ctx, genes, options, out);
+}
+#define mstat_simulate_profiles mstat_r_simulate_profiles
+
+MSTAT_R_INLINE mstat_status mstat_r_simulate_expression(mstat_context *ctx, const mstat_expression_model *model, mstat_buffer x, const mstat_expression_options *options, const mstat_expression_samples **out) {
+  return MSTAT_R_FUNCTION(mstat_simulate_expression, 81)(ctx, model, x, options, out);
+}
+#define mstat_simulate_expression mstat_r_simulate_expression
+
+MSTAT_R_INLINE mstat_status mstat_r_evaluate_profiles(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, const mstat_evaluation **out) {
+  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 82)(ctx, model, x, out);
+}
+#define mstat_evaluate_profiles mstat_r_evaluate_profiles
 
 MSTAT_R_INLINE void mstat_r_stability_options_init(mstat_stability_options *value, size_t size) {
   MSTAT_R_FUNCTION(mstat_stability_options_init, 83)(value, size);
@@ -586,160 +588,170 @@ MSTAT_R_INLINE mstat_status mstat_r_stability(mstat_context *ctx, mstat_sets set
 }
 #define mstat_stability mstat_r_stability
 
+MSTAT_R_INLINE mstat_status mstat_r_compare_rankings(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_agreement **out) {
+  return MSTAT_R_FUNCTION(mstat_compare_rankings, 85)(ctx, relevance, top, out);
+}
+#define mstat_compare_rankings mstat_r_compare_rankings
+
+MSTAT_R_INLINE mstat_status mstat_r_ranking_stability(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_stability_result **out) {
+  return MSTAT_R_FUNCTION(mstat_ranking_stability, 86)(ctx, relevance, top, out);
+}
+#define mstat_ranking_stability mstat_r_ranking_stability
+
+MSTAT_R_INLINE mstat_status mstat_r_aggregate_rankings(mstat_context *ctx, mstat_matrix relevance, const mstat_aggregate_ranking **out) {
+  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 87)(ctx, relevance, out);
+}
+#define mstat_aggregate_rankings mstat_r_aggregate_rankings
+
 MSTAT_R_INLINE void mstat_r_provenance_init(mstat_provenance *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_provenance_init, 85)(value, size);
+  MSTAT_R_FUNCTION(mstat_provenance_init, 88)(value, size);
 }
 #define mstat_provenance_init mstat_r_provenance_init
 
 MSTAT_R_INLINE void mstat_r_selection_options_init(mstat_selection_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_selection_options_init, 86)(value, size);
+  MSTAT_R_FUNCTION(mstat_selection_options_init, 89)(value, size);
 }
 #define mstat_selection_options_init mstat_r_selection_options_init
 
 MSTAT_R_INLINE void mstat_r_subtype_options_init(mstat_subtype_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_subtype_options_init, 87)(value, size);
+  MSTAT_R_FUNCTION(mstat_subtype_options_init, 90)(value, size);
 }
 #define mstat_subtype_options_init mstat_r_subtype_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_resample_selection(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_selection_options *options, const mstat_selection **out) {
-  return MSTAT_R_FUNCTION(mstat_resample_selection, 88)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_resample_selection, 91)(ctx, x, y, options, out);
 }
 #define mstat_resample_selection mstat_r_resample_selection
 
 MSTAT_R_INLINE mstat_status mstat_r_find_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, mstat_genes genes, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_find_subtypes, 89)(ctx, x, y, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_find_subtypes, 92)(ctx, x, y, genes, options, out);
 }
 #define mstat_find_subtypes mstat_r_find_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_discover_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 90)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 93)(ctx, x, y, options, out);
 }
 #define mstat_discover_subtypes mstat_r_discover_subtypes
 
-MSTAT_R_INLINE void mstat_r_kaplan_meier_options_init(mstat_kaplan_meier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 91)(value, size);
+MSTAT_R_INLINE void mstat_r_like_options_init(mstat_like_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_like_options_init, 94)(value, size);
 }
-#define mstat_kaplan_meier_options_init mstat_r_kaplan_meier_options_init
+#define mstat_like_options_init mstat_r_like_options_init
 
-MSTAT_R_INLINE void mstat_r_logrank_options_init(mstat_logrank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_logrank_options_init, 92)(value, size);
+MSTAT_R_INLINE void mstat_r_fit_options_init(mstat_fit_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_fit_options_init, 95)(value, size);
 }
-#define mstat_logrank_options_init mstat_r_logrank_options_init
+#define mstat_fit_options_init mstat_r_fit_options_init
 
-MSTAT_R_INLINE mstat_status mstat_r_kaplan_meier(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_kaplan_meier_options *options, const mstat_kaplan_meier_result **out) {
-  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 93)(ctx, survival, group, options, out);
+MSTAT_R_INLINE void mstat_r_recovery_options_init(mstat_recovery_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_recovery_options_init, 96)(value, size);
 }
-#define mstat_kaplan_meier mstat_r_kaplan_meier
+#define mstat_recovery_options_init mstat_r_recovery_options_init
 
-MSTAT_R_INLINE mstat_status mstat_r_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_logrank_options *options, const mstat_logrank_result **out) {
-  return MSTAT_R_FUNCTION(mstat_logrank, 94)(ctx, survival, group, options, out);
+MSTAT_R_INLINE void mstat_r_realism_options_init(mstat_realism_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_realism_options_init, 97)(value, size);
 }
-#define mstat_logrank mstat_r_logrank
+#define mstat_realism_options_init mstat_r_realism_options_init
 
-MSTAT_R_INLINE void mstat_r_pairwise_options_init(mstat_pairwise_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 95)(value, size);
+MSTAT_R_INLINE mstat_status mstat_r_simulate_like(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_like_options *options, const mstat_expression_model **out) {
+  return MSTAT_R_FUNCTION(mstat_simulate_like, 98)(ctx, x, y, options, out);
 }
-#define mstat_pairwise_options_init mstat_r_pairwise_options_init
+#define mstat_simulate_like mstat_r_simulate_like
 
-MSTAT_R_INLINE mstat_status mstat_r_pairwise_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_pairwise_options *options, const mstat_pairwise_result **out) {
-  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 96)(ctx, survival, group, options, out);
+MSTAT_R_INLINE mstat_status mstat_r_assess_fit(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, mstat_labels y, const mstat_fit_options *options, const mstat_fit_test **out) {
+  return MSTAT_R_FUNCTION(mstat_assess_fit, 99)(ctx, model, x, y, options, out);
 }
-#define mstat_pairwise_logrank mstat_r_pairwise_logrank
+#define mstat_assess_fit mstat_r_assess_fit
 
-MSTAT_R_INLINE void mstat_r_support_options_init(mstat_support_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_support_options_init, 97)(value, size);
+MSTAT_R_INLINE mstat_status mstat_r_assess_rankers(mstat_context *ctx, const mstat_expression_model *model, const mstat_recovery_options *options, const mstat_recovery **out) {
+  return MSTAT_R_FUNCTION(mstat_assess_rankers, 100)(ctx, model, options, out);
 }
-#define mstat_support_options_init mstat_r_support_options_init
+#define mstat_assess_rankers mstat_r_assess_rankers
 
-MSTAT_R_INLINE void mstat_r_consensus_options_init(mstat_consensus_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_consensus_options_init, 98)(value, size);
+MSTAT_R_INLINE mstat_status mstat_r_assess_realism(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_realism_options *options, const mstat_realism **out) {
+  return MSTAT_R_FUNCTION(mstat_assess_realism, 101)(ctx, x, y, options, out);
 }
-#define mstat_consensus_options_init mstat_r_consensus_options_init
-
-MSTAT_R_INLINE mstat_status mstat_r_compare_clusterings(mstat_context *ctx, mstat_ints truth, mstat_ints found, const mstat_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 99)(ctx, truth, found, out);
-}
-#define mstat_compare_clusterings mstat_r_compare_clusterings
-
-MSTAT_R_INLINE mstat_status mstat_r_cluster_quality(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, const mstat_distance_options *options, const mstat_quality **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_quality, 100)(ctx, x, cluster, options, out);
-}
-#define mstat_cluster_quality mstat_r_cluster_quality
-
-MSTAT_R_INLINE mstat_status mstat_r_cluster_support(mstat_context *ctx, mstat_matrix x, const mstat_support_options *options, const mstat_support **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support, 101)(ctx, x, options, out);
-}
-#define mstat_cluster_support mstat_r_cluster_support
-
-MSTAT_R_INLINE mstat_status mstat_r_fit_support(mstat_context *ctx, mstat_sizes counts, mstat_sizes valid, mstat_doubles scales, const mstat_edges **out) {
-  return MSTAT_R_FUNCTION(mstat_fit_support, 102)(ctx, counts, valid, scales, out);
-}
-#define mstat_fit_support mstat_r_fit_support
-
-MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters(mstat_context *ctx, mstat_matrix x, const mstat_consensus_options *options, const mstat_consensus **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 103)(ctx, x, options, out);
-}
-#define mstat_consensus_clusters mstat_r_consensus_clusters
-
-MSTAT_R_INLINE void mstat_r_counted_init(mstat_counted *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_counted_init, 104)(value, size);
-}
-#define mstat_counted_init mstat_r_counted_init
-
-MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat_matrix x, mstat_outcome y, mstat_index part, size_t parts, const mstat_permute_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 105)(ctx, x, y, part, parts, options, out);
-}
-#define mstat_permute_genes_part mstat_r_permute_genes_part
-
-MSTAT_R_INLINE mstat_status mstat_r_cluster_support_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_support_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 106)(ctx, x, part, parts, options, out);
-}
-#define mstat_cluster_support_part mstat_r_cluster_support_part
-
-MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_consensus_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 107)(ctx, x, part, parts, options, out);
-}
-#define mstat_consensus_clusters_part mstat_r_consensus_clusters_part
-
-MSTAT_R_INLINE mstat_status mstat_r_merge_parts(mstat_context *ctx, const mstat_counted *first, const mstat_counted *second, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_merge_parts, 108)(ctx, first, second, out);
-}
-#define mstat_merge_parts mstat_r_merge_parts
+#define mstat_assess_realism mstat_r_assess_realism
 
 MSTAT_R_INLINE void mstat_r_signature_options_init(mstat_signature_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_options_init, 109)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_options_init, 102)(value, size);
 }
 #define mstat_signature_options_init mstat_r_signature_options_init
 
 MSTAT_R_INLINE void mstat_r_count_reference_init(mstat_count_reference *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_count_reference_init, 110)(value, size);
+  MSTAT_R_FUNCTION(mstat_count_reference_init, 103)(value, size);
 }
 #define mstat_count_reference_init mstat_r_count_reference_init
 
 MSTAT_R_INLINE void mstat_r_signature_model_init(mstat_signature_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_model_init, 111)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_model_init, 104)(value, size);
 }
 #define mstat_signature_model_init mstat_r_signature_model_init
 
 MSTAT_R_INLINE void mstat_r_predict_options_init(mstat_predict_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_predict_options_init, 112)(value, size);
+  MSTAT_R_FUNCTION(mstat_predict_options_init, 105)(value, size);
 }
 #define mstat_predict_options_init mstat_r_predict_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_selectors(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_selector_table **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_selectors, 113)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_compare_selectors, 106)(ctx, x, y, options, out);
 }
 #define mstat_compare_selectors mstat_r_compare_selectors
 
 MSTAT_R_INLINE mstat_status mstat_r_select_signature(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_signature **out) {
-  return MSTAT_R_FUNCTION(mstat_select_signature, 114)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_select_signature, 107)(ctx, x, y, options, out);
 }
 #define mstat_select_signature mstat_r_select_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_names names, mstat_matrix x, const mstat_predict_options *options, const mstat_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_signature, 115)(ctx, model, names, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_predict_signature, 108)(ctx, model, names, x, options, out);
 }
 #define mstat_predict_signature mstat_r_predict_signature
+
+MSTAT_R_INLINE void mstat_r_kaplan_meier_options_init(mstat_kaplan_meier_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 109)(value, size);
+}
+#define mstat_kaplan_meier_options_init mstat_r_kaplan_meier_options_init
+
+MSTAT_R_INLINE void mstat_r_logrank_options_init(mstat_logrank_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_logrank_options_init, 110)(value, size);
+}
+#define mstat_logrank_options_init mstat_r_logrank_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_kaplan_meier(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_kaplan_meier_options *options, const mstat_kaplan_meier_result **out) {
+  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 111)(ctx, survival, group, options, out);
+}
+#define mstat_kaplan_meier mstat_r_kaplan_meier
+
+MSTAT_R_INLINE mstat_status mstat_r_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_logrank_options *options, const mstat_logrank_result **out) {
+  return MSTAT_R_FUNCTION(mstat_logrank, 112)(ctx, survival, group, options, out);
+}
+#define mstat_logrank mstat_r_logrank
+
+MSTAT_R_INLINE void mstat_r_pairwise_options_init(mstat_pairwise_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 113)(value, size);
+}
+#define mstat_pairwise_options_init mstat_r_pairwise_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_pairwise_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_pairwise_options *options, const mstat_pairwise_result **out) {
+  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 114)(ctx, survival, group, options, out);
+}
+#define mstat_pairwise_logrank mstat_r_pairwise_logrank
+
+MSTAT_R_INLINE void mstat_r_cox_options_init(mstat_cox_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_cox_options_init, 115)(value, size);
+}
+#define mstat_cox_options_init mstat_r_cox_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_cox_fit(mstat_context *ctx, mstat_survival survival, mstat_matrix covariates, const mstat_cox_options *options, const mstat_cox_result **out) {
+  return MSTAT_R_FUNCTION(mstat_cox_fit, 116)(ctx, survival, covariates, options, out);
+}
+#define mstat_cox_fit mstat_r_cox_fit
+
+MSTAT_R_INLINE mstat_status mstat_r_concordance_index(mstat_context *ctx, mstat_survival survival, mstat_doubles risk, const mstat_concordance_result **out) {
+  return MSTAT_R_FUNCTION(mstat_concordance_index, 117)(ctx, survival, risk, out);
+}
+#define mstat_concordance_index mstat_r_concordance_index
 
 #undef MSTAT_R_FUNCTION
 #undef MSTAT_R_INLINE

@@ -1,0 +1,425 @@
+//! A borrowed expression matrix in any layout, with what is known about its values.
+
+use std::fmt;
+use std::ops::Range;
+
+use ndarray::{ArrayView2, ShapeBuilder};
+use strum::{Display, EnumString, VariantArray};
+
+use super::cells::Cells;
+use super::names::Names;
+use crate::base::numeric::simd::{log2, vectorized};
+use crate::base::numeric::standardize::find_infinite;
+use crate::base::runtime::context::Context;
+use crate::base::runtime::error::{Error, ErrorCode, Result, ensure, invalid};
+
+/// What the numbers of an expression matrix are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Values {
+    /// To be judged from the numbers themselves.
+    #[default]
+    Auto,
+    /// Read counts, which are normalised and logged.
+    Counts,
+    /// Anything that is analysed as it stands.
+    AsIs,
+}
+
+/// A borrowed matrix with genes in rows and samples in columns, and optional names.
+///
+/// It holds doubles, where NaN is missing, or integers, where [`MISSING`](crate::MISSING) is. Any
+/// `ArrayView2` converts with `into()`.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    cells: Cells<'a>,
+    gene_names: Names<'a>,
+    sample_names: Names<'a>,
+    values: Values,
+    library_sizes: &'a [f64],
+    factors: &'a [f64],
+    weights: Option<Cells<'a>>,
+    /// Whether the rows are the samples.
+    transposed: bool,
+    /// The stored genes that are shown, if not all.
+    shown: Option<&'a [usize]>,
+    /// For each sample, how its counts are logged as they are read; empty if they are not.
+    logs: &'a [LogScale],
+}
+
+/// Turns a count into log2(count × factor + offset).
+#[derive(Debug, Clone, Copy, Default, bytemuck::Zeroable)]
+pub(crate) struct LogScale {
+    pub factor: f64,
+    pub offset: f64,
+}
+
+impl LogScale {
+    #[inline(always)]
+    pub fn apply(self, count: f64) -> f64 {
+        log2(count * self.factor + self.offset)
+    }
+}
+
+impl<'a> From<ArrayView2<'a, f64>> for Matrix<'a> {
+    fn from(view: ArrayView2<'a, f64>) -> Self {
+        Self::plain(Cells::Real(view))
+    }
+}
+
+impl<'a> From<ArrayView2<'a, i32>> for Matrix<'a> {
+    fn from(view: ArrayView2<'a, i32>) -> Self {
+        Self::plain(Cells::Integer(view))
+    }
+}
+
+impl fmt::Debug for Matrix<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Matrix");
+        fields.field("rows", &self.rows()).field("columns", &self.columns());
+        fields.field("values", &self.values).finish_non_exhaustive()
+    }
+}
+
+/// An empty matrix.
+impl Default for Matrix<'_> {
+    fn default() -> Self {
+        Self::plain(Cells::Real(ArrayView2::from(&[[0.0; 0]; 0])))
+    }
+}
+
+impl<'a> Matrix<'a> {
+    fn plain(cells: Cells<'a>) -> Self {
+        Self {
+            cells,
+            gene_names: Names::default(),
+            sample_names: Names::default(),
+            values: Values::Auto,
+            library_sizes: &[],
+            factors: &[],
+            weights: None,
+            transposed: false,
+            shown: None,
+            logs: &[],
+        }
+    }
+
+    /// Values stored gene after gene.
+    pub fn row_major(values: &'a [f64], rows: usize, columns: usize) -> Result<Self> {
+        Self::dense(values, rows, columns, false)
+    }
+
+    /// Values stored sample after sample, as R stores them.
+    pub fn column_major(values: &'a [f64], rows: usize, columns: usize) -> Result<Self> {
+        Self::dense(values, rows, columns, true)
+    }
+
+    fn dense(values: &'a [f64], rows: usize, columns: usize, by_column: bool) -> Result<Self> {
+        match ArrayView2::from_shape((rows, columns).set_f(by_column), values) {
+            Ok(view) if view.len() == values.len() => Ok(view.into()),
+            _ => Err(invalid!("x: {} values do not make {rows} rows of {columns}", values.len())),
+        }
+    }
+
+    /// Names the rows. Names may repeat.
+    pub fn with_gene_names(self, names: impl Into<Names<'a>>) -> Result<Self> {
+        Ok(Self { gene_names: one_each(names.into(), self.rows(), "gene")?, ..self })
+    }
+
+    /// Names the columns, so that a named outcome is matched to them by name.
+    pub fn with_sample_names(self, names: impl Into<Names<'a>>) -> Result<Self> {
+        Ok(Self { sample_names: one_each(names.into(), self.columns(), "sample")?, ..self })
+    }
+
+    /// Says what the numbers are, so that they need not be judged.
+    pub fn with_values(self, values: Values) -> Self {
+        Self { values, ..self }
+    }
+
+    /// Gives the reads of each sample's whole library, which replace its sum. They imply counts.
+    pub fn with_library_sizes(self, library_sizes: &'a [f64]) -> Result<Self> {
+        self.ensure_one_per_sample("library_sizes", library_sizes)?;
+        Ok(Self { library_sizes, ..self })
+    }
+
+    /// Gives each sample's normalisation factor, which replaces TMM's. They imply counts.
+    pub fn with_factors(self, factors: &'a [f64]) -> Result<Self> {
+        self.ensure_one_per_sample("factors", factors)?;
+        Ok(Self { factors, ..self })
+    }
+
+    /// Gives each value a precision weight, such as voom's, for the t, F and moderated tests.
+    pub fn with_weights(self, weights: Matrix<'a>) -> Result<Self> {
+        let ([genes, samples], [rows, columns]) = (self.cells.shape(), weights.cells.shape());
+        ensure!(
+            [genes, samples] == [rows, columns],
+            "weights: is {rows} by {columns}, but x is {genes} by {samples}"
+        );
+        Ok(Self { weights: Some(weights.cells), ..self })
+    }
+
+    fn ensure_one_per_sample(&self, argument: &str, numbers: &[f64]) -> Result<()> {
+        let (given, samples) = (numbers.len(), self.columns());
+        ensure!(
+            given == 0 || given == samples,
+            "{argument}: has {given} entries, but x has {samples} samples"
+        );
+        match numbers.iter().find(|number| !(1e-100..1e100).contains(*number)) {
+            Some(number) => Err(invalid!("{argument}: holds {number}, but must be positive")),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of genes.
+    pub fn rows(&self) -> usize {
+        self.shown_rows().map_or(self.cells.shape()[0], <[usize]>::len)
+    }
+
+    /// The number of samples.
+    pub fn columns(&self) -> usize {
+        self.shown_columns().map_or(self.cells.shape()[1], <[usize]>::len)
+    }
+
+    fn shown_rows(&self) -> Option<&'a [usize]> {
+        self.shown.filter(|_| !self.transposed)
+    }
+
+    fn shown_columns(&self) -> Option<&'a [usize]> {
+        self.shown.filter(|_| self.transposed)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows() * self.columns()
+    }
+
+    pub(crate) fn values(&self) -> Values {
+        self.values
+    }
+
+    pub(crate) fn library_sizes(&self) -> &'a [f64] {
+        self.library_sizes
+    }
+
+    pub(crate) fn factors(&self) -> &'a [f64] {
+        self.factors
+    }
+
+    /// The precision weights, laid out as this matrix is.
+    pub(crate) fn weights(&self) -> Option<Self> {
+        let cells =
+            self.weights.map(|cells| if self.transposed { cells.transpose() } else { cells });
+        cells.map(|cells| Self { cells, weights: None, logs: &[], ..*self })
+    }
+
+    pub(crate) fn without_weights(self) -> Self {
+        Self { weights: None, ..self }
+    }
+
+    /// Some genes of a matrix have no names, except in messages about their values.
+    pub(crate) fn row_names(&self) -> Names<'a> {
+        match (self.transposed, self.shown) {
+            (true, _) => self.sample_names,
+            (false, None) => self.gene_names,
+            (false, Some(_)) => Names::default(),
+        }
+    }
+
+    pub(crate) fn column_names(&self) -> Names<'a> {
+        Self { transposed: !self.transposed, ..*self }.row_names()
+    }
+
+    pub(crate) fn ensure_not_empty(&self) -> Result<()> {
+        let (rows, columns) = (self.rows(), self.columns());
+        ensure!(self.len() > 0, "x: is empty, with {rows} genes and {columns} samples");
+        Ok(())
+    }
+
+    /// Swaps rows and columns. Messages still tell genes from samples.
+    pub(crate) fn transpose(self) -> Self {
+        Self { cells: self.cells.transpose(), transposed: !self.transposed, ..self }
+    }
+
+    /// Only these of the stored genes, without a copy.
+    pub(crate) fn showing(self, genes: &'a [usize]) -> Self {
+        Self { shown: Some(genes), ..self }
+    }
+
+    /// The logarithms of these counts, without a copy.
+    pub(crate) fn logged(self, logs: &'a [LogScale]) -> Self {
+        Self { logs, values: Values::AsIs, ..self }
+    }
+
+    /// Whether memory runs down the columns rather than along the rows.
+    pub(crate) fn is_column_major(&self) -> bool {
+        self.cells.is_column_major()
+    }
+
+    #[inline(always)]
+    fn is_as_stored(&self) -> bool {
+        self.shown.is_none() && self.logs.is_empty()
+    }
+
+    pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
+        let value =
+            self.cells.get(stored(self.shown_rows(), row), stored(self.shown_columns(), column));
+        let sample = if self.transposed { row } else { column };
+        self.logs.get(sample).map_or(value, |scale| scale.apply(value))
+    }
+
+    /// Part of a column: borrowed if it is contiguous doubles, else copied into `spare`.
+    #[inline(always)]
+    pub(crate) fn column<'s>(
+        &'s self,
+        column: usize,
+        rows: Range<usize>,
+        spare: &'s mut [f64],
+    ) -> &'s [f64] {
+        if self.is_as_stored() {
+            return self.cells.column(column, rows, spare);
+        }
+        let spare = &mut spare[..rows.len()];
+        self.transpose().copy_derived(&[column], Lines::Run(rows), spare);
+        spare
+    }
+
+    /// Copies the chosen rows and columns into `out`, row after row.
+    #[inline(always)]
+    pub(crate) fn copy_rows(
+        &self,
+        rows: impl ExactSizeIterator<Item = usize> + Clone,
+        columns: impl ExactSizeIterator<Item = usize> + Clone,
+        out: &mut [f64],
+    ) {
+        match self.is_as_stored() {
+            true => self.cells.copy_rows(rows, columns, out),
+            false => {
+                let (rows, columns): (Vec<_>, Vec<_>) = (rows.collect(), columns.collect());
+                self.copy_derived(&rows, Lines::List(&columns), out);
+            }
+        }
+    }
+
+    /// The same for some of the genes or for logarithms, compiled once.
+    fn copy_derived(&self, rows: &[usize], columns: Lines, out: &mut [f64]) {
+        let listed: Vec<usize>;
+        let stored_columns = match (&columns, self.shown_columns()) {
+            (Lines::Run(run), Some(shown)) => &shown[run.clone()],
+            (Lines::List(list), None) => list,
+            (Lines::Run(run), None) => {
+                listed = run.clone().collect();
+                &listed
+            }
+            (Lines::List(list), Some(shown)) => {
+                listed = list.iter().map(|&column| shown[column]).collect();
+                &listed
+            }
+        };
+        vectorized(
+            #[inline(always)]
+            || {
+                let stored_rows = rows.iter().map(|&row| stored(self.shown_rows(), row));
+                self.cells.copy_rows(stored_rows, stored_columns.iter().copied(), out);
+                if self.logs.is_empty() {
+                    return;
+                }
+                let lines = out.chunks_exact_mut(stored_columns.len().max(1)).zip(rows);
+                if self.transposed {
+                    for (line, &sample) in lines {
+                        let scale = self.logs[sample];
+                        line.iter_mut().for_each(|value| *value = scale.apply(*value));
+                    }
+                } else {
+                    let scales: Vec<_> = stored_columns.iter().map(|&at| self.logs[at]).collect();
+                    for (line, _) in lines {
+                        line.iter_mut().zip(&scales).for_each(|(v, scale)| *v = scale.apply(*v));
+                    }
+                }
+            },
+        );
+    }
+
+    /// A copy of the chosen rows and columns, row after row. An infinite value is an error.
+    pub(crate) fn copy_finite(
+        &self,
+        ctx: &Context,
+        rows: &[usize],
+        columns: &[usize],
+    ) -> Result<Vec<f64>> {
+        const BLOCK: usize = 64;
+        let width = columns.len();
+        let mut values = ctx.zeros(rows.len().saturating_mul(width), "a copy of x")?;
+        let blocks = rows.chunks(BLOCK).zip(values.chunks_mut(BLOCK * width));
+        ctx.for_each(rows.len() * width, blocks, |ctx, (rows, values)| {
+            self.copy_rows(rows.iter().copied(), columns.iter().copied(), values);
+            match find_infinite(values) {
+                Some(at) => Err(self.infinite(ctx, rows[at / width], columns[at % width])),
+                None => Ok(()),
+            }
+        })?;
+        Ok(values)
+    }
+
+    /// Fails at the first infinite value among these columns of a row.
+    pub(crate) fn ensure_finite(
+        &self,
+        ctx: &Context,
+        row: usize,
+        mut columns: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        match columns.find(|&column| self.get(row, column).is_infinite()) {
+            Some(column) => Err(self.infinite(ctx, row, column)),
+            None => Ok(()),
+        }
+    }
+
+    /// The same for methods that cannot take missing values either.
+    pub(crate) fn ensure_complete(
+        &self,
+        ctx: &Context,
+        row: usize,
+        mut columns: impl Iterator<Item = usize> + Clone,
+    ) -> Result<()> {
+        self.ensure_finite(ctx, row, columns.clone())?;
+        match columns.find(|&column| self.get(row, column).is_nan()) {
+            Some(column) => Err(self.missing(ctx, row, column)),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn infinite(&self, ctx: &Context, row: usize, column: usize) -> Error {
+        self.bad_value(ctx, row, column, "is infinite").coded(ErrorCode::InfiniteValue)
+    }
+
+    pub(crate) fn missing(&self, ctx: &Context, row: usize, column: usize) -> Error {
+        let cause = "is missing, which this method cannot take";
+        self.bad_value(ctx, row, column, cause).coded(ErrorCode::MissingValue)
+    }
+
+    /// An error that names the gene and the sample of a value.
+    pub(crate) fn bad_value(&self, ctx: &Context, row: usize, column: usize, cause: &str) -> Error {
+        if self.transposed {
+            return self.transpose().bad_value(ctx, column, row, cause);
+        }
+        let gene = ctx.describe("gene", self.gene_names, stored(self.shown, row));
+        let sample = ctx.describe("sample", self.sample_names, column);
+        invalid!("x: the value of {gene} in {sample} {cause}")
+    }
+}
+
+/// Some rows or columns.
+enum Lines<'a> {
+    Run(Range<usize>),
+    List(&'a [usize]),
+}
+
+#[inline(always)]
+fn stored(shown: Option<&[usize]>, index: usize) -> usize {
+    shown.map_or(index, |shown| shown[index])
+}
+
+fn one_each<'a>(names: Names<'a>, count: usize, noun: &str) -> Result<Names<'a>> {
+    let given = names.len();
+    ensure!(given == 0 || given == count, "x: has {count} {noun}s but {given} {noun} names");
+    Ok(names)
+}

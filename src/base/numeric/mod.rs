@@ -1,0 +1,14 @@
+//! Numeric kernels and distributions.
+
+pub(crate) mod adjust;
+pub(crate) mod lanes;
+pub(crate) mod ldl;
+pub(crate) mod lowess;
+pub(crate) mod moments;
+pub(crate) mod panels;
+pub(crate) mod ranks;
+pub(crate) mod saddlepoint;
+pub(crate) mod simd;
+pub(crate) mod sort;
+pub(crate) mod standardize;
+pub(crate) mod tails;

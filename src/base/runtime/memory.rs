@@ -1,0 +1,120 @@
+//! Buffers whose size depends on the input. They fail with an error instead of aborting the host.
+
+#![allow(unsafe_code)]
+
+use std::sync::atomic::AtomicU64;
+
+use bytemuck::Zeroable;
+
+use super::context::Context;
+use super::error::{Error, ErrorCode, Result};
+
+/// Smaller buffers need neither huge pages nor a look at the machine's memory.
+const LARGE: usize = 4 << 20;
+
+impl Context<'_> {
+    /// `len` zeros. Pass a saturating product as `len`: an overflow is then refused as too large.
+    pub(crate) fn zeros<T: Zeroable>(&self, len: usize, what: &str) -> Result<Vec<T>> {
+        // The allocator would clear an over-aligned buffer in one go, on small pages.
+        if align_of::<T>() > 16 {
+            let mut buffer = self.reserve(len, what)?;
+            while buffer.len() < len {
+                self.poll(0.0)?;
+                buffer.resize_with(len.min(buffer.len() + LARGE / size_of::<T>()), T::zeroed);
+            }
+            return Ok(buffer);
+        }
+        let bytes = self.admit::<T>(len, what)?;
+        let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| refused(what, bytes))?;
+        prefer_huge_pages(&mut buffer);
+        Ok(buffer)
+    }
+
+    /// An empty vector with room for `capacity` values.
+    pub(crate) fn reserve<T>(&self, capacity: usize, what: &str) -> Result<Vec<T>> {
+        let bytes = self.admit::<T>(capacity, what)?;
+        let mut buffer = Vec::new();
+        buffer.try_reserve_exact(capacity).map_err(|_| refused(what, bytes))?;
+        prefer_huge_pages(buffer.spare_capacity_mut());
+        Ok(buffer)
+    }
+
+    /// Collects an iterator that knows an upper bound on its length.
+    pub(crate) fn collect<T>(&self, values: impl Iterator<Item = T>, what: &str) -> Result<Vec<T>> {
+        let (least, most) = values.size_hint();
+        let mut buffer = self.reserve(most.unwrap_or(least), what)?;
+        buffer.extend(values);
+        Ok(buffer)
+    }
+
+    /// Checks `len` values against the ceiling, and returns their size in bytes.
+    pub(crate) fn admit<T>(&self, len: usize, what: &str) -> Result<usize> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let limit = match self.memory_limit {
+            0 if bytes < LARGE => return Ok(bytes),
+            0 => physical_memory(),
+            limit => limit,
+        };
+        if bytes <= limit {
+            return Ok(bytes);
+        }
+        let (need, limit) = (readable(bytes), readable(limit));
+        let message = format!("{what} would take {need} of memory, above the ceiling of {limit}");
+        Err(Error::new(ErrorCode::OutOfMemory, message))
+    }
+}
+
+fn refused(what: &str, bytes: usize) -> Error {
+    let message =
+        format!("{what} would take {} of memory, which the system refused", readable(bytes));
+    Error::new(ErrorCode::OutOfMemory, message)
+}
+
+fn readable(bytes: usize) -> String {
+    let size = bytes as f64;
+    match bytes {
+        usize::MAX => format!("over {:.0} GB", size / 1e9),
+        1_000_000_000.. => format!("{:.1} GB", size / 1e9),
+        1_000_000.. => format!("{:.1} MB", size / 1e6),
+        _ => format!("{bytes} bytes"),
+    }
+}
+
+/// Systems that overcommit grant more than they have and kill the process later, so ask first.
+fn physical_memory() -> usize {
+    #[cfg(unix)]
+    {
+        // SAFETY: sysconf only reads system settings.
+        let (pages, page) =
+            unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
+        if pages > 0 && page > 0 {
+            return (pages as usize).saturating_mul(page as usize);
+        }
+    }
+    isize::MAX as usize
+}
+
+/// Asks for huge pages under a large buffer that is about to be written. That saves most page
+/// faults, and most TLB misses of a strided walk.
+pub(crate) fn prefer_huge_pages<T>(buffer: &mut [T]) {
+    let bytes = size_of_val(buffer);
+    if bytes >= LARGE {
+        #[cfg(target_os = "linux")]
+        {
+            const HUGE_PAGE: usize = 2 << 20;
+            let start = buffer.as_mut_ptr().cast::<u8>();
+            let skip = start.addr().wrapping_neg() % HUGE_PAGE;
+            let len = (bytes - skip) / HUGE_PAGE * HUGE_PAGE;
+            // SAFETY: the range lies inside `buffer`, and this advice leaves contents as they are.
+            unsafe { libc::madvise(start.add(skip).cast(), len, libc::MADV_HUGEPAGE) };
+        }
+    }
+}
+
+/// Lets threads read and write the bits of interleaved parts of one buffer.
+pub(crate) fn as_atomics(values: &mut [f64]) -> &[AtomicU64] {
+    let start = values.as_mut_ptr().cast::<AtomicU64>();
+    assert!(start.is_aligned());
+    // SAFETY: both types are eight bytes of any value, and the borrow is exclusive.
+    unsafe { std::slice::from_raw_parts(start, values.len()) }
+}

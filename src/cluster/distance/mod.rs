@@ -1,0 +1,10 @@
+//! Distances between samples or genes.
+
+pub(super) mod condensed;
+pub(super) mod correlation;
+pub(super) mod few_items;
+pub(super) mod items;
+pub(super) mod jaccard;
+pub(super) mod matrix;
+pub(super) mod pairwise_ranks;
+pub(super) mod resampled;

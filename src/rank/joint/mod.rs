@@ -1,0 +1,6 @@
+//! The rankers that order genes together.
+
+pub(super) mod common;
+pub(super) mod information;
+pub(super) mod mrmr;
+pub(super) mod rfe;

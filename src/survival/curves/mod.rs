@@ -1,0 +1,4 @@
+//! Kaplan-Meier curves.
+
+pub(super) mod kaplan_meier;
+pub(super) mod summaries;
