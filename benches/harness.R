@@ -41,7 +41,9 @@ in_program <- function(program, arguments, input) {
 }
 
 in_python <- function(job, x) {
-  in_program(Sys.getenv("RIVAL_PYTHON"), c("benches/rivals/rivals.py", job, dim(x)), x)
+  # These would keep numpy's own OpenBLAS from choosing its best kernels.
+  python <- c("-uOPENBLAS_CORETYPE", "-uOPENBLAS_L2_SIZE", Sys.getenv("RIVAL_PYTHON"))
+  in_program("env", c(python, "benches/rivals/rivals.py", job, dim(x)), x)
 }
 
 # Prints one row. `ours` and `theirs` are timings whose values must agree; both are evaluated only

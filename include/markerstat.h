@@ -2541,12 +2541,12 @@ void mstat_design_init(struct mstat_design *value, size_t size);
 // An outcome for any analysis. It refers to the design, which must outlive it.
 struct mstat_outcome mstat_design_outcome(const struct mstat_design *design);
 
-// Releases a result and everything that it points to. Null is allowed.
-void mstat_free(const void *result);
-
 // Asks the system for huge pages under large, fresh memory, which makes copying a result into it
 // several times faster. The contents stay as they are.
 void mstat_prefer_huge_pages(void *memory, size_t bytes);
+
+// Releases a result and everything that it points to. Null is allowed.
+void mstat_free(const void *result);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_classifier_options_init(struct mstat_classifier_options *value, size_t size);

@@ -31,6 +31,11 @@ pub mod study;
 
 mod ffi;
 
+#[cfg(test)]
+#[path = "../tests/rust/properties.rs"]
+mod testing;
+
+pub use base::adjust::{AdjustOptions, Adjustment, adjust_p};
 pub use base::counts::{CountReference, judge_values};
 pub use base::data::genes::Genes;
 pub use base::data::labels::{Labels, MISSING};
@@ -39,7 +44,6 @@ pub use base::data::names::Names;
 pub use base::data::pairing::{MatchOptions, Matches, Named, match_names};
 pub use base::data::samples::Dropped;
 pub use base::data::sets::{NameSets, Sets};
-pub use base::numeric::adjust::{AdjustOptions, Adjustment, adjust_p};
 pub use base::resample::parts::{Counted, merge_parts};
 pub use base::resample::splits::Scheme;
 pub use base::runtime::context::Context;

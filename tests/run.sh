@@ -36,6 +36,9 @@ cargo run --quiet --locked "${generator[@]}" --target-dir target/generate -- --c
 
 step "Rust: tests"
 cargo test --quiet --locked
+if grep -qs avx512f /proc/cpuinfo; then
+  MARKERSTAT_NO_AVX512=1 cargo test --quiet --locked --lib --test rust -- panels cluster permutation cox
+fi
 cargo build --quiet --locked --examples
 
 step "C and C++"

@@ -4,6 +4,11 @@ compare(
   seconds(function() distance_matrix(x)),
   checking(in_other_r(function(x) Rfast::cora(x), x), function(r) 1 - r[lower.tri(r)])
 )
+compare(
+  "correlation of samples", "20,000 x 500", "numpy `corrcoef`", 1.6,
+  checking(seconds(function() distance_matrix(x)), function(distances) 1 - distances[1:499]),
+  in_python("correlation", x)
+)
 
 delayedAssign("items", matrix(rnorm(200 * 10000), 200))
 delayedAssign("distances", distance_matrix(items, "euclidean"))
@@ -34,6 +39,10 @@ compare(
   "multiscale bootstrap, 10 x 1,000", "2,000 x 62", "an R script on BLAS, scaled from 10 x 100", 8, support,
   scaled(10, seconds(function() bootstrap_script(tissue, 100L))),
   tolerance = 0.1
+)
+compare(
+  "multiscale bootstrap, 10 x 1,000", "2,000 x 62", "a script on numpy and fastcluster", 5, support,
+  in_python("bootstrap", tissue), tolerance = 0.1
 )
 
 delayedAssign("patients", simulate_cohort(2000, 200, subtypes = 3, relevant = 300, seed = 1)$x)

@@ -19,7 +19,8 @@ mod tree;
 mod validate;
 
 pub use distance::condensed::pair_count;
-pub use distance::matrix::{DistanceOptions, Items, Metric, distance_matrix};
+pub use distance::matrix::{DistanceOptions, distance_matrix};
+pub use distance::metric::{Items, Metric};
 pub use graph::{
     GraphClusters, GraphMethod, GraphOptions, HcsOptions, Similarity, SimilarityGraph,
     cluster_graph, highly_connected, highly_connected_edges, similarity_graph,

@@ -29,10 +29,9 @@ mod scoring;
 mod univariate;
 
 pub(crate) use cohort::{Cohort, Response};
-pub use joint::mrmr::Combine;
 pub use outcome::{Design, Numbers, Outcome};
 pub use permutation::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
-pub use ranker::{Effect, RankOptions, Ranker};
+pub use ranker::{Combine, Effect, RankOptions, Ranker};
 pub use ranking::{Ranking, rank_genes};
 pub use score::GeneStatus;
 pub(crate) use score::order_genes;

@@ -2,7 +2,6 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::joint::mrmr::Combine;
 use crate::Adjustment;
 use crate::survival::Ties;
 
@@ -68,6 +67,20 @@ pub enum Effect {
     Weight,
     /// The change per unit of a continuous outcome, or per stage.
     Slope,
+}
+
+/// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Combine {
+    /// The difference for mutual information; the quotient for F and correlation, whose scales differ.
+    #[default]
+    Auto,
+    /// Relevance minus redundancy.
+    Difference,
+    /// Relevance over redundancy.
+    Quotient,
 }
 
 /// Settings of a ranker.

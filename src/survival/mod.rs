@@ -18,8 +18,8 @@ mod screen;
 
 pub use cox::concordance::{Concordance, concordance_index};
 pub use cox::{ChiSquare, Coefficients, CoxFit, CoxOptions, TermStatus, Ties, cox_fit};
-pub use curves::kaplan_meier::{ConfType, Curves, KaplanMeier, KaplanMeierOptions, kaplan_meier};
-pub use curves::summaries::{Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
+pub use curves::kaplan_meier::{ConfType, KaplanMeier, KaplanMeierOptions, kaplan_meier};
+pub use curves::summaries::{Curves, Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
 pub use logrank::pairwise::{PairwiseLogrank, PairwiseOptions, pairwise_logrank};
 pub use logrank::test::{Logrank, LogrankOptions, PMethod, TestStatus, logrank};
 pub use logrank::weights::Weights;

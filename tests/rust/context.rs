@@ -48,7 +48,13 @@ fn single_linkage_holds_no_distance_matrix() {
 #[test]
 fn a_context_can_move_to_another_thread_and_errors_have_codes() {
     let (ctx, x) = (ctx(), [1.0, f64::INFINITY]);
-    let filter = move || markerstat::prepare::filter_genes(&ctx, markerstat::Matrix::row_major(&x, 1, 2)?, &Default::default());
+    let filter = move || {
+        markerstat::prepare::filter_genes(
+            &ctx,
+            markerstat::Matrix::row_major(&x, 1, 2)?,
+            &Default::default(),
+        )
+    };
     let error = std::thread::spawn(filter).join().unwrap().unwrap_err();
     assert_eq!((error.code(), error.argument()), (markerstat::ErrorCode::InfiniteValue, "x"));
 }

@@ -1,6 +1,5 @@
 //! Numeric kernels and distributions.
 
-pub(crate) mod adjust;
 pub(crate) mod lanes;
 pub(crate) mod ldl;
 pub(crate) mod lowess;
@@ -12,3 +11,4 @@ pub(crate) mod simd;
 pub(crate) mod sort;
 pub(crate) mod standardize;
 pub(crate) mod tails;
+pub(crate) mod vectors;

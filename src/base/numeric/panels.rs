@@ -7,25 +7,25 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use pulp::{Simd, WithSimd};
-
 use super::simd::prefetch;
+use super::vectors::{Float, Kernel, Vectors};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::Result;
+use crate::base::runtime::threads::ranges;
 
-/// Items per panel: three AVX2 vectors.
-pub(crate) const PANEL: usize = 12;
+/// Items per panel: a whole number of vectors of any width.
+pub(crate) const PANEL: usize = 16;
 /// Features per pass, so that the panels in use stay in the cache.
-const DEPTH: usize = 128;
+pub(crate) const DEPTH: usize = 128;
 /// Packed values start on a cache line, so that no vector load straddles two.
 const ALIGN: usize = 64;
 
 /// The sums between the items of two panels.
-pub(crate) type Tile = [[f64; PANEL]; PANEL];
+pub(crate) type Tile<T = f64> = [[T; PANEL]; PANEL];
 
 /// What is summed over the features of a pair.
 pub(crate) trait Term {
-    fn add<S: Simd>(simd: S, sum: S::f64s, a: S::f64s, b: S::f64s) -> S::f64s;
+    fn add<T, V: Vectors<T>>(vectors: V, sum: V::Vector, a: V::Vector, b: V::Vector) -> V::Vector;
 }
 
 /// a × b.
@@ -37,49 +37,49 @@ pub(crate) struct AbsoluteDifference<const GAPS: bool>;
 
 impl Term for Product {
     #[inline(always)]
-    fn add<S: Simd>(simd: S, sum: S::f64s, a: S::f64s, b: S::f64s) -> S::f64s {
-        simd.mul_add_e_f64s(a, b, sum)
+    fn add<T, V: Vectors<T>>(vectors: V, sum: V::Vector, a: V::Vector, b: V::Vector) -> V::Vector {
+        vectors.mul_add(a, b, sum)
     }
 }
 
 impl<const GAPS: bool> Term for SquaredDifference<GAPS> {
     #[inline(always)]
-    fn add<S: Simd>(simd: S, sum: S::f64s, a: S::f64s, b: S::f64s) -> S::f64s {
-        let difference = difference::<S, GAPS>(simd, a, b);
-        simd.mul_add_e_f64s(difference, difference, sum)
+    fn add<T, V: Vectors<T>>(vectors: V, sum: V::Vector, a: V::Vector, b: V::Vector) -> V::Vector {
+        let difference = difference::<T, V, GAPS>(vectors, a, b);
+        vectors.mul_add(difference, difference, sum)
     }
 }
 
 impl<const GAPS: bool> Term for AbsoluteDifference<GAPS> {
     #[inline(always)]
-    fn add<S: Simd>(simd: S, sum: S::f64s, a: S::f64s, b: S::f64s) -> S::f64s {
-        simd.add_f64s(sum, simd.abs_f64s(difference::<S, GAPS>(simd, a, b)))
+    fn add<T, V: Vectors<T>>(vectors: V, sum: V::Vector, a: V::Vector, b: V::Vector) -> V::Vector {
+        vectors.add(sum, vectors.abs(difference::<T, V, GAPS>(vectors, a, b)))
     }
 }
 
 #[inline(always)]
-fn difference<S: Simd, const GAPS: bool>(simd: S, a: S::f64s, b: S::f64s) -> S::f64s {
-    let difference = simd.sub_f64s(a, b);
-    if GAPS {
-        simd.select_f64s(simd.equal_f64s(difference, difference), difference, simd.splat_f64s(0.0))
-    } else {
-        difference
-    }
+fn difference<T, V: Vectors<T>, const GAPS: bool>(
+    vectors: V,
+    a: V::Vector,
+    b: V::Vector,
+) -> V::Vector {
+    let difference = vectors.sub(a, b);
+    if GAPS { vectors.or_zero(difference) } else { difference }
 }
 
 /// Items in groups of [`PANEL`], each group stored feature after feature.
-pub(crate) struct Panels {
-    memory: Vec<f64>,
+pub(crate) struct Panels<T = f64> {
+    memory: Vec<T>,
     start: usize,
     items: usize,
     features: usize,
 }
 
-impl Panels {
+impl<T: Float> Panels<T> {
     pub fn new(ctx: &Context, items: usize, features: usize) -> Result<Self> {
         let len = items.next_multiple_of(PANEL).saturating_mul(features).saturating_add(ALIGN);
-        let memory: Vec<f64> = ctx.zeros(len, "a working copy of x")?;
-        let start = memory.as_ptr().addr().wrapping_neg() % ALIGN / size_of::<f64>();
+        let memory: Vec<T> = ctx.zeros(len, "a working copy of x")?;
+        let start = memory.as_ptr().addr().wrapping_neg() % ALIGN / size_of::<T>();
         Ok(Self { memory, start, items, features })
     }
 
@@ -95,13 +95,57 @@ impl Panels {
             for (feature, line) in lines.iter_mut().enumerate() {
                 line.iter_mut()
                     .zip(panel * PANEL..items)
-                    .for_each(|(entry, item)| *entry = value(item, feature));
+                    .for_each(|(entry, item)| *entry = T::nearest(value(item, feature)));
             }
             Ok(())
         })?;
         Ok(panels)
     }
 
+    /// Reuses the memory for this many features, at most as many as at first.
+    pub fn set_features(&mut self, features: usize) {
+        self.features = features;
+    }
+
+    /// Every panel, to be filled by [`pack`].
+    pub fn panels_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [[T; PANEL]]> {
+        let len = self.items.next_multiple_of(PANEL) * self.features;
+        let lines: &mut [[T; PANEL]] =
+            bytemuck::cast_slice_mut(&mut self.memory[self.start..][..len]);
+        lines.chunks_exact_mut(self.features)
+    }
+
+    /// One panel: for each feature, the values of its items.
+    #[inline(always)]
+    pub fn panel(&self, panel: usize) -> &[[T; PANEL]] {
+        let len = PANEL * self.features;
+        bytemuck::cast_slice(&self.memory[self.start + panel * len..][..len])
+    }
+
+    /// Fills `tiles`, row after row, with the sums between two ranges of panels. Tiles below the
+    /// diagonal are left at zero.
+    pub fn upper_sums<S: Term>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        tiles: &mut [Tile<T>],
+    ) {
+        tiles.fill(Tile::default());
+        self.add_upper_sums::<S>(rows, columns, tiles);
+    }
+
+    /// Adds them to the tiles. What a tile on the diagonal holds below that is undefined.
+    pub fn add_upper_sums<S: Term>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        tiles: &mut [Tile<T>],
+    ) {
+        T::run(Sums::<T, S> { panels: self, rows, columns, tiles, term: PhantomData });
+    }
+}
+
+impl Panels {
     /// The products of all pairs of items, as a full square.
     pub fn gram(&self, ctx: &Context) -> Result<Vec<f64>> {
         let items = self.items;
@@ -123,7 +167,7 @@ impl Panels {
             },
         )?;
         // A panel's rows at a time, so that each cache line of the upper triangle is read once.
-        for rows in crate::base::runtime::threads::ranges(items, PANEL) {
+        for rows in ranges(items, PANEL) {
             ctx.poll(0.0)?;
             for b in 0..rows.end {
                 (rows.start.max(b + 1)..rows.end)
@@ -131,44 +175,6 @@ impl Panels {
             }
         }
         Ok(gram)
-    }
-
-    /// Reuses the memory for this many features, at most as many as at first.
-    pub fn set_features(&mut self, features: usize) {
-        self.features = features;
-    }
-
-    /// Every panel, to be filled by [`pack`].
-    pub fn panels_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [[f64; PANEL]]> {
-        let len = self.items.next_multiple_of(PANEL) * self.features;
-        let lines: &mut [[f64; PANEL]] =
-            bytemuck::cast_slice_mut(&mut self.memory[self.start..][..len]);
-        lines.chunks_exact_mut(self.features)
-    }
-
-    /// One panel: for each feature, the values of its items.
-    #[inline(always)]
-    pub fn panel(&self, panel: usize) -> &[[f64; PANEL]] {
-        let len = PANEL * self.features;
-        bytemuck::cast_slice(&self.memory[self.start + panel * len..][..len])
-    }
-
-    /// Fills `tiles`, row after row, with the sums between two ranges of panels. Tiles below the
-    /// diagonal are left at zero.
-    pub fn upper_sums<T: Term>(
-        &self,
-        rows: Range<usize>,
-        columns: Range<usize>,
-        tiles: &mut [Tile],
-    ) {
-        tiles.fill(Tile::default());
-        pulp::Arch::new().dispatch(Kernel::<T> {
-            panels: self,
-            rows,
-            columns,
-            tiles,
-            term: PhantomData,
-        });
     }
 }
 
@@ -187,33 +193,28 @@ pub(crate) fn pack(rows: &[f64], panel: &mut [[f64; PANEL]]) {
     }
 }
 
-struct Kernel<'a, T> {
-    panels: &'a Panels,
+struct Sums<'a, T, S> {
+    panels: &'a Panels<T>,
     rows: Range<usize>,
     columns: Range<usize>,
-    tiles: &'a mut [Tile],
-    term: PhantomData<T>,
+    tiles: &'a mut [Tile<T>],
+    term: PhantomData<S>,
 }
 
-impl<T: Term> WithSimd for Kernel<'_, T> {
-    type Output = ();
-
+impl<T: Float, S: Term> Kernel<T> for Sums<'_, T, S> {
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
+    fn run<V: Vectors<T>>(self, vectors: V) {
         let Self { panels, rows, columns, tiles, .. } = self;
-        for depth in crate::base::runtime::threads::ranges(panels.features, DEPTH) {
+        for depth in ranges(panels.features, DEPTH) {
             for (across, column) in columns.clone().enumerate() {
                 let right = &panels.panel(column)[depth.clone()];
                 let next =
                     panels.panel((column + 1).min(columns.end - 1))[depth.clone()].as_flattened();
+                let width = PANEL.min(panels.items - column * PANEL);
                 for (down, row) in rows.clone().enumerate().filter(|&(_, row)| row <= column) {
                     let left = &panels.panel(row)[depth.clone()];
-                    add_tile::<S, T>(
-                        simd,
-                        Lines { left, right, next },
-                        PANEL.min(panels.items - column * PANEL),
-                        &mut tiles[down * columns.len() + across],
-                    );
+                    let lines = Lines { left, right, next, width, is_diagonal: row == column };
+                    add_tile::<T, V, S>(vectors, lines, &mut tiles[down * columns.len() + across]);
                 }
             }
         }
@@ -222,52 +223,129 @@ impl<T: Term> WithSimd for Kernel<'_, T> {
 
 /// Two panels' lines over some features, and the lines that will be wanted next.
 #[derive(Clone, Copy)]
-struct Lines<'a> {
-    left: &'a [[f64; PANEL]],
-    right: &'a [[f64; PANEL]],
-    next: &'a [f64],
+struct Lines<'a, T> {
+    left: &'a [[T; PANEL]],
+    right: &'a [[T; PANEL]],
+    next: &'a [T],
+    /// The items on the right that are no padding.
+    width: usize,
+    is_diagonal: bool,
 }
 
-/// Adds to a tile in blocks of twelve sums, enough to keep the multipliers busy.
+/// Adds to a tile in blocks of 8 to 16 sums: enough to keep the multipliers busy, and few enough to
+/// stay in registers. Blocks of padding, and those below the diagonal, are left out.
 #[inline(always)]
-fn add_tile<S: Simd, T: Term>(simd: S, lines: Lines, width: usize, tile: &mut Tile) {
-    // The padding of the last panel is left out.
-    let vectors = (width * size_of::<f64>()).div_ceil(size_of::<S::f64s>());
-    for first in (0..vectors - 1).step_by(2) {
-        add_block::<S, T, 6, 2>(simd, lines, 0, first, tile);
-        add_block::<S, T, 6, 2>(simd, lines, 6, first, tile);
+fn add_tile<T: Float, V: Vectors<T>, S: Term>(vectors: V, lines: Lines<T>, tile: &mut Tile<T>) {
+    if V::WIDTH == PANEL {
+        return add_block::<T, V, S, PANEL, 1>(vectors, lines, 0, 0, tile);
     }
-    if vectors % 2 == 1 {
-        add_block::<S, T, PANEL, 1>(simd, lines, 0, vectors - 1, tile);
+    for first in (0..lines.width).step_by(2 * V::WIDTH) {
+        let is_last_narrow = lines.width - first <= V::WIDTH;
+        if lines.is_diagonal && 2 * V::WIDTH == PANEL && !is_last_narrow {
+            add_block::<T, V, S, 4, 2>(vectors, lines, 0, 0, tile);
+            add_block::<T, V, S, 4, 2>(vectors, lines, 4, 0, tile);
+            add_block::<T, V, S, 8, 1>(vectors, lines, 8, V::WIDTH, tile);
+        } else if is_last_narrow {
+            add_block::<T, V, S, 8, 1>(vectors, lines, 0, first, tile);
+            add_block::<T, V, S, 8, 1>(vectors, lines, 8, first, tile);
+        } else if size_of::<V::Vector>() == 64 {
+            add_block::<T, V, S, 8, 2>(vectors, lines, 0, first, tile);
+            add_block::<T, V, S, 8, 2>(vectors, lines, 8, first, tile);
+        } else {
+            add_block::<T, V, S, 6, 2>(vectors, lines, 0, first, tile);
+            add_block::<T, V, S, 5, 2>(vectors, lines, 6, first, tile);
+            if !lines.is_diagonal || first + 2 * V::WIDTH > 11 {
+                add_block::<T, V, S, 5, 2>(vectors, lines, 11, first, tile);
+            }
+        }
     }
 }
 
-/// Adds to `ROWS` lines of a tile from `top`, at `VECTORS` vectors from `first`, in registers.
+/// Adds to `ROWS` lines of a tile from `top`, at `VECTORS` vectors from the item `first`, in registers.
 #[inline(always)]
-fn add_block<S: Simd, T: Term, const ROWS: usize, const VECTORS: usize>(
-    simd: S,
-    lines: Lines,
+fn add_block<T: Float, V: Vectors<T>, S: Term, const ROWS: usize, const VECTORS: usize>(
+    vectors: V,
+    lines: Lines<T>,
     top: usize,
     first: usize,
-    tile: &mut Tile,
+    tile: &mut Tile<T>,
 ) {
-    let mut sums = [[simd.splat_f64s(0.0); VECTORS]; ROWS];
+    let span = first..first + VECTORS * V::WIDTH;
+    let load = |line: &[T; PANEL]| -> [V::Vector; VECTORS] {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&line[span.clone()]))
+    };
+    let mut sums = [[vectors.splat(T::default()); VECTORS]; ROWS];
     for (sums, line) in sums.iter_mut().zip(&tile[top..]) {
-        sums.copy_from_slice(&S::as_simd_f64s(line).0[first..][..VECTORS]);
+        *sums = load(line);
     }
     for (feature, (left, right)) in lines.left.iter().zip(lines.right).enumerate() {
-        if VECTORS > 1 {
-            prefetch(lines.next, top * lines.left.len() + feature * ROWS);
-        }
-        let right = &S::as_simd_f64s(right).0[first..][..VECTORS];
+        prefetch(lines.next, feature * PANEL + first);
+        let right = load(right);
         for (sums, &a) in sums.iter_mut().zip(&left[top..top + ROWS]) {
-            let a = simd.splat_f64s(a);
-            for (sum, &b) in sums.iter_mut().zip(right) {
-                *sum = T::add(simd, *sum, a, b);
+            let a = vectors.splat(a);
+            for (sum, &b) in sums.iter_mut().zip(&right) {
+                *sum = S::add(vectors, *sum, a, b);
             }
         }
     }
     for (sums, line) in sums.iter().zip(&mut tile[top..]) {
-        S::as_mut_simd_f64s(line).0[first..][..VECTORS].copy_from_slice(sums);
+        line[span.clone()].copy_from_slice(bytemuck::cast_slice(sums));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::numeric::vectors::Emulated;
+    use crate::testing::{check, numbers};
+
+    /// Compares one term, on this processor's vectors and on every other width, with a plain loop.
+    fn compare<T: Float, S: Term>(values: &[f64], items: usize, term: fn(f64, f64) -> f64) {
+        let features = values.len() / items;
+        let value = |item: usize, feature: usize| values[item * features + feature];
+        let panels = &Panels::<T>::from_fn(&Context::new(), items, features, value).unwrap();
+        let across = items.div_ceil(PANEL);
+        for width in [0, 1, 4, 8, 64 / size_of::<T>()] {
+            let tiles = &mut vec![Tile::default(); across * across];
+            let kernel = Sums::<T, S> {
+                panels,
+                rows: 0..across,
+                columns: 0..across,
+                tiles,
+                term: PhantomData,
+            };
+            match width {
+                0 => T::run(kernel),
+                1 => kernel.run(Emulated::<1>),
+                4 => kernel.run(Emulated::<4>),
+                8 => kernel.run(Emulated::<8>),
+                _ => kernel.run(Emulated::<16>),
+            }
+            for (a, b) in (0..items).flat_map(|b| (0..=b).map(move |a| (a, b))) {
+                let terms = (0..features).map(|at| term(value(a, at), value(b, at)));
+                let expected: f64 = terms.filter(|term| !term.is_nan()).sum();
+                let sum: f64 = tiles[a / PANEL * across + b / PANEL][a % PANEL][b % PANEL].into();
+                assert_eq!(sum, expected, "items {a} and {b}, width {width}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_width_sums_as_a_plain_loop_does() {
+        // Small whole numbers make every sum exact.
+        let shape = (1..40_usize, prop_oneof![1..5_usize, 127..131_usize]);
+        let values =
+            shape.prop_flat_map(|(items, features)| (Just(items), numbers(items * features)));
+        check(12, values, |(items, values)| {
+            let holed: Vec<f64> =
+                values.iter().map(|value| value.clamp(-9.0, 9.0).round()).collect();
+            let whole: Vec<f64> = holed.iter().map(|value| value.max(-9.0)).collect();
+            compare::<f64, Product>(&whole, items, |a, b| a * b);
+            compare::<f32, Product>(&whole, items, |a, b| a * b);
+            compare::<f64, SquaredDifference<true>>(&holed, items, |a, b| (a - b).powi(2));
+            compare::<f64, AbsoluteDifference<true>>(&holed, items, |a, b| (a - b).abs());
+        });
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::base::numeric::panels::PANEL;
+
 /// How many distances there are between this many items; `usize::MAX` if that overflows.
 pub fn pair_count(items: usize) -> usize {
     items.checked_mul(items.saturating_sub(1)).map_or(usize::MAX, |twice| twice / 2)
@@ -29,4 +31,16 @@ pub(crate) fn item_count(pairs: usize) -> Option<usize> {
 pub(crate) fn pair_at(items: usize, index: usize) -> (usize, usize) {
     let first = (0..items).take_while(|&item| row_start(items, item) <= index).count() - 1;
     (first, first + 1 + index - row_start(items, first))
+}
+
+/// The places in a tile that hold a pair of items, the first before the second.
+#[inline(always)]
+pub(crate) fn upper_pairs(
+    items: usize,
+    row: usize,
+    column: usize,
+) -> impl Iterator<Item = (usize, usize)> {
+    let width = PANEL.min(items - column * PANEL);
+    (0..PANEL)
+        .flat_map(move |i| (if row == column { i + 1 } else { 0 }..width).map(move |j| (i, j)))
 }

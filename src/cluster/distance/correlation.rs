@@ -1,7 +1,9 @@
 //! One minus the Pearson, Spearman or cosine correlation, from the Gram matrix of unit vectors.
 
+use super::condensed::upper_pairs;
 use super::items::{Gaps, ItemView};
-use super::matrix::{Metric, upper_pairs};
+use super::metric::Metric;
+use super::one_pass::NEAR_ZERO;
 use super::pairwise_ranks::PairwiseRanks;
 use crate::base::data::bits::ones;
 use crate::base::numeric::panels::{PANEL, Panels, SquaredDifference, Tile};
@@ -10,8 +12,6 @@ use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::numeric::standardize::{center, rescale};
 use crate::{Context, Result};
 
-/// Below this, one minus a product has lost too many digits and is computed as a difference.
-const NEAR_ZERO: f64 = 1e-5;
 /// Below this share of an item's variance, what remains after subtracting the gaps is unreliable.
 const LITTLE_LEFT: f64 = 1e-2;
 

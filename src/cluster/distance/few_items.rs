@@ -1,7 +1,7 @@
 //! Distances between a handful of items with many features, which are not worth a working copy.
 
+use super::condensed::upper_pairs;
 use super::items::ItemView;
-use super::matrix::upper_pairs;
 use crate::base::numeric::panels::{PANEL, Tile};
 use crate::base::numeric::simd::{sum_pairs, vectorized};
 use crate::base::runtime::threads::ranges;

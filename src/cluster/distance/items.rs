@@ -1,6 +1,6 @@
 //! Reading the items to be compared out of a matrix.
 
-use super::matrix::Items;
+use super::metric::Items;
 use crate::base::counts::Expression;
 use crate::base::data::bits::{BitRows, common, mark};
 use crate::base::numeric::panels::{PANEL, Panels, pack};

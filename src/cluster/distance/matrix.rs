@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use strum::{Display, EnumString, VariantArray};
-
-use super::condensed::{pair_at, pair_count, row_span, row_start};
+use super::condensed::{pair_at, pair_count, row_span, row_start, upper_pairs};
 use super::correlation::Correlation;
 use super::few_items::few_long_items;
 use super::items::{Gaps, ItemView, read_items};
 use super::jaccard::Jaccard;
+use super::metric::{Items, Metric};
+use super::one_pass::{correlate, tile_at};
 use crate::base::numeric::panels::{
     AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile,
 };
@@ -19,43 +19,11 @@ use crate::base::runtime::threads::{ranges, split_by};
 use crate::{Context, Matrix, Result};
 
 /// Items per task; a range of rows to fill starts at a multiple of it.
-pub(crate) const STRIP: usize = 4 * PANEL;
+pub(crate) const STRIP: usize = 3 * PANEL;
 /// Panels across a block of tiles, which stays in the second-level cache.
-const BLOCK_PANELS: usize = 16;
+const BLOCK_PANELS: usize = 12;
 /// The largest distance that linkages can square and weigh without overflow.
 pub(crate) const MAX_DISTANCE: f64 = 1e140;
-
-/// A distance between two items. With missing values, each pair uses the features that both have.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
-#[strum(serialize_all = "snake_case")]
-#[repr(i32)]
-pub enum Metric {
-    /// One minus Pearson's correlation.
-    #[default]
-    Pearson,
-    /// One minus Spearman's correlation.
-    Spearman,
-    /// One minus the cosine of the angle.
-    Cosine,
-    /// The root of the summed squared differences, scaled up for missing values.
-    Euclidean,
-    /// The summed absolute differences, scaled up for missing values.
-    Manhattan,
-    /// Of the features that are non-zero in either item, the share that are so in only one.
-    Jaccard,
-}
-
-/// What is compared.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
-#[strum(serialize_all = "snake_case")]
-#[repr(i32)]
-pub enum Items {
-    /// The samples.
-    #[default]
-    Columns,
-    /// The genes.
-    Rows,
-}
 
 /// Settings of [`distance_matrix`].
 #[derive(Debug, Clone, Default)]
@@ -100,8 +68,8 @@ enum Form<'a> {
         squared: bool,
     },
     Jaccard(Jaccard),
-    /// The distances of a single panel.
-    Known(Box<Tile>),
+    /// The distances themselves, in the tiles on and above the diagonal.
+    Known(Vec<Tile>),
     /// Minus the inner product, so that nearer is still lower.
     NegatedProduct(Panels),
 }
@@ -110,12 +78,15 @@ impl<'a> Distances<'a> {
     pub fn new(ctx: &Context, items: ItemView<'a>, metric: Metric) -> Result<Self> {
         let form = match metric {
             Metric::Pearson | Metric::Spearman | Metric::Cosine => {
-                Form::Correlation(Box::new(Correlation::new(ctx, items, metric)?))
+                match correlate(ctx, &items, metric)? {
+                    Some(tiles) => Form::Known(tiles),
+                    None => Form::Correlation(Box::new(Correlation::new(ctx, items, metric)?)),
+                }
             }
             Metric::Euclidean | Metric::Manhattan => {
                 let squared = metric == Metric::Euclidean;
                 if let Some(tile) = few_long_items(ctx, &items, squared)? {
-                    return Ok(Self { items, form: Form::Known(tile) });
+                    return Ok(Self { items, form: Form::Known(vec![*tile]) });
                 }
                 let (panels, gaps) = items.pack(ctx, |_, _, _| Ok(()))?;
                 Form::Difference { panels, gaps, squared }
@@ -153,7 +124,8 @@ impl<'a> Distances<'a> {
     /// Writes the condensed rows of these items.
     pub fn fill(&self, ctx: &Context, rows: Range<usize>, out: &mut [f64]) -> Result<()> {
         let count = self.items.count();
-        let work = out.len().saturating_mul(2 + self.items.features() / 16);
+        let features = if matches!(self.form, Form::Known(_)) { 0 } else { self.items.features() };
+        let work = out.len().saturating_mul(2 + features / 16);
         // Few items are shared out a panel at a time, or one thread would get most of them.
         let height = if count < 8 * STRIP { PANEL } else { STRIP };
         let strips = ranges(rows.len(), height)
@@ -252,7 +224,9 @@ impl<'a> Distances<'a> {
                     tile.as_flattened_mut().iter_mut().for_each(|sum| *sum = sum.sqrt());
                 }
             }
-            Form::Known(distances) => *tile = **distances,
+            Form::Known(tiles) => {
+                *tile = tiles[tile_at(self.items.count().div_ceil(PANEL), row, column)]
+            }
             Form::NegatedProduct(_) => {
                 tile.as_flattened_mut().iter_mut().for_each(|sum| *sum = -*sum)
             }
@@ -283,16 +257,4 @@ pub(crate) fn find_unusable(distances: &[f64]) -> Option<usize> {
     let is_usable = |distance: &f64| distance.abs() <= MAX_DISTANCE;
     let all_usable = distances.iter().fold(true, |all, distance| all & is_usable(distance));
     if all_usable { None } else { distances.iter().position(|distance| !is_usable(distance)) }
-}
-
-/// The places in a tile that hold a pair of items, the first before the second.
-#[inline(always)]
-pub(crate) fn upper_pairs(
-    items: usize,
-    row: usize,
-    column: usize,
-) -> impl Iterator<Item = (usize, usize)> {
-    let width = PANEL.min(items - column * PANEL);
-    (0..PANEL)
-        .flat_map(move |i| (if row == column { i + 1 } else { 0 }..width).map(move |j| (i, j)))
 }

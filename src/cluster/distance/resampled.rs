@@ -1,37 +1,41 @@
 //! The distances between items after their features have been drawn anew.
 
+use std::ops::Mul;
+
+use super::condensed::row_span;
 use super::items::ItemView;
-use super::matrix::{Distances, MAX_DISTANCE, Metric};
+use super::matrix::{Distances, MAX_DISTANCE};
+use super::metric::Metric;
+use super::one_pass::{centring, distance};
 use crate::base::numeric::panels::{
-    AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile,
+    AbsoluteDifference, DEPTH, PANEL, Panels, Product, SquaredDifference, Tile,
 };
 use crate::base::numeric::simd::{max_by, vectorized};
 use crate::base::numeric::standardize::{center, rescale};
+use crate::base::numeric::vectors::Float;
 use crate::base::runtime::threads::ranges;
 use crate::{Context, ErrorKind, Matrix, Result};
 
 /// Rows of panels between two looks for a cancellation.
 const STRIP: usize = 8;
-/// An item that keeps less than this share of its squares after centring is judged directly.
-const LITTLE_LEFT: f64 = 1e-4;
 
-/// The items, feature after feature.
-pub(crate) struct Reweighter<'a> {
+/// The items, feature after feature, in the precision `T`.
+pub(crate) struct Resampled<'a, T> {
     items: ItemView<'a>,
     metric: Metric,
     /// For metrics that are sums over complete features, where a feature drawn twice just weighs
     /// twice. A last item of ones makes the Gram matrix hold the items' sums too.
-    panels: Option<Panels>,
+    panels: Option<Panels<T>>,
 }
 
 /// One thread's working memory.
-pub(crate) struct Workspace {
-    panels: Panels,
-    tiles: Vec<Tile>,
-    drawn: Vec<(usize, f64)>,
+pub(crate) struct Workspace<T> {
+    panels: Panels<T>,
+    tiles: Vec<Tile<T>>,
+    drawn: Vec<(usize, T)>,
 }
 
-impl<'a> Reweighter<'a> {
+impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
     pub fn new(ctx: &Context, items: ItemView<'a>, metric: Metric) -> Result<Self> {
         let (count, features) = (items.count(), items.features());
         let mut values = ctx.zeros(count * features, "a working copy of x")?;
@@ -56,13 +60,12 @@ impl<'a> Reweighter<'a> {
         Ok(Self { items, metric, panels: Some(panels) })
     }
 
-    pub fn workspace(&self, ctx: &Context) -> Result<Workspace> {
+    pub fn workspace(&self, ctx: &Context) -> Result<Workspace<T>> {
         let count = if self.panels.is_some() { self.items.count() + 1 } else { 0 };
-        let tiles = ctx.zeros(count.div_ceil(PANEL).pow(2), "a Gram matrix")?;
         Ok(Workspace {
-            panels: Panels::new(ctx, count, self.items.features())?,
-            tiles,
-            drawn: Vec::new(),
+            panels: Panels::new(ctx, count, DEPTH)?,
+            tiles: ctx.zeros(count.div_ceil(PANEL).pow(2), "a Gram matrix")?,
+            drawn: ctx.zeros(self.items.features() + 1, "a resample")?,
         })
     }
 
@@ -71,7 +74,7 @@ impl<'a> Reweighter<'a> {
     pub fn distances(
         &self,
         ctx: &Context,
-        workspace: &mut Workspace,
+        workspace: &mut Workspace<T>,
         times: &[u32],
         out: &mut [f64],
     ) -> Result<bool> {
@@ -105,70 +108,128 @@ impl<'a> Reweighter<'a> {
     fn by_weights(
         &self,
         ctx: &Context,
-        source: &Panels,
-        Workspace { panels, tiles, drawn }: &mut Workspace,
+        source: &Panels<T>,
+        Workspace { panels, tiles, drawn }: &mut Workspace<T>,
         times: &[u32],
         out: &mut [f64],
     ) -> Result<bool> {
         let count = self.items.count();
+        let is_linear = self.metric == Metric::Manhattan;
         let mut distinct = 0;
-        drawn.resize(times.len() + 1, (0, 0.0));
         for (feature, &times) in times.iter().enumerate() {
-            drawn[distinct] = (
-                feature,
-                if self.metric == Metric::Manhattan {
-                    f64::from(times)
-                } else {
-                    f64::from(times).sqrt()
-                },
-            );
+            drawn[distinct] = (feature, T::nearest(f64::from(times)));
             distinct += usize::from(times > 0);
         }
-        panels.set_features(distinct);
-        for (panel, lines) in panels.panels_mut().enumerate() {
-            let all = source.panel(panel);
-            for (line, &(feature, weight)) in lines.iter_mut().zip(&*drawn) {
-                line.iter_mut().zip(all[feature]).for_each(|(to, value)| *to = weight * value);
-            }
+        for (_, weight) in drawn[..distinct].iter_mut().filter(|_| !is_linear) {
+            *weight = T::nearest((*weight).into().sqrt());
         }
         let across = (count + 1).div_ceil(PANEL);
-        for (rows, tiles) in ranges(across, STRIP).zip(tiles.chunks_mut(STRIP * across)) {
-            ctx.poll(0.0)?;
-            match self.metric {
-                Metric::Manhattan => {
-                    panels.upper_sums::<AbsoluteDifference<false>>(rows, 0..across, tiles)
+        tiles.fill(Tile::default());
+        for drawn in drawn[..distinct].chunks(DEPTH) {
+            panels.set_features(drawn.len());
+            for (panel, lines) in panels.panels_mut().enumerate() {
+                let all = source.panel(panel);
+                for (line, &(feature, weight)) in lines.iter_mut().zip(drawn) {
+                    line.iter_mut().zip(all[feature]).for_each(|(to, value)| *to = weight * value);
                 }
-                Metric::Euclidean => {
-                    panels.upper_sums::<SquaredDifference<false>>(rows, 0..across, tiles)
+            }
+            for (rows, tiles) in ranges(across, STRIP).zip(tiles.chunks_mut(STRIP * across)) {
+                if across > STRIP {
+                    ctx.poll(0.0)?;
                 }
-                _ => panels.upper_sums::<Product>(rows, 0..across, tiles),
-            }
-        }
-        let sum = |a: usize, b: usize| tiles[a / PANEL * across + b / PANEL][a % PANEL][b % PANEL];
-        let centering =
-            if self.metric == Metric::Pearson { sum(count, count).sqrt().recip() } else { 0.0 };
-        let mut scales = Vec::with_capacity(count);
-        for item in (0..count).filter(|_| matches!(self.metric, Metric::Pearson | Metric::Cosine)) {
-            let total = sum(item, count) * centering;
-            let squares = sum(item, item) - total * total;
-            if squares <= LITTLE_LEFT * sum(item, item) {
-                return Ok(false);
-            }
-            scales.push((total, squares.sqrt().recip()));
-        }
-        let mut slots = out.iter_mut();
-        for a in 0..count {
-            for (b, distance) in (a + 1..count).zip(&mut slots) {
-                *distance = match self.metric {
-                    Metric::Manhattan => sum(a, b),
-                    Metric::Euclidean => sum(a, b).sqrt(),
-                    _ => {
-                        1.0 - (sum(a, b) - scales[a].0 * scales[b].0) * (scales[a].1 * scales[b].1)
+                match self.metric {
+                    Metric::Manhattan => {
+                        panels.add_upper_sums::<AbsoluteDifference<false>>(rows, 0..across, tiles)
                     }
-                };
+                    Metric::Euclidean => {
+                        panels.add_upper_sums::<SquaredDifference<false>>(rows, 0..across, tiles)
+                    }
+                    _ => panels.add_upper_sums::<Product>(rows, 0..across, tiles),
+                }
+            }
+        }
+        let line = |a: usize, panel: usize| &tiles[a / PANEL * across + panel][a % PANEL];
+        let sum = |a: usize, b: usize| -> f64 { line(a, b / PANEL)[b % PANEL].into() };
+        let root =
+            if self.metric == Metric::Pearson { sum(count, count).sqrt().recip() } else { 0.0 };
+        // An item that centring leaves with less than this share of its squares is judged directly.
+        let least = if size_of::<T>() < size_of::<f64>() { 0.5 } else { 1e-4 };
+        let correlated =
+            (0..count).filter(|_| matches!(self.metric, Metric::Pearson | Metric::Cosine));
+        let scales =
+            correlated.map(|item| centring(sum(item, item), sum(item, count) * root, least));
+        let Some(scales) = scales.collect::<Option<Vec<_>>>() else { return Ok(false) };
+        for a in 0..count {
+            let row = &mut out[row_span(count, a..a + 1)];
+            row.iter_mut().zip(a + 1..).for_each(|(value, b)| *value = sum(a, b));
+            match self.metric {
+                Metric::Manhattan => {}
+                Metric::Euclidean => row.iter_mut().for_each(|value| *value = value.sqrt()),
+                _ => row
+                    .iter_mut()
+                    .zip(&scales[a + 1..])
+                    .for_each(|(value, &other)| *value = distance(*value, scales[a], other)),
             }
         }
         // The direct way knows what to do about distances that overflow.
         Ok(max_by(out, |distance| distance) <= MAX_DISTANCE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::cluster::distance::condensed::pair_count;
+    use crate::testing::{check, numbers};
+
+    fn weighted<T: Float + Mul<Output = T>>(
+        x: Matrix,
+        metric: Metric,
+        times: &[u32],
+    ) -> Option<Vec<f64>> {
+        let ctx = &Context::new();
+        let source = Resampled::<T>::new(ctx, ItemView(x), metric).unwrap();
+        let mut out = vec![0.0; pair_count(x.rows())];
+        let workspace = &mut source.workspace(ctx).unwrap();
+        source.distances(ctx, workspace, times, &mut out).unwrap().then_some(out)
+    }
+
+    #[test]
+    fn weights_give_the_distances_of_repeated_features() {
+        let shape = (2..20_usize, prop_oneof![3..8_usize, 150..300_usize]);
+        let cases = shape.prop_flat_map(|(items, features)| {
+            (numbers(items * features), prop::collection::vec(0..4_u32, features))
+        });
+        check(40, cases, |(values, times)| {
+            let (ctx, items) = (&Context::new(), values.len() / times.len());
+            let x = Matrix::row_major(&values, items, times.len()).unwrap();
+            let repeat =
+                |(&value, &times): (&f64, &u32)| std::iter::repeat_n(value, times as usize);
+            let drawn: Vec<f64> =
+                values.iter().zip(times.iter().cycle()).flat_map(repeat).collect();
+            for &metric in Metric::VARIANTS.iter().filter(|_| !drawn.is_empty()) {
+                let view = ItemView(Matrix::row_major(&drawn, items, drawn.len() / items).unwrap());
+                let mut plain = vec![0.0; pair_count(items)];
+                let is_defined = Distances::new(ctx, view, metric)
+                    .and_then(|own| own.fill(ctx, 0..items, &mut plain))
+                    .is_ok();
+                let single =
+                    (metric == Metric::Pearson).then(|| (weighted::<f32>(x, metric, &times), 1e-5));
+                for (found, tolerance) in
+                    single.into_iter().chain([(weighted::<f64>(x, metric, &times), 1e-9)])
+                {
+                    assert_eq!(found.is_some(), is_defined, "{metric}");
+                    for (found, plain) in found.iter().flatten().zip(&plain) {
+                        assert!(
+                            (found - plain).abs() <= tolerance * plain.max(1.0),
+                            "{metric}: {found} is not {plain}"
+                        );
+                    }
+                }
+            }
+        });
     }
 }

@@ -11,7 +11,7 @@ use crate::base::data::bits::BitRows;
 use crate::base::numeric::simd::or_zero;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
-use crate::cluster::distance::matrix::Items;
+use crate::cluster::distance::metric::Items;
 use crate::{Context, ErrorKind, MISSING, Matrix, Result};
 
 /// A way to cluster by similarity.

@@ -9,7 +9,8 @@ use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
 use crate::cluster::distance::condensed::{pair_count, row_span};
 use crate::cluster::distance::items::ItemView;
-use crate::cluster::distance::matrix::{Distances, Metric, STRIP};
+use crate::cluster::distance::matrix::{Distances, STRIP};
+use crate::cluster::distance::metric::Metric;
 use crate::{Context, Result};
 
 /// About this many similarities decide a threshold.

@@ -10,7 +10,8 @@ use crate::base::numeric::simd::vectorized;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::cluster::distance::condensed::{item_count, pair_at, pair_count, row_span};
 use crate::cluster::distance::items::{ItemView, read_items};
-use crate::cluster::distance::matrix::{Distances, Items, MAX_DISTANCE, Metric, find_unusable};
+use crate::cluster::distance::matrix::{Distances, MAX_DISTANCE, find_unusable};
+use crate::cluster::distance::metric::{Items, Metric};
 
 use crate::{Context, Matrix, Result};
 

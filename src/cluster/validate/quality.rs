@@ -6,7 +6,8 @@ use crate::base::numeric::simd::{or_zero, sum_by};
 use crate::base::numeric::standardize::count_present;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
-use crate::cluster::distance::matrix::{DistanceOptions, Distances, Metric};
+use crate::cluster::distance::matrix::{DistanceOptions, Distances};
+use crate::cluster::distance::metric::Metric;
 use crate::{Context, Labels, Matrix, Result};
 
 /// Indices of a clustering's quality; NaN where one is undefined.

@@ -1,17 +1,19 @@
 //! The multiscale bootstrap of a tree (Suzuki and Shimodaira 2006).
 
 use std::collections::HashMap;
+use std::ops::{Mul, Range};
 
 use rand::Rng;
 
 use super::multiscale::{Edges, fit_support};
+use crate::base::numeric::vectors::Float;
 use crate::base::resample::driver::tally;
 use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
-use crate::cluster::distance::matrix::{Items, Metric};
-use crate::cluster::distance::resampled::Reweighter;
+use crate::cluster::distance::metric::{Items, Metric};
+use crate::cluster::distance::resampled::Resampled;
 use crate::cluster::tree::linkage::{Linkage, TreeOptions, link, tree_of, working_matrix};
 use crate::cluster::tree::merges::Tree;
 use crate::{Context, MISSING, Matrix, Result};
@@ -138,41 +140,19 @@ fn run(
     let mut place = vec![0; count];
     tree.order.iter().enumerate().for_each(|(at, &item)| place[item] = at);
     let own = spans(&tree, &place);
-    let merge_of: HashMap<_, _> = own.iter().copied().zip(0..).collect();
-    let reweighter = Reweighter::new(ctx, view, metric)?;
-    let new_state = |ctx: &Context| {
-        Ok((
-            reweighter.workspace(ctx)?,
-            ctx.zeros(features, "a resample")?,
-            working_matrix(ctx, count)?,
-        ))
-    };
-    let work = count * count * (10 + features / 40) + 5 * features;
+    let bootstrap = Bootstrap { view, options, sizes: &sizes, place: &place, own: &own };
     let counters = (count - 1) * sizes.len();
+    // Only a tree's shape counts, and single precision keeps that unless items are nearly alike.
+    let is_coarse = matches!(metric, Metric::Pearson | Metric::Cosine)
+        && features >= 256
+        && tree.height[0] > 1e-3;
     let resample = || {
-        tally(
-            ctx,
-            wanted.of(replicates * sizes.len()),
-            work,
-            counters,
-            new_state,
-            |ctx, state, replicate, counts| {
-                let (workspace, times, distances) = state;
-                let scale = replicate % sizes.len();
-                let mut random = stream(seed, Purpose::Bootstrap, replicate as u64);
-                times.fill(0);
-                (0..sizes[scale]).for_each(|_| times[random.random_range(0..features)] += 1_u32);
-                if reweighter.distances(ctx, workspace, times, distances)? {
-                    let ranges = spans(&link(ctx, count, distances, linkage)?, &place)
-                        .into_iter()
-                        .filter(|[first, last, size]| last - first + 1 == *size);
-                    ranges
-                        .filter_map(|span| merge_of.get(&span))
-                        .for_each(|merge: &usize| counts[scale * (count - 1) + merge] += 1);
-                }
-                Ok(())
-            },
-        )
+        let range = wanted.of(replicates * sizes.len());
+        if is_coarse {
+            bootstrap.count::<f32>(ctx, range)
+        } else {
+            bootstrap.count::<f64>(ctx, range)
+        }
     };
     let counts: Vec<usize> = match wanted.counts(ctx, counters, || resample().map(as_doubles))? {
         Progress::Whole(counts) => counts.into_iter().map(|count| count as usize).collect(),
@@ -196,6 +176,61 @@ fn run(
         }
     }
     Ok(Progress::Whole(Support { tree, edges, counts, valid, scales, supported, cluster }))
+}
+
+struct Bootstrap<'a> {
+    view: ItemView<'a>,
+    options: &'a SupportOptions,
+    /// The features that are drawn at each scale.
+    sizes: &'a [usize],
+    /// Each item's place in the leaf order, and each merge's span there.
+    place: &'a [usize],
+    own: &'a [[usize; 3]],
+}
+
+impl Bootstrap<'_> {
+    /// How often each merge's cluster returns, scale after scale.
+    fn count<T: Float + Mul<Output = T>>(
+        &self,
+        ctx: &Context,
+        replicates: Range<usize>,
+    ) -> Result<Vec<u64>> {
+        let Self { view, options, sizes, place, own } = *self;
+        let (count, features) = (view.count(), view.features());
+        let merge_of: HashMap<_, _> = own.iter().copied().zip(0..).collect();
+        let source = Resampled::<T>::new(ctx, view, options.metric)?;
+        let new_state = |ctx: &Context| {
+            Ok((
+                source.workspace(ctx)?,
+                ctx.zeros(features, "a resample")?,
+                working_matrix(ctx, count)?,
+            ))
+        };
+        let work = count * count * (10 + features / 40) + 5 * features;
+        tally(
+            ctx,
+            replicates,
+            work,
+            (count - 1) * sizes.len(),
+            new_state,
+            |ctx, state, replicate, counts| {
+                let (workspace, times, distances) = state;
+                let scale = replicate % sizes.len();
+                let mut random = stream(options.seed, Purpose::Bootstrap, replicate as u64);
+                times.fill(0);
+                (0..sizes[scale]).for_each(|_| times[random.random_range(0..features)] += 1_u32);
+                if source.distances(ctx, workspace, times, distances)? {
+                    let found = spans(&link(ctx, count, distances, options.linkage)?, place);
+                    let unbroken =
+                        found.into_iter().filter(|[first, last, size]| last - first + 1 == *size);
+                    for merge in unbroken.filter_map(|span| merge_of.get(&span)) {
+                        counts[scale * (count - 1) + merge] += 1;
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
 }
 
 /// For each merge: the least and the greatest place of its items, and their number.

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::mirror::{Export, mstat_flag};
-use super::pointers::hand_over;
+use super::results::hand_over;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Error, ErrorCode, Result};
 

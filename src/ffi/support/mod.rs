@@ -5,3 +5,4 @@ pub(super) mod described;
 pub(super) mod inputs;
 pub(super) mod mirror;
 pub(super) mod pointers;
+pub(super) mod results;

@@ -1,7 +1,5 @@
 //! Minimum redundancy, maximum relevance (Ding and Peng 2005).
 
-use strum::{Display, EnumString, VariantArray};
-
 use super::common::{f_statistics, from_order};
 use super::information::Binned;
 use crate::base::numeric::simd::{dot, vectorized};
@@ -9,26 +7,12 @@ use crate::base::numeric::sort::sorted;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
 use crate::classify::{Training, positions};
-use crate::rank::ranker::RankOptions;
+use crate::rank::ranker::{Combine, RankOptions};
 use crate::rank::score::Score;
 use crate::{Context, Matrix, Result};
 
 /// Keeps a gene that is independent of all chosen ones from an infinite quotient.
 const LEAST_REDUNDANCY: f64 = 1e-12;
-
-/// How mRMR sets a gene's relevance against its mean redundancy with those already chosen.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
-#[strum(serialize_all = "snake_case")]
-#[repr(i32)]
-pub enum Combine {
-    /// The difference for mutual information; the quotient for F and correlation, whose scales differ.
-    #[default]
-    Auto,
-    /// Relevance minus redundancy.
-    Difference,
-    /// Relevance over redundancy.
-    Quotient,
-}
 
 pub(crate) fn mrmr(
     ctx: &Context,

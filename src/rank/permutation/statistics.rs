@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::arrangements::Arrangements;
 use super::counts::Thresholds;
-use crate::base::numeric::simd::vectorized;
+use crate::base::numeric::vectors::widest;
 use crate::base::resample::driver::tally_batches;
 use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
@@ -65,7 +65,7 @@ pub(in crate::rank) trait Statistics: Sync {
                     if block % 64 == 63 || self.additions() > 500 {
                         ctx.poll(0.0)?;
                     }
-                    vectorized(
+                    widest(
                         #[inline(always)]
                         || {
                             for (statistics, labelling) in statistics.iter_mut().zip(&labellings) {

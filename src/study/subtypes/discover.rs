@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView2, s};
 use rand::seq::SliceRandom;
 
-use super::find::{SubtypeOptions, Subtypes};
 use super::patients::{Patients, Scores};
+use super::types::{SubtypeOptions, Subtypes};
 use crate::base::data::labels::Levels;
 use crate::base::data::samples::pick;
 use crate::base::numeric::ranks::largest;

@@ -3,75 +3,14 @@
 use rand::seq::index;
 
 use super::patients::{Patients, Scores};
+use super::types::{SubtypeOptions, Subtypes};
 use crate::base::resample::driver::tally;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
 use crate::base::runtime::error::ensure;
-use crate::cluster::{Linkage, Metric, Tree};
 use crate::study::Provenance;
-use crate::survival::{KaplanMeier, Logrank, PMethod, Survival};
-use crate::{Context, Dropped, Genes, Matrix, Result, Values};
-
-/// Settings of [`find_subtypes`] and of `discover_subtypes`.
-#[derive(Debug, Clone)]
-pub struct SubtypeOptions {
-    /// The number of subtypes. Default: 2.
-    pub k: usize,
-    /// The distance between samples. Default: Pearson.
-    pub metric: Metric,
-    /// The distance between clusters. Default: complete.
-    pub linkage: Linkage,
-    /// How many genes are chosen when none are given. Default: 50.
-    pub top: usize,
-    /// How often that whole procedure is permuted. Default: 999.
-    pub permutations: usize,
-    /// How many random sets of as many genes the given ones are compared with. Default: 0.
-    pub random_sets: usize,
-    /// The seed of the permutations and of the random sets. Default: 1.
-    pub seed: u64,
-    /// The outcome that the given genes were chosen by, from their signature. Default: not known.
-    pub trained_on: Provenance,
-}
-
-impl Default for SubtypeOptions {
-    fn default() -> Self {
-        Self {
-            k: 2,
-            metric: Default::default(),
-            linkage: Default::default(),
-            top: 50,
-            permutations: 999,
-            random_sets: 0,
-            seed: 1,
-            trained_on: Default::default(),
-        }
-    }
-}
-
-/// A cohort's subtypes and their survival.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Subtypes {
-    /// Each sample's subtype, numbered from 1 in order of first appearance.
-    pub cluster: Vec<i32>,
-    /// The tree of the samples.
-    pub tree: Tree,
-    /// The subtypes' survival curves.
-    pub curves: KaplanMeier,
-    /// The log-rank test between the subtypes.
-    pub test: Logrank,
-    /// The rows that the samples were clustered on.
-    pub genes: Vec<usize>,
-    /// The positions, among the given names, of those that the matrix lacks.
-    pub absent: Vec<usize>,
-    /// The chosen rows that were left out because they do not vary.
-    pub constant: Vec<usize>,
-    /// The samples left out of the curves and the test, and the follow-up that had no sample.
-    pub dropped: Dropped,
-    /// The share of the random sets, and the given one, whose chi-square is as large; else NaN.
-    pub p_random: f64,
-    /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
-    pub values: Values,
-}
+use crate::survival::{PMethod, Survival};
+use crate::{Context, Genes, Matrix, Result};
 
 /// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
 ///

@@ -3,6 +3,8 @@
 mod discover;
 mod find;
 mod patients;
+mod types;
 
 pub use discover::discover_subtypes;
-pub use find::{SubtypeOptions, Subtypes, find_subtypes};
+pub use find::find_subtypes;
+pub use types::{SubtypeOptions, Subtypes};

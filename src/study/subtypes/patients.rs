@@ -1,6 +1,6 @@
 //! A cohort with its follow-up, ready to be clustered on any genes.
 
-use super::find::{SubtypeOptions, Subtypes};
+use super::types::{SubtypeOptions, Subtypes};
 use crate::base::counts::Expression;
 use crate::base::data::samples::pick;
 use crate::base::resample::driver::tie_floor;

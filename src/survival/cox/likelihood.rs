@@ -4,7 +4,8 @@ use strum::{Display, EnumString, VariantArray};
 
 use crate::base::numeric::lanes::{Lanes, LogSum};
 use crate::base::numeric::ldl::packed;
-use crate::base::numeric::simd::{any_negative, vectorized};
+use crate::base::numeric::simd::any_negative;
+use crate::base::numeric::vectors::widest;
 use crate::survival::risk_sets::steps::{RiskSets, Step};
 use crate::{Context, Result};
 
@@ -69,7 +70,7 @@ impl<const L: usize> Derivatives<L> {
         beta: &[Lanes<L>],
         weight: impl Fn(f64) -> f64,
     ) -> Result<()> {
-        vectorized(
+        widest(
             #[inline(always)]
             || match models.terms {
                 // With one term, known to the compiler, the sums stay in registers.

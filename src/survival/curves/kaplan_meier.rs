@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::summaries::{Curve, Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
+use super::summaries::{Curve, Curves, Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
 use crate::base::numeric::tails::critical_z;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::split_by;
@@ -53,29 +53,6 @@ impl Default for KaplanMeierOptions {
             horizon: f64::NAN,
         }
     }
-}
-
-/// Survival curves: a row for each time at which a group has an exit, by group and then by time.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Curves {
-    /// The group's code.
-    pub group: Vec<i32>,
-    /// The time.
-    pub time: Vec<f64>,
-    /// How many are at risk just before it.
-    pub n_risk: Vec<i32>,
-    /// How many have the event at it.
-    pub n_event: Vec<i32>,
-    /// How many are censored at it.
-    pub n_censor: Vec<i32>,
-    /// The estimated chance to outlive it.
-    pub survival: Vec<f64>,
-    /// The standard error of that estimate; NaN where it is zero.
-    pub std_error: Vec<f64>,
-    /// The lower confidence limit; NaN where the interval's scale is undefined.
-    pub lower: Vec<f64>,
-    /// The upper confidence limit.
-    pub upper: Vec<f64>,
 }
 
 /// Survival curves and what is read off them.

@@ -2,11 +2,33 @@
 
 use std::ops::Range;
 
-use super::kaplan_meier::Curves;
 use crate::survival::risk_sets::timeline::Stratum;
 
 /// A curve this close to a level lies on it: a product of fractions rarely rounds to exactly ½.
 const TOLERANCE: f64 = 1.0 / (1 << 26) as f64;
+
+/// Survival curves: a row for each time at which a group has an exit, by group and then by time.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curves {
+    /// The group's code.
+    pub group: Vec<i32>,
+    /// The time.
+    pub time: Vec<f64>,
+    /// How many are at risk just before it.
+    pub n_risk: Vec<i32>,
+    /// How many have the event at it.
+    pub n_event: Vec<i32>,
+    /// How many are censored at it.
+    pub n_censor: Vec<i32>,
+    /// The estimated chance to outlive it.
+    pub survival: Vec<f64>,
+    /// The standard error of that estimate; NaN where it is zero.
+    pub std_error: Vec<f64>,
+    /// The lower confidence limit; NaN where the interval's scale is undefined.
+    pub lower: Vec<f64>,
+    /// The upper confidence limit.
+    pub upper: Vec<f64>,
+}
 
 /// A row for each group.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -46,8 +46,8 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_described_matrix",
       "mstat_design_init",
       "mstat_design_outcome",
-      "mstat_free",
       "mstat_prefer_huge_pages",
+      "mstat_free",
       "mstat_classifier_options_init",
       "mstat_classifier_init",
       "mstat_train_classifier",
@@ -233,15 +233,15 @@ MSTAT_R_INLINE mstat_outcome mstat_r_design_outcome(const mstat_design *design) 
 }
 #define mstat_design_outcome mstat_r_design_outcome
 
-MSTAT_R_INLINE void mstat_r_free(const void *result) {
-  MSTAT_R_FUNCTION(mstat_free, 14)(result);
-}
-#define mstat_free mstat_r_free
-
 MSTAT_R_INLINE void mstat_r_prefer_huge_pages(void *memory, size_t bytes) {
-  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 15)(memory, bytes);
+  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 14)(memory, bytes);
 }
 #define mstat_prefer_huge_pages mstat_r_prefer_huge_pages
+
+MSTAT_R_INLINE void mstat_r_free(const void *result) {
+  MSTAT_R_FUNCTION(mstat_free, 15)(result);
+}
+#define mstat_free mstat_r_free
 
 MSTAT_R_INLINE void mstat_r_classifier_options_init(mstat_classifier_options *value, size_t size) {
   MSTAT_R_FUNCTION(mstat_classifier_options_init, 16)(value, size);

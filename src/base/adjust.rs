@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
-use super::sort::{Keyed, sorted};
+use super::numeric::sort::{Keyed, sorted};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::{Result, ensure};
 
