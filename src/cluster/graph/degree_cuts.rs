@@ -3,6 +3,12 @@
 //! The vertices are put back in reverse. That never lowers the connectivity among those already
 //! there, so a graph once proved k-connected is a core that no later cut below k divides. A smaller
 //! cut must then set apart more than k of the vertices put back since, which counting usually rules out.
+//!
+//! Suppose that a cut below the least degree k sets apart s vertices, none of them in the core. Each
+//! has at most s − 1 neighbours among them, so s (k − s + 1) edges or more cross, and that is at least
+//! k for 1 ≤ s ≤ k. So s ≥ k + 1. If l₀ of the vertices outside the core have no edge to it, then
+//! a = k + 1 − l₀ of the s have one or more; and if l₁ have exactly one, a − l₁ of those have a second.
+//! All these edges cross the cut, so none exists if a + (a − l₁) ≥ k. Otherwise a search decides.
 
 use super::adjacency::Graph;
 use super::min_cut::cut_below;

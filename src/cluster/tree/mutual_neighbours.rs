@@ -3,6 +3,14 @@
 //! If a merged cluster is never closer to a third than both its parts were, mutual nearest
 //! neighbours end up merged whatever happens first. A round then streams through the matrix on
 //! threads, where merging one pair at a time would miss the cache at every step of a column.
+//!
+//! The property is reducibility (Bruynooghe 1978): d(a, b) ≤ min(d(a, c), d(b, c)) implies
+//! d(a ∪ b, c) ≥ min(d(a, c), d(b, c)). Merging other clusters therefore brings nothing nearer to a
+//! or b than they are to each other. Ties go to the first slot, so the closest pair is always mutual.
+//!
+//! With Lance and Williams's update f, a round needs d(a ∪ b, c) = f(d(a, c), d(b, c)), and between two
+//! new clusters d(a ∪ b, c ∪ e) = f(d(a ∪ b, c), d(a ∪ b, e)). So it first combines the rows of each
+//! pair, in `merge_between` and `merge_beyond`, and then the columns of each pair, in `sweep`.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

@@ -2,6 +2,20 @@
 //!
 //! Genes are centred and scaled to a sum of squares of 1, so the largest class's sums are what the
 //! others leave, and a labelling costs one addition per sample of the smaller classes.
+//!
+//! Let class k have nₖ of the n values, and the sum Sₖ. The grand mean is 0, so the sum of squares
+//! between the g classes is B = Σ Sₖ²/nₖ, and that within them is W = 1 − B. Each statistic is then
+//! the root of B / (slope × W + constant), or close to it:
+//!
+//! - F is (B / (g − 1)) / (W / df), and t is its root: the slope is (g − 1) / df.
+//! - Moderation replaces W / df with (W + d₀ s₀² / T) / (df + d₀), where d₀ and s₀² are the prior's
+//!   and T is the gene's sum of squares before scaling. That adds the constant.
+//! - On midranks, the Kruskal-Wallis statistic is (n − 1) B with its correction for ties, and
+//!   Wilcoxon's z is its root: the slope is 0, and the constant 1 / (n − 1).
+//! - SAM is √(B n / Π nₖ) / (√(W / df × Σ 1/nₖ) + s₀ / √T).
+//!
+//! Welch's and Golub's statistics need the first class's sum of squares Q too. With S₂ = −S₁, the means
+//! differ by S₁ (1/n₁ + 1/n₂), and the classes' sums of squares are Q − S₁²/n₁ and 1 − Q − S₁²/n₂.
 
 use super::statistics::{Aligned, Statistics};
 use crate::base::data::samples::pick;
