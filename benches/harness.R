@@ -41,8 +41,12 @@ in_program <- function(program, arguments, input) {
 }
 
 in_python <- function(job, x) {
-  # These would keep numpy's own OpenBLAS from choosing its best kernels.
-  python <- c("-uOPENBLAS_CORETYPE", "-uOPENBLAS_L2_SIZE", Sys.getenv("RIVAL_PYTHON"))
+  # The first two would keep numpy's own OpenBLAS from choosing its best kernels. The others let its
+  # temporary arrays reuse their pages.
+  python <- c(
+    "-uOPENBLAS_CORETYPE", "-uOPENBLAS_L2_SIZE", "MALLOC_MMAP_THRESHOLD_=33000000", "MALLOC_TRIM_THRESHOLD_=1000000000",
+    Sys.getenv("RIVAL_PYTHON")
+  )
   in_program("env", c(python, "benches/rivals/rivals.py", job, dim(x)), x)
 }
 

@@ -279,7 +279,9 @@ fn add_block<T: Float, V: Vectors<T>, S: Term, const ROWS: usize, const VECTORS:
         *sums = load(line);
     }
     for (feature, (left, right)) in lines.left.iter().zip(lines.right).enumerate() {
-        prefetch(lines.next, feature * PANEL + first);
+        if top == 0 {
+            prefetch(lines.next, feature * PANEL + first);
+        }
         let right = load(right);
         for (sums, &a) in sums.iter_mut().zip(&left[top..top + ROWS]) {
             let a = vectors.splat(a);
