@@ -1,5 +1,6 @@
 //! Generators and assertions that the tests share.
 
+use std::cell::RefCell;
 use std::fmt::Debug;
 
 use markerstat::ndarray::Array2;
@@ -7,26 +8,19 @@ use markerstat::{Context, ErrorKind, Result};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
+use crate::properties::{check, seeds};
+
 pub type Random = rand_chacha::ChaCha8Rng;
 
 pub fn ctx() -> Context<'static> {
     Context::new().counting_from_one(true)
 }
 
-/// Runs a property on this many seeded cases, and names the case that fails.
-pub fn for_cases(cases: u64, mut property: impl FnMut(&mut Random)) {
-    struct Report(u64);
-    impl Drop for Report {
-        fn drop(&mut self) {
-            if std::thread::panicking() {
-                eprintln!("failed on case {}", self.0);
-            }
-        }
-    }
-    for case in 0..cases {
-        let _report = Report(case);
-        property(&mut Random::seed_from_u64(case));
-    }
+/// Checks a property that draws its own data on this many seeds, and names the seed that fails.
+#[track_caller]
+pub fn for_cases(cases: u32, property: impl FnMut(&mut Random)) {
+    let property = RefCell::new(property);
+    check(cases, seeds(), |seed| property.borrow_mut()(&mut Random::seed_from_u64(seed)));
 }
 
 pub fn normals(random: &mut Random, rows: usize, columns: usize) -> Array2<f64> {
@@ -72,13 +66,20 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
         / (squares(a) * squares(b)).sqrt()
 }
 
-/// Equal to within `tolerance`, relative to the larger of 1 and the expected value; or both NaN.
+/// Equal to within `tolerance` times the expected value, however small that is; or both NaN.
 #[track_caller]
 pub fn assert_close(actual: f64, expected: f64, tolerance: f64) {
+    assert_absolutely_close(actual, expected, tolerance * expected.abs());
+}
+
+/// No further apart than `margin`; or both NaN. This is for a value that may be truly zero, or that is
+/// a difference of nearly equal numbers. Any tiny p-value would pass it.
+#[track_caller]
+pub fn assert_absolutely_close(actual: f64, expected: f64, margin: f64) {
     let same = actual == expected || actual.is_nan() && expected.is_nan();
     assert!(
-        same || (actual - expected).abs() <= tolerance * expected.abs().max(1.0),
-        "{actual} is not {expected}"
+        same || expected.is_finite() && (actual - expected).abs() <= margin,
+        "{actual} is not within {margin:e} of {expected}"
     );
 }
 
