@@ -1,9 +1,11 @@
-use markerstat::Result;
 use markerstat::cluster::*;
 use markerstat::ndarray::{Array2, array};
-use rand::Rng;
+use markerstat::{Matrix, Result, Values};
+use proptest::prelude::{Just, Strategy, any, prop_oneof};
+use rand::{Rng, SeedableRng};
 use strum::VariantArray;
 
+use crate::properties::{check, layouts, matrices, seeds};
 use crate::support::*;
 
 /// Distances between the rows.
@@ -63,10 +65,43 @@ fn distances_match_their_definitions() {
             pairs(items).map(|(a, b)| naive_distance(&x, a, b, metric)).collect();
         match distances(&x, metric) {
             Ok(found) => {
-                assert_all_close(&found, &expected, 1e-11);
+                for (&found, &expected) in found.iter().zip(&expected) {
+                    // One minus a correlation is a difference of nearly equal numbers.
+                    assert_absolutely_close(found, expected, 1e-11 * expected.max(1.0));
+                }
                 assert_eq!(found, distances(&column_major(&x), metric).unwrap());
             }
             Err(error) => assert!(expected.iter().any(|distance| distance.is_nan()), "{error}"),
+        }
+    });
+}
+
+#[test]
+fn few_long_items_correlate_as_defined_at_any_offset_and_in_any_layout() {
+    // From 512 features on, complete items are correlated in one pass, about a guess at their means.
+    let shape = (prop_oneof![2..5_usize, 15..19_usize, 32..35_usize], 512..1200_usize);
+    let x = shape.prop_flat_map(|(items, features)| matrices(items, features));
+    let offset = prop_oneof![Just(0.0), Just(10.0), Just(1e5)];
+    check(40, (x, offset, any::<bool>(), layouts()), |(mut x, offset, misleads, layout)| {
+        let features = x.ncols();
+        let shared = x.row(0).to_owned();
+        for (item, mut row) in x.rows_mut().into_iter().enumerate() {
+            row.scaled_add((item % 3) as f64, &shared);
+            row += offset * (item % 4) as f64;
+        }
+        if misleads {
+            // These are the values that the guess is made from.
+            (0..16).for_each(|at| x[(1, at * features / 16)] += 1e3);
+        }
+        let stored = layout.store(&x);
+        let samples = Matrix::from(stored.t()).with_values(Values::AsIs);
+        for metric in [Metric::Pearson, Metric::Cosine] {
+            let mut found = vec![0.0; pair_count(x.nrows())];
+            let options = DistanceOptions { metric, items: Items::Columns };
+            distance_matrix(&ctx(), samples, &mut found, &options).unwrap();
+            for ((a, b), found) in pairs(x.nrows()).zip(found) {
+                assert_absolutely_close(found, naive_distance(&x, a, b, metric), 1e-12);
+            }
         }
     });
 }
@@ -178,6 +213,58 @@ fn ties_follow_the_same_rule_in_large_trees() {
         );
         let options = TreeOptions { linkage: Linkage::WardD, ..Default::default() };
         assert_thread_free(|ctx| cluster_distances(ctx, &condensed, &options));
+    });
+}
+
+/// Replays a tree's merges. If heights never fall, and no cluster is ever nearer to either part of a
+/// merge than they are to each other, then every merge was of a closest pair, however ties fell.
+fn assert_greedy(tree: &Tree, condensed: &[f64], linkage: Linkage) {
+    let items = tree.order.len();
+    let power = if linkage == Linkage::WardD2 { 2 } else { 1 };
+    let mut d = vec![vec![0.0; items]; items];
+    for ((a, b), distance) in pairs(items).zip(condensed) {
+        (d[a][b], d[b][a]) = (distance.powi(power), distance.powi(power));
+    }
+    let (mut size, mut slot) = (vec![1.0; items], (0..items).collect::<Vec<_>>());
+    assert!(tree.height.len() == items - 1 && tree.height.is_sorted());
+    for (step, height) in tree.height.iter().enumerate() {
+        let (a, b) = (slot[tree.left[step]], slot[tree.right[step]]);
+        let (between, n_a, n_b) = (d[a][b], size[a], size[b]);
+        assert!(a != b && n_a > 0.0 && n_b > 0.0, "{linkage}: merge {step} reuses a cluster");
+        assert_close(height.powi(power), between, 1e-12);
+        for k in (0..items).filter(|&k| k != a && k != b && size[k] > 0.0) {
+            let (to_a, to_b, n_k) = (d[a][k], d[b][k], size[k]);
+            assert!(to_a.min(to_b) >= between * (1.0 - 1e-12), "{linkage}: merge {step} is early");
+            let merged = match linkage {
+                Linkage::Complete => to_a.max(to_b),
+                Linkage::Mcquitty => (to_a + to_b) / 2.0,
+                Linkage::Average => (n_a * to_a + n_b * to_b) / (n_a + n_b),
+                _ => ((n_a + n_k) * to_a + (n_b + n_k) * to_b - n_k * between) / (n_a + n_b + n_k),
+            };
+            (d[a][k], d[k][a]) = (merged, merged);
+        }
+        (size[a], size[b]) = (n_a + n_b, 0.0);
+        slot.push(a);
+    }
+}
+
+#[test]
+fn tied_rounds_of_mutual_neighbours_merge_closest_pairs() {
+    use Linkage::*;
+    // Rounds start at 512 items. Points of a coarse grid tie at every distance, and some coincide.
+    let items = prop_oneof![512..520_usize, 700..1100_usize];
+    let grid = prop_oneof![Just((1, 900)), Just((2, 30)), Just((3, 12)), Just((6, 4))];
+    check(8, (items, grid, 1..4_usize, seeds()), |(items, (axes, side), threads, seed)| {
+        let random = &mut Random::seed_from_u64(seed);
+        let x = Array2::from_shape_simple_fn((items, axes), || {
+            f64::from(random.random_range(0..side)) - 0.5
+        });
+        let condensed = distances(&x, Metric::Manhattan).unwrap();
+        for linkage in [Complete, Average, Mcquitty, WardD, WardD2] {
+            let options = TreeOptions { linkage, ..Default::default() };
+            let tree = cluster_distances(&ctx().with_threads(threads), &condensed, &options);
+            assert_greedy(&tree.unwrap(), &condensed, linkage);
+        }
     });
 }
 

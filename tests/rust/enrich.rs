@@ -61,7 +61,8 @@ fn tests_match_exact_counting() {
                     (overlap..=drawn).map(|k| choose(size, k) * choose(total - size, drawn - k));
                 let p = ways.sum::<u128>() as f64 / choose(total, drawn) as f64;
                 assert_close(found.p_value[test] / p, 1.0, 1e-11);
-                assert_close(found.log_p[test], p.ln(), 1e-11);
+                // Near 1, rounding p costs its logarithm digits.
+                assert_absolutely_close(found.log_p[test], p.ln(), 1e-15 - 1e-11 * p.ln());
                 enriched[set] += usize::from(found.p_adjusted[test] <= 0.05);
             }
         }

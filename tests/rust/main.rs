@@ -1,5 +1,6 @@
 //! Worked cases, and seeded property tests against naive oracles, by area.
 
+mod properties;
 mod support;
 
 mod cluster;

@@ -123,11 +123,12 @@ fn sampled_p_values_follow_the_ranker_on_any_threads() {
                 &RankOptions { method, ..Default::default() },
             )
             .unwrap();
-            assert_all_close(
-                &permute_genes(&ctx(), x.view().into(), y, &options).unwrap().p_value,
-                &expected.p_value,
-                0.06,
-            );
+            let found = permute_genes(&ctx(), x.view().into(), y, &options).unwrap().p_value;
+            assert_eq!(found.len(), expected.p_value.len());
+            for (found, p) in found.into_iter().zip(expected.p_value) {
+                // The error of sampling shrinks with the root of the p-value.
+                assert_close(found, p, (0.15 / p.sqrt()).min(0.06 / p));
+            }
         }
     });
 }

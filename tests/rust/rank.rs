@@ -54,10 +54,11 @@ fn scores_match_their_formulas() {
             };
             let expected = naive(method, &(0..groups).map(class).collect::<Vec<_>>());
             assert_eq!(ranking.status[gene] == GeneStatus::Ok, expected.is_finite());
-            assert_close(
+            // The classes' means can be equal, or nearly so.
+            assert_absolutely_close(
                 ranking.statistic[gene],
                 if expected.is_finite() { expected } else { f64::NAN },
-                1e-10,
+                1e-14 + 1e-10 * expected.abs(),
             );
         }
         let key =
@@ -106,7 +107,7 @@ fn moderation_caps_the_degrees_of_freedom_and_ignores_constant_genes() {
     let mut x =
         array![[1., 2., 3., 4., 5., 6.], [2., 3., 4., 2., 3., 4.], [5., 6., 7., 4., 5., 6.]];
     let before = rank(&x, &THREE_EACH, Ranker::Moderated).unwrap();
-    assert_close(before.p_value[0], 0.003182, 5e-7);
+    assert_close(before.p_value[0], 0.003182214377, 1e-9);
     x.push_row(array![1., 1., 1., 3., 3., 3.].view()).unwrap();
     let after = rank(&x, &THREE_EACH, Ranker::Moderated).unwrap();
     assert_eq!(

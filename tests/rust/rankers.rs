@@ -28,10 +28,9 @@ fn wilcoxon_corrects_for_ties_and_continuity() {
         Ranker::Wilcoxon,
     )
     .unwrap();
-    assert_all_close(
+    assert_six_decimals(
         &[ranking.p_value[0], ranking.effect[0], ranking.relevance[0]],
         &[0.157939, 0.76, 6.5],
-        5e-7,
     );
 }
 
@@ -82,7 +81,9 @@ fn order_shift_scale_and_class_codes_do_not_matter() {
                 if matches!(a.effect_kind, Effect::Difference | Effect::Auc) { -1.0 } else { 1.0 };
             for (place, &gene) in genes.iter().enumerate() {
                 assert_close(b.relevance[place], a.relevance[gene], 1e-9);
-                assert_close(sign * b.statistic[place], a.statistic[gene], 1e-4);
+                // The solver's error does not shrink with a weight, which can be zero.
+                let margin = 1e-4 * a.statistic[gene].abs().max(1.0);
+                assert_absolutely_close(sign * b.statistic[place], a.statistic[gene], margin);
             }
         }
     });
@@ -210,7 +211,7 @@ fn elimination_matches_refitting_from_scratch() {
             let kept = left - ((step * left as f64) as usize).max(1);
             // With few genes the weights can all be zero, and their shares mean nothing.
             if weights.iter().any(|&weight| weight > 1e-2) {
-                assert_close(ranking.statistic[genes[kept]], criterion(kept), 1e-4);
+                assert_absolutely_close(ranking.statistic[genes[kept]], criterion(kept), 1e-4);
                 assert!((0..kept).all(|at| criterion(at) > criterion(kept) - 1e-4));
             }
             left = kept;

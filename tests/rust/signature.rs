@@ -44,7 +44,7 @@ fn accuracy_on_noise_is_chance_also_with_smoothing_along_sorted_classes() {
                 select(&normals(random, 1000, 40), Labels::new(&y).into(), &options).performance,
             );
         });
-        assert_close(mean(&accuracies), 0.5, 0.05);
+        assert_close(mean(&accuracies), 0.5, 0.1);
     }
 }
 

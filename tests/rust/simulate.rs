@@ -42,7 +42,7 @@ fn a_cohort_has_the_planted_structure() {
         let events: i32 = members.iter().map(|&sample| cohort.event[sample]).sum();
         let hazard =
             f64::from(events) / members.iter().map(|&sample| cohort.time[sample]).sum::<f64>();
-        assert_close(members.len() as f64 / 40_000.0, share, 0.01);
+        assert_close(members.len() as f64 / 40_000.0, share, 0.02);
         assert_close(hazard * 36.0 / std::f64::consts::LN_2, ratio, 0.04);
         let z = |gene: usize| {
             members.iter().map(|&s| (x[(gene, s)] - model.mean[gene]) / model.sd[gene]).collect()
@@ -51,11 +51,15 @@ fn a_cohort_has_the_planted_structure() {
         for (gene, values) in genes.iter().enumerate() {
             let marker =
                 model.relevant.binary_search(&gene).ok().filter(|&at| model.marks[at] == subtype);
-            assert_close(mean(values), marker.map_or(0.0, |at| model.shift[at]), 0.05);
+            assert_absolutely_close(mean(values), marker.map_or(0.0, |at| model.shift[at]), 0.05);
             assert_close(squares(values) / values.len() as f64, 1.0, 0.06);
             for (other, others) in genes[..gene].iter().enumerate() {
                 let together = model.module[gene] > 0 && model.module[gene] == model.module[other];
-                assert_close(correlation(values, others), if together { 0.4 } else { 0.0 }, 0.05);
+                assert_absolutely_close(
+                    correlation(values, others),
+                    if together { 0.4 } else { 0.0 },
+                    0.05,
+                );
             }
         }
     }

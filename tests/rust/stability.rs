@@ -38,7 +38,7 @@ fn measures_match_their_pairwise_definitions() {
         };
         let sets: Vec<Vec<usize>> = (0..count).map(|_| set(random)).collect();
         let check = |sets: &[Vec<usize>], which, similarity: &dyn Fn(f64, f64, f64) -> f64| {
-            assert_close(
+            assert_absolutely_close(
                 measure(sets, genes, which).unwrap().estimate,
                 over_pairs(sets, similarity),
                 1e-12,
@@ -61,7 +61,11 @@ fn measures_match_their_pairwise_definitions() {
 fn disjoint_lists_look_stable_only_without_the_chance_correction() {
     let sets = [(0..10).collect(), (10..20).collect()];
     assert_close(measure(&sets, 1000, Measure::Anhd).unwrap().estimate, 0.02, 1e-15);
-    assert_close(measure(&sets, 1000, Measure::Kuncheva).unwrap().estimate, -1.0 / 99.0, 1e-15);
+    assert_absolutely_close(
+        measure(&sets, 1000, Measure::Kuncheva).unwrap().estimate,
+        -1.0 / 99.0,
+        1e-15,
+    );
 }
 
 #[test]

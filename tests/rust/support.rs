@@ -1,11 +1,15 @@
 //! Generators and assertions that the tests share.
 
+use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 
 use markerstat::ndarray::Array2;
 use markerstat::{Context, ErrorKind, Result};
+use proptest::strategy::{Just, Strategy};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
+
+use crate::properties::check;
 
 pub type Random = rand_chacha::ChaCha8Rng;
 
@@ -13,20 +17,14 @@ pub fn ctx() -> Context<'static> {
     Context::new().counting_from_one(true)
 }
 
-/// Runs a property on this many seeded cases, and names the case that fails.
-pub fn for_cases(cases: u64, mut property: impl FnMut(&mut Random)) {
-    struct Report(u64);
-    impl Drop for Report {
-        fn drop(&mut self) {
-            if std::thread::panicking() {
-                eprintln!("failed on case {}", self.0);
-            }
-        }
-    }
-    for case in 0..cases {
-        let _report = Report(case);
-        property(&mut Random::seed_from_u64(case));
-    }
+/// Checks a property that draws its own data on this many seeds, and names the seed that fails.
+#[track_caller]
+pub fn for_cases(cases: u32, property: impl FnMut(&mut Random)) {
+    let property = RefCell::new(property);
+    // The seeds count up from 0, so that a long run goes on where the ordinary one ends.
+    let next = Cell::new(0);
+    let seeds = Just(()).prop_flat_map(|()| Just(next.replace(next.get() + 1))).no_shrink();
+    check(cases, seeds, |seed| property.borrow_mut()(&mut Random::seed_from_u64(seed)));
 }
 
 pub fn normals(random: &mut Random, rows: usize, columns: usize) -> Array2<f64> {
@@ -72,13 +70,20 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
         / (squares(a) * squares(b)).sqrt()
 }
 
-/// Equal to within `tolerance`, relative to the larger of 1 and the expected value; or both NaN.
+/// Equal to within `tolerance` times the expected value, however small that is; or both NaN.
 #[track_caller]
 pub fn assert_close(actual: f64, expected: f64, tolerance: f64) {
+    assert_absolutely_close(actual, expected, tolerance * expected.abs());
+}
+
+/// No further apart than `margin`; or both NaN. This is for a value that may be truly zero, or that is
+/// a difference of nearly equal numbers. Any tiny p-value would pass it.
+#[track_caller]
+pub fn assert_absolutely_close(actual: f64, expected: f64, margin: f64) {
     let same = actual == expected || actual.is_nan() && expected.is_nan();
     assert!(
-        same || (actual - expected).abs() <= tolerance * expected.abs().max(1.0),
-        "{actual} is not {expected}"
+        same || expected.is_finite() && (actual - expected).abs() <= margin,
+        "{actual} is not within {margin:e} of {expected}"
     );
 }
 
@@ -87,6 +92,16 @@ pub fn assert_all_close(actual: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(actual.len(), expected.len());
     for (&actual, &expected) in actual.iter().zip(expected) {
         assert_close(actual, expected, tolerance);
+    }
+}
+
+/// Rounds to figures that were printed with six decimals, and are large enough for that to mean much.
+#[track_caller]
+pub fn assert_six_decimals(actual: &[f64], printed: &[f64]) {
+    assert_eq!(actual.len(), printed.len());
+    for (&actual, &printed) in actual.iter().zip(printed) {
+        assert!(printed >= 0.01, "{printed} needs a relative tolerance");
+        assert_absolutely_close(actual, printed, 5e-7);
     }
 }
 

@@ -143,7 +143,7 @@ fn intervals_match_the_worked_case() {
         [(ConfType::Log, [0.299507, 1.0]), (ConfType::LogLog, [0.054073, 0.945206])]
     {
         let curves = Data::of(&["1+ 3 4 8"]).fit(conf_type).unwrap().curves;
-        assert_all_close(&[curves.lower[1], curves.upper[1]], &limits, 5e-7);
+        assert_six_decimals(&[curves.lower[1], curves.upper[1]], &limits);
         assert!(curves.survival[3] == 0.0 && curves.lower[3].is_nan() && curves.upper[3].is_nan());
     }
 }
@@ -245,10 +245,9 @@ fn data_without_information_say_so() {
 fn an_uninformative_group_takes_no_degree_of_freedom_and_no_part_in_permutations() {
     let test = Data::of(&["3 4 6", "5 8 9", "1+ 2+"]).test(&Default::default());
     assert_eq!((test.df, test.p_method, test.arrangements), (1, PMethod::Exact, 20));
-    assert_all_close(
+    assert_six_decimals(
         &[test.statistic, test.p_asymptotic, test.p_value],
         &[2.556653, 0.109831, 0.2],
-        5e-7,
     );
 }
 
@@ -270,10 +269,9 @@ fn tails_stay_accurate_and_small_groups_are_permuted() {
 fn weights_match_the_worked_case() {
     let data = Data::of(&["2 4 4+ 7 9+", "3+ 6 8 11 12+"]);
     let plain = data.test(&Default::default());
-    assert_all_close(
+    assert_six_decimals(
         &[plain.statistic, plain.p_value, plain.p_asymptotic],
         &[0.899009, 0.365079, 0.343047],
-        5e-7,
     );
     for (weights, rho, gamma, expected) in [
         (Weights::Gehan, 0.0, 0.0, 1.396552),
@@ -282,10 +280,9 @@ fn weights_match_the_worked_case() {
         (Weights::FlemingHarrington, 1.0, 0.0, 1.210838),
         (Weights::FlemingHarrington, 0.0, 1.0, 0.053420),
     ] {
-        assert_close(
-            data.test(&LogrankOptions { weights, rho, gamma, ..Default::default() }).statistic,
-            expected,
-            5e-7,
+        assert_six_decimals(
+            &[data.test(&LogrankOptions { weights, rho, gamma, ..Default::default() }).statistic],
+            &[expected],
         );
     }
 }
@@ -349,7 +346,7 @@ fn the_statistic_matches_the_tables() {
         });
         let (statistic, df) = naive_logrank(&data, groups as usize, trend);
         assert_eq!(test.df, df);
-        assert_close(test.statistic, statistic, 1e-10);
+        assert_absolutely_close(test.statistic, statistic, 1e-20 + 1e-10 * statistic);
     });
 }
 
@@ -390,7 +387,9 @@ fn a_sampled_p_value_estimates_the_exact_one() {
     for_cases(8, |random| {
         let data = Data::random(random, 24, 2);
         let p = |p_method| data.test(&LogrankOptions { p_method, ..Default::default() }).p_value;
-        assert_close(p(PMethod::Permutation), p(PMethod::Exact), 0.02);
+        let exact = p(PMethod::Exact);
+        // This is four standard errors of 10,000 draws.
+        assert_close(p(PMethod::Permutation), exact, 0.04 * ((1.0 - exact) / exact).sqrt());
     });
     let sampled = LogrankOptions { p_method: PMethod::Permutation, ..Default::default() };
     assert_eq!(Data::deaths(36, 18).test(&sampled).p_value, 1e-4);

@@ -68,12 +68,16 @@ fn the_median_split_is_the_default_log_rank_test() {
                 .map(|&value| if value.is_nan() { MISSING } else { i32::from(is_high(value)) })
                 .collect();
             let test = Data { group, ..data.clone() }.test(&Default::default());
-            assert_close(ranking.statistic[gene], test.statistic, 1e-10);
+            assert_absolutely_close(
+                ranking.statistic[gene],
+                test.statistic,
+                1e-20 + 1e-10 * test.statistic,
+            );
             assert_close(ranking.p_asymptotic[gene], test.p_asymptotic, 1e-10);
             if subjects == 12 {
                 assert_close(ranking.p_value[gene], test.p_value, 1e-10);
             } else if test.p_value < 0.05 {
-                assert_close((ranking.p_value[gene] / test.p_value).ln(), 0.0, 1.0);
+                assert_absolutely_close((ranking.p_value[gene] / test.p_value).ln(), 0.0, 1.0);
             }
         }
     });
@@ -105,7 +109,7 @@ fn separating_genes_keep_their_rank_and_useless_ones_come_last() {
     ];
     let ranking = screen(&x, &Data::deaths(6, 0), Ranker::Cox);
     assert_eq!((ranking.status[3], ranking.effect[3]), (GeneStatus::InfiniteRatio, f64::INFINITY));
-    assert_close(ranking.p_value[3], 0.014375, 5e-7);
+    assert_close(ranking.p_value[3], 0.01437526, 1e-5);
     for method in METHODS {
         let ranking = screen(&x, &Data::deaths(6, 0), method);
         assert_eq!(ranking.status[..2], [GeneStatus::ZeroVariance, GeneStatus::TooFewValues]);

@@ -234,3 +234,87 @@ impl Histogram {
         [edge(bin) * (1.0 - NEAR), edge(bin + 1) * (1.0 + NEAR)]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{check, layouts, matrices};
+
+    /// Whether each value's mean rank lies outside the lowest and the highest share.
+    fn is_central(values: &[f64], share: f64) -> Vec<bool> {
+        let count = values.len() as f64;
+        let first = (count * share).floor() + 1.0;
+        let central = |value: &f64| {
+            let below = values.iter().filter(|&other| other < value).count() as f64;
+            let tied = values.iter().filter(|&other| other == value).count() as f64;
+            (first..=count + 1.0 - first).contains(&(below + (tied + 1.0) / 2.0))
+        };
+        values.iter().map(central).collect()
+    }
+
+    /// The paper's formula, for a sample and a reference that are each given as counts and a size.
+    fn log_factor((own, n): (&[f64], f64), (other, r): (&[f64], f64)) -> f64 {
+        let shared = || own.iter().zip(other).filter(|&(a, b)| a * b > 0.0);
+        let m: Vec<f64> = shared().map(|(a, b)| ((a / n) / (b / r)).log2()).collect();
+        let a: Vec<f64> = shared().map(|(a, b)| ((a / n).log2() + (b / r).log2()) / 2.0).collect();
+        let (by_m, by_a) = (is_central(&m, 0.3), is_central(&a, 0.05));
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (gene, (a, b)) in shared().enumerate().filter(|&(gene, _)| by_m[gene] && by_a[gene]) {
+            let variance = (n - a) / (n * a) + (r - b) / (r * b);
+            sum += m[gene] / variance;
+            total += 1.0 / variance;
+        }
+        if total > 0.0 { sum / total } else { 0.0 }
+    }
+
+    /// The samples that have an equal claim, but for rounding, to be the reference.
+    fn references(samples: &[Vec<f64>], sizes: &[f64]) -> Vec<usize> {
+        let quartile = |(counts, size): (&Vec<f64>, &f64)| {
+            let (mut counts, at) = (counts.clone(), 0.75 * (counts.len() - 1) as f64);
+            counts.sort_by(f64::total_cmp);
+            let (low, high) = (counts[at as usize], counts[at.ceil() as usize]);
+            (low + at.fract() * (high - low)) / size
+        };
+        let quartiles: Vec<f64> = samples.iter().zip(sizes).map(quartile).collect();
+        let mean = quartiles.iter().sum::<f64>() / sizes.len() as f64;
+        let is_sparse = 2 * quartiles.iter().filter(|&&own| own == 0.0).count() > sizes.len();
+        let cost = |at: usize| match is_sparse {
+            true => -samples[at].iter().map(|count| count.sqrt()).sum::<f64>(),
+            false => (quartiles[at] - mean).abs(),
+        };
+        let all = || 0..sizes.len();
+        all().filter(|&at| all().all(|other| cost(at) <= cost(other) + 1e-12)).collect()
+    }
+
+    #[test]
+    fn factors_match_ranking_every_gene() {
+        let shape = (prop_oneof![1..12_usize, 12..300_usize], 2..11_usize);
+        let x = shape.prop_flat_map(|(genes, samples)| matrices(genes, samples));
+        // The shallowest counts are mostly zero, and the next have many equal ratios.
+        let depth = prop_oneof![Just(0.1), Just(2.0), Just(500.0)];
+        check(200, (x, depth, layouts()), |(x, depth, layout)| {
+            let mut x = x.mapv(|log| (depth * log.exp()).floor());
+            let columns: Vec<usize> = (0..x.ncols()).collect();
+            for gene in 0..x.nrows() {
+                if !x.row(gene).iter().any(|&count| count > 0.0) {
+                    x[(gene, gene % columns.len())] = 1.0;
+                }
+            }
+            let samples: Vec<Vec<f64>> =
+                columns.iter().map(|&at| x.column(at).mapv(|n| n.max(0.0)).to_vec()).collect();
+            let sizes: Vec<f64> = samples.iter().map(|own| 1.0 + own.iter().sum::<f64>()).collect();
+            let stored = layout.store(&x);
+            let found = factors(&Context::new(), &stored.view().into(), &columns, &sizes).unwrap();
+            let explains = |reference: usize| {
+                let sample = |at: usize| (&samples[at][..], sizes[at]);
+                let logs: Vec<f64> =
+                    columns.iter().map(|&at| log_factor(sample(at), sample(reference))).collect();
+                let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+                columns.iter().all(|&at| (found[at] / (logs[at] - mean).exp2() - 1.0).abs() < 1e-11)
+            };
+            assert!(references(&samples, &sizes).into_iter().any(explains), "{found:?}");
+        });
+    }
+}

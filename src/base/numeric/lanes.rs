@@ -122,3 +122,26 @@ impl<const L: usize> LogSum<L> {
         whole + self.mantissa.map(f64::ln)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::LN_2;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::check;
+
+    #[test]
+    fn exp_is_right_to_a_few_units_in_the_last_place() {
+        // The series is at its worst halfway between two powers of 2.
+        let halfway = (-1000..1000, -1e-9..1e-9_f64)
+            .prop_map(|(power, nudge)| (f64::from(power) + 0.5) * LN_2 + nudge);
+        let value = prop_oneof![-700.0..700.0_f64, -1.0..1.0_f64, Just(0.0), halfway];
+        check(3000, prop::array::uniform4(value), |values| {
+            for (found, value) in Lanes(values).exp().0.into_iter().zip(values) {
+                assert!((found / value.exp() - 1.0).abs() <= 3.0 * f64::EPSILON, "e to {value}");
+            }
+        });
+    }
+}

@@ -54,3 +54,42 @@ pub(crate) fn largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<us
     trim(&mut kept);
     kept.into_iter().map(|(position, _)| position).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{check, keys, numbers};
+
+    #[test]
+    fn midranks_match_counting_when_the_memory_is_reused() {
+        check(150, prop::collection::vec((0..120_usize).prop_flat_map(keys), 1..4), |lists| {
+            let mut ranks = Ranks::default();
+            for values in lists {
+                let mut found = values.clone();
+                ranks.midranks(&mut found);
+                for (value, rank) in values.iter().zip(found) {
+                    let below = values.iter().filter(|&other| other < value).count() as f64;
+                    let tied = values.iter().filter(|&other| other == value).count() as f64;
+                    assert_eq!(rank.is_nan(), value.is_nan());
+                    assert!(value.is_nan() || rank == below + (tied + 1.0) / 2.0, "{rank}");
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn the_median_and_the_largest_match_a_full_sort() {
+        check(300, ((1..80_usize).prop_flat_map(numbers), 0..30_usize), |(values, count)| {
+            // Adding zero turns -0 into 0.
+            let mut values: Vec<f64> = values.iter().map(|value| value.max(-3.0) + 0.0).collect();
+            let len = values.len();
+            let mut order: Vec<usize> = (0..len).collect();
+            order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+            assert_eq!(largest(values.iter().copied(), count), order[..count.min(len)]);
+            let middle = (values[order[len / 2]] + values[order[(len - 1) / 2]]) / 2.0;
+            assert_eq!(median(&mut values), middle);
+        });
+    }
+}

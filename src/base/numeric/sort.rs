@@ -172,3 +172,32 @@ pub(super) fn append_keyed(records: &mut Vec<Keyed>, keys: impl Iterator<Item = 
     records.extend(keys.enumerate().map(|(item, key)| Keyed { key, item: item as u32, tag: 0 }));
     records.retain(|record| !record.key.is_nan());
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{check, keys};
+
+    fn compare((keys, threads): (Vec<f64>, usize)) {
+        let mut expected: Vec<usize> = (0..keys.len()).filter(|&at| !keys[at].is_nan()).collect();
+        expected.sort_by(|&a, &b| keys[a].partial_cmp(&keys[b]).unwrap());
+        let found = sorted(&Context::new().with_threads(threads), keys.iter().copied()).unwrap();
+        assert_eq!(found.len(), expected.len());
+        for (record, at) in found.iter().zip(expected) {
+            assert_eq!((record.item as usize, record.key.to_bits()), (at, keys[at].to_bits()));
+        }
+    }
+
+    #[test]
+    fn short_lists_sort_as_by_stable_comparison() {
+        let len = prop_oneof![0..2 * SHORT, 0..600_usize];
+        check(400, (len.prop_flat_map(keys), Just(1)), compare);
+    }
+
+    #[test]
+    fn lists_that_need_buckets_sort_as_by_stable_comparison() {
+        check(12, ((37_000..52_000_usize).prop_flat_map(keys).no_shrink(), 1..4_usize), compare);
+    }
+}

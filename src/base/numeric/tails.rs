@@ -268,3 +268,116 @@ fn ln_beta(a: f64, b: f64) -> f64 {
     lgamma(small) + small - small * (a + b).ln() - (large - 0.5) * (small / large).ln_1p()
         + (stirling(large) - stirling(a + b))
 }
+
+/// The oracles add up positive terms, which is slow but loses no digits however small the tail is.
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::check;
+
+    #[track_caller]
+    fn assert_tail(found: Tail, log_p: f64) {
+        let is_right = (found.log_p - log_p).abs() <= 1e-9 + 1e-14 * log_p.abs()
+            && (found.p - log_p.exp()).abs() <= 1e-9 * log_p.exp().max(f64::MIN_POSITIVE);
+        assert!(is_right, "{found:?} is not e to {log_p}");
+    }
+
+    /// Numbers spread evenly over the orders of magnitude between two.
+    fn magnitudes(least: f64, most: f64) -> impl Strategy<Value = f64> {
+        (least.ln()..most.ln()).prop_map(f64::exp)
+    }
+
+    fn log_sum(logs: impl Iterator<Item = f64> + Clone) -> f64 {
+        let most = logs.clone().fold(f64::MIN, f64::max);
+        most + logs.map(|log| (log - most).exp()).sum::<f64>().ln()
+    }
+
+    fn log_beta(a: f64, b: f64) -> f64 {
+        lgamma(a) + lgamma(b) - lgamma(a + b)
+    }
+
+    fn log_choose(n: usize, k: usize) -> f64 {
+        lgamma((n + 1) as f64) - lgamma((k + 1) as f64) - lgamma((n - k + 1) as f64)
+    }
+
+    /// A Poisson sum, which for odd degrees of freedom starts from the normal tail.
+    fn log_chi_square(statistic: f64, df: u32) -> f64 {
+        let x = statistic / 2.0;
+        let first = if df % 2 == 0 {
+            -x
+        } else if x < 650.0 {
+            erfc(x.sqrt()).ln()
+        } else {
+            let series = [7.0, 5.0, 3.0, 1.0].iter().fold(1.0, |sum, k| 1.0 - k * sum / statistic);
+            series.ln() - x - (PI * x).ln() / 2.0
+        };
+        let powers = (1..df - 1).rev().step_by(2).map(|twice| f64::from(twice) / 2.0);
+        log_sum(powers.map(|k| k * x.ln() - x - lgamma(k + 1.0)).chain([first]))
+    }
+
+    /// The hypergeometric series of the incomplete beta function (DLMF 8.17.8).
+    fn log_fisher(f: f64, df1: f64, df2: f64) -> f64 {
+        let series = |a: f64, b: f64, x: f64, y: f64| {
+            let (mut term, mut sum, mut n) = (1.0, 1.0, 0.0);
+            while term > 1e-18 * sum {
+                term *= x * (a + b + n) / (a + 1.0 + n);
+                sum += term;
+                n += 1.0;
+            }
+            a * x.ln() + b * y.ln() - a.ln() - log_beta(a, b) + sum.ln()
+        };
+        let (x, y) = (df2 / (df2 + df1 * f), df1 * f / (df2 + df1 * f));
+        if f < 1.5 {
+            (-series(df1 / 2.0, df2 / 2.0, y, x).exp()).ln_1p()
+        } else {
+            series(df2 / 2.0, df1 / 2.0, x, y)
+        }
+    }
+
+    #[test]
+    fn chi_square_and_normal_tails_keep_nine_digits() {
+        let ratio = prop_oneof![magnitudes(1e-8, 1e4), 0.5..3.0_f64];
+        check(2000, (ratio, prop_oneof![1..4_u32, 1..400_u32]), |(ratio, df)| {
+            let statistic = ratio * f64::from(df);
+            assert_tail(chi_square(statistic, f64::from(df)), log_chi_square(statistic, df));
+            let half = log_chi_square(statistic, 1) - std::f64::consts::LN_2;
+            assert_tail(normal_upper(statistic.sqrt()), half);
+            assert_tail(normal_upper(-statistic.sqrt()), (-half.exp()).ln_1p());
+        });
+    }
+
+    #[test]
+    fn t_and_f_tails_keep_nine_digits() {
+        let t = prop_oneof![magnitudes(1e-8, 1e8), 0.5..40.0_f64];
+        let df = prop_oneof![magnitudes(1.0, 1e4), (1..60).prop_map(f64::from)];
+        check(2000, (t, (1..30).prop_map(f64::from), df), |(t, tested, df)| {
+            assert_tail(student(-t, df), log_fisher(t * t, 1.0, df));
+            assert_tail(fisher(t, tested, df), log_fisher(t, tested, df));
+        });
+    }
+
+    #[test]
+    fn the_tails_of_counts_keep_nine_digits() {
+        let sizes = prop_oneof![1..12_usize, 1..3000_usize]
+            .prop_flat_map(|total| (Just(total), 0..=total, 0..=total))
+            .prop_flat_map(|(total, a, b)| {
+                (Just([total, a, b]), (a + b).saturating_sub(total)..=a.min(b))
+            });
+        let law = (0.01..0.99_f64, magnitudes(1e-3, 0.5));
+        check(500, (sizes, law), |(([total, a, b], overlap), (share, correlation))| {
+            let ways = |k| log_choose(a, k) + log_choose(total - a, b - k) - log_choose(total, b);
+            let expected = log_sum((overlap..=a.min(b)).map(ways));
+            assert_tail(hypergeometric(overlap, a, b, total), expected);
+
+            let [hits, misses] = [share, 1.0 - share].map(|own| own * (1.0 / correlation - 1.0));
+            let chance = |k: usize| {
+                log_choose(b, k) + log_beta(k as f64 + hits, (b - k) as f64 + misses)
+                    - log_beta(hits, misses)
+            };
+            let expected = log_sum((overlap..=b).map(chance));
+            assert_tail(beta_binomial(overlap, b, share, correlation), expected);
+        });
+    }
+}

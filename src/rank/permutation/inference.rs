@@ -291,3 +291,150 @@ impl Permutations {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Labels;
+    use crate::base::numeric::ranks::Ranks;
+    use crate::rank::univariate::moderated::Prior;
+    use crate::rank::univariate::sam::sam;
+    use crate::testing::{check, groups, layouts, matrices};
+
+    /// Every distinct order of the labels.
+    fn orders(labels: &[i32]) -> Vec<Vec<i32>> {
+        let mut all = if labels.is_empty() { vec![Vec::new()] } else { Vec::new() };
+        for at in (0..labels.len()).filter(|&at| !labels[..at].contains(&labels[at])) {
+            let rests = orders(&[&labels[..at], &labels[at + 1..]].concat());
+            all.extend(rests.iter().map(|rest| [&labels[at..=at], rest].concat()));
+        }
+        all
+    }
+
+    /// The prior and SAM's constant, which are fitted to the observed labels and then held fixed.
+    fn fitted(x: Matrix, labels: &[i32]) -> Result<(Prior, f64)> {
+        let (ctx, expression) = (&Context::new(), Expression::as_is(x));
+        let (cohort, _) = Cohort::new(ctx, &x, Labels::new(labels).into())?;
+        let test = Test::new(ctx, &expression, &cohort, Ranker::Moderated)?;
+        let classes = cohort.classes(ctx, Ranker::Sam)?.columns;
+        Ok((Prior::fit(ctx, &test.anovas(ctx)?.0)?, sam(ctx, &x, &classes)?.1))
+    }
+
+    /// The size of a statistic by its textbook formula, as a root for an F; 0 if it is undefined.
+    fn naive(method: Ranker, values: &[f64], labels: &[i32], (prior, s0): (Prior, f64)) -> f64 {
+        // Each class's size, mean and sum of squares.
+        let summary = |class: i32| {
+            let own =
+                values.iter().zip(labels).filter(|(x, label)| **label == class && !x.is_nan());
+            let n = own.clone().count() as f64;
+            let mean = own.clone().map(|own| own.0).sum::<f64>() / n;
+            [n, mean, own.map(|own| (own.0 - mean).powi(2)).sum()]
+        };
+        let classes: Vec<[f64; 3]> = (0..=*labels.iter().max().unwrap()).map(summary).collect();
+        let sum = |term: &dyn Fn([f64; 3]) -> f64| classes.iter().copied().map(term).sum::<f64>();
+        let (n, k, within) = (sum(&|own| own[0]), classes.len() as f64, sum(&|own| own[2]));
+        let mean = sum(&|own| own[0] * own[1]) / n;
+        let between = sum(&|own| own[0] * (own[1] - mean).powi(2));
+        let variance = within / (n - k);
+        let size = match method {
+            Ranker::Moderated if prior.df.is_infinite() => between / (k - 1.0) / prior.variance,
+            Ranker::Moderated => {
+                between / (k - 1.0) * (n - k + prior.df) / (within + prior.df * prior.variance)
+            }
+            Ranker::Sam => {
+                let error = (variance * sum(&|own| 1.0 / own[0])).sqrt();
+                let product: f64 = classes.iter().map(|own| own[0]).product();
+                between * n / product / (error + s0).powi(2)
+            }
+            Ranker::Welch => {
+                (classes[0][1] - classes[1][1]).powi(2) / sum(&|[n, _, own]| own / (n - 1.0) / n)
+            }
+            Ranker::Wilcoxon => (n - 1.0) * between / (between + within),
+            _ => between / (k - 1.0) / variance,
+        };
+        size.sqrt().max(0.0)
+    }
+
+    /// Compares exact p-values with scoring every order of the labels, on data with ties and gaps.
+    fn compare(method: Ranker, designs: impl Strategy<Value = Vec<i32>>) {
+        let cases = (designs, 1..20_usize).prop_flat_map(|(labels, genes)| {
+            (matrices(genes, labels.len()), Just(labels), layouts())
+        });
+        let compared = Cell::new(0);
+        check(80, cases, |(mut x, labels, layout)| {
+            let has_three = labels.contains(&2);
+            // The formulas want all three classes, and one gap cannot empty any.
+            for mut gene in x.rows_mut().into_iter().filter(|_| has_three) {
+                gene.iter_mut().filter(|value| value.is_nan()).skip(1).for_each(|gap| *gap = 0.0);
+            }
+            let stored = layout.store(&x);
+            let given = Matrix::from(stored.view()).with_values(Values::AsIs);
+            let options = PermuteOptions { method, ..Default::default() };
+            let found = match permute_genes(
+                &Context::new(),
+                given,
+                Labels::new(&labels).into(),
+                &options,
+            ) {
+                // Samples that were rescaled have another null distribution.
+                Ok(found) if found.test.contains("even noise") => return,
+                Err(error) if error.to_string().contains("no gene can be scored") => return,
+                outcome => outcome.unwrap(),
+            };
+            compared.set(compared.get() + 1);
+            let (shared, orders) = (fitted(given, &labels).unwrap(), orders(&labels));
+            assert_eq!((found.exact, found.arrangements), (true, orders.len()));
+            let mut genes = Vec::new();
+            for gene in (0..x.nrows()).filter(|&gene| !found.statistic[gene].is_nan()) {
+                let mut values = x.row(gene).to_vec();
+                if method == Ranker::Wilcoxon {
+                    Ranks::default().midranks(&mut values);
+                }
+                let score = |labels: &Vec<i32>| naive(method, &values, labels, shared);
+                genes.push((gene, score(&labels), orders.iter().map(score).collect::<Vec<_>>()));
+            }
+            genes.sort_by(|a, b| a.1.total_cmp(&b.1));
+            let mut maxima = vec![0.0_f64; orders.len()];
+            let mut steps = Vec::new();
+            for (gene, observed, null) in &genes {
+                let share = |null: &[f64]| {
+                    let floor = observed * (1.0 - 1e-9) - 1e-12;
+                    null.iter().filter(|&&value| value >= floor).count() as f64 / null.len() as f64
+                };
+                assert_eq!(found.p_value[*gene], share(null), "gene {gene}");
+                maxima.iter_mut().zip(null).for_each(|(most, &value)| *most = most.max(value));
+                steps.push(share(&maxima));
+            }
+            for (place, (gene, ..)) in genes.iter().enumerate() {
+                let expected = steps[place..].iter().copied().fold(0.0, f64::max);
+                assert_eq!(found.p_fwer[*gene], expected, "gene {gene}");
+            }
+        });
+        assert!(compared.get() >= 40, "only {} cases were compared", compared.get());
+    }
+
+    fn designs() -> impl Strategy<Value = Vec<i32>> {
+        prop_oneof![3 => groups(2, 2..=6), 1 => groups(3, 2..=3)]
+    }
+
+    #[test]
+    fn the_moderated_test_is_permuted_with_its_prior_held_fixed() {
+        compare(Ranker::Moderated, designs());
+    }
+
+    #[test]
+    fn sam_is_permuted_with_its_constant_held_fixed() {
+        compare(Ranker::Sam, designs());
+    }
+
+    #[test]
+    fn arrangements_that_tie_with_the_observed_one_are_counted() {
+        compare(Ranker::F, designs());
+        compare(Ranker::Wilcoxon, designs());
+        compare(Ranker::Welch, groups(2, 2..=6));
+    }
+}
