@@ -65,7 +65,10 @@ fn distances_match_their_definitions() {
             pairs(items).map(|(a, b)| naive_distance(&x, a, b, metric)).collect();
         match distances(&x, metric) {
             Ok(found) => {
-                assert_all_close(&found, &expected, 1e-11);
+                for (&found, &expected) in found.iter().zip(&expected) {
+                    // One minus a correlation is a difference of nearly equal numbers.
+                    assert_absolutely_close(found, expected, 1e-11 * expected.max(1.0));
+                }
                 assert_eq!(found, distances(&column_major(&x), metric).unwrap());
             }
             Err(error) => assert!(expected.iter().any(|distance| distance.is_nan()), "{error}"),

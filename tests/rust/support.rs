@@ -1,14 +1,15 @@
 //! Generators and assertions that the tests share.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 
 use markerstat::ndarray::Array2;
 use markerstat::{Context, ErrorKind, Result};
+use proptest::strategy::{Just, Strategy};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
-use crate::properties::{check, seeds};
+use crate::properties::check;
 
 pub type Random = rand_chacha::ChaCha8Rng;
 
@@ -20,7 +21,10 @@ pub fn ctx() -> Context<'static> {
 #[track_caller]
 pub fn for_cases(cases: u32, property: impl FnMut(&mut Random)) {
     let property = RefCell::new(property);
-    check(cases, seeds(), |seed| property.borrow_mut()(&mut Random::seed_from_u64(seed)));
+    // The seeds count up from 0, so that a long run goes on where the ordinary one ends.
+    let next = Cell::new(0);
+    let seeds = Just(()).prop_flat_map(|()| Just(next.replace(next.get() + 1))).no_shrink();
+    check(cases, seeds, |seed| property.borrow_mut()(&mut Random::seed_from_u64(seed)));
 }
 
 pub fn normals(random: &mut Random, rows: usize, columns: usize) -> Array2<f64> {
@@ -88,6 +92,16 @@ pub fn assert_all_close(actual: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(actual.len(), expected.len());
     for (&actual, &expected) in actual.iter().zip(expected) {
         assert_close(actual, expected, tolerance);
+    }
+}
+
+/// Rounds to figures that were printed with six decimals, and are large enough for that to mean much.
+#[track_caller]
+pub fn assert_six_decimals(actual: &[f64], printed: &[f64]) {
+    assert_eq!(actual.len(), printed.len());
+    for (&actual, &printed) in actual.iter().zip(printed) {
+        assert!(printed >= 0.01, "{printed} needs a relative tolerance");
+        assert_absolutely_close(actual, printed, 5e-7);
     }
 }
 

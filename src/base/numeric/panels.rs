@@ -131,7 +131,11 @@ impl<T: Float> Panels<T> {
         tiles: &mut [Tile<T>],
     ) {
         tiles.fill(Tile::default());
-        self.add_upper_sums::<S>(rows, columns, tiles);
+        self.add_upper_sums::<S>(rows.clone(), columns.clone(), tiles);
+        for panel in rows.clone().filter(|panel| columns.contains(panel)) {
+            let tile = &mut tiles[(panel - rows.start) * columns.len() + panel - columns.start];
+            (1..PANEL).for_each(|a| (0..a).for_each(|b| tile[a][b] = tile[b][a]));
+        }
     }
 
     /// Adds them to the tiles. What a tile on the diagonal holds below that is undefined.

@@ -182,10 +182,10 @@ impl Saddlepoint {
                     level = *levels.next().expect("a level for each sample");
                 }
                 let taken = left.min(level.1);
-                sum = sum + taken * level.0 * ties[0].key;
-                log_p = log_p - ln_factorial(taken);
-                left = left - taken;
-                level.1 = level.1 - taken;
+                sum += taken * level.0 * ties[0].key;
+                log_p -= ln_factorial(taken);
+                left -= taken;
+                level.1 -= taken;
             }
         }
         (sum, log_p)

@@ -105,17 +105,17 @@ fn fit(points: &[(f64, f64, f64)]) -> ([f64; 3], SupportStatus) {
             let [seen, unseen] = [z, -z].map(|z| (log_density(z) - normal_upper(z).log_p).exp());
             let slope = (valid - count) * unseen - count * seen;
             let curvature = count * seen * (seen - z) + (valid - count) * unseen * (unseen + z);
-            slope_v = slope_v + slope * root;
-            slope_c = slope_c + slope / root;
-            vv = vv + curvature * root * root;
-            vc = vc + curvature;
-            cc = cc + curvature / (root * root);
+            slope_v += slope * root;
+            slope_c += slope / root;
+            vv += curvature * root * root;
+            vc += curvature;
+            cc += curvature / (root * root);
         }
         let determinant = vv * cc - vc * vc;
         let step_v = (cc * slope_v - vc * slope_c) / determinant;
         let step_c = (vv * slope_c - vc * slope_v) / determinant;
-        v = v + step_v;
-        c = c + step_c;
+        v += step_v;
+        c += step_c;
         variance = (vv + cc + 2.0 * vc) / determinant;
         if step_v.abs() + step_c.abs() < 1e-9 {
             break;

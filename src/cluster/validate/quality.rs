@@ -92,8 +92,8 @@ pub fn cluster_quality(
             .filter(|&(group, _)| group != own)
             .map(|(_, pair)| pair)
         {
-            between = between + sum;
-            apart = apart + others.len() as f64;
+            between += sum;
+            apart += others.len() as f64;
             closest = closest.min(sum / others.len() as f64);
         }
         if members[own].len() > 1 {

@@ -87,8 +87,8 @@ impl Tile {
             let is_kept = inverse.map(|inverse| f64::from(inverse > 0.0));
             within_df -= is_kept;
             if row >= model.nuisance {
-                between = between + z * z * inverse;
-                between_df = between_df + is_kept;
+                between += z * z * inverse;
+                between_df += is_kept;
             }
         }
         for (row, term) in terms.iter().enumerate().rev() {
@@ -147,8 +147,8 @@ impl Tile {
             let (mut sum, mut weight) = (Block::ZERO, Block::ZERO);
             if self.is_weighted {
                 for (&value, &own) in values.iter().zip(&self.weights[block.clone()]) {
-                    sum = sum + own * value;
-                    weight = weight + own;
+                    sum += own * value;
+                    weight += own;
                     df += own.map(|own| f64::from(own > 0.0));
                 }
             } else {

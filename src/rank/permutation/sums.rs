@@ -217,11 +217,11 @@ impl Statistics for SumTests {
                 let (own, later) = placed.split_at(members);
                 let class_sum = sum(&self.values[at.clone()], own);
                 let (count, inverse) = self.size(self.count(at.clone(), own), members);
-                between = between + class_sum * class_sum * inverse;
-                inverses = inverses + inverse;
+                between += class_sum * class_sum * inverse;
+                inverses += inverse;
                 product = product * inverse;
-                rest = rest + class_sum;
-                rest_count = rest_count - count;
+                rest += class_sum;
+                rest_count -= count;
                 placed = later;
             }
             let (_, inverse) = self.size(rest_count, largest);

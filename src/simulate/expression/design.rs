@@ -136,7 +136,7 @@ pub fn simulate_profiles(
         genes,
         samples: class_sizes(&options.samples, &[40, 22])?.to_vec(),
         classes: vec![1, 2],
-        curves: ctx.collect(laws.iter().map(ends), "the model")?.into_flattened().into(),
+        curves: ctx.collect(laws.iter().map(ends), "the model")?.into_flattened(),
         reach: REACH,
         noise: ctx.collect(laws.iter().map(|_| 1.0), "the model")?,
         spreads: vec![1.0],

@@ -73,9 +73,9 @@ pub(crate) fn count_pairs(
             for subject in step.events.clone() {
                 ctx.poll_sometimes(subject, len)?;
                 let [below, above, all] = sweep.at_risk.around(sweep.rank[subject]);
-                concordant = concordant + below;
-                discordant = discordant + above;
-                pairs = pairs + all;
+                concordant += below;
+                discordant += above;
+                pairs += all;
                 sweep.own[subject] = [below - above, all];
                 sweep.failed.add(sweep.rank[subject], 1);
             }

@@ -98,8 +98,8 @@ impl Dealing {
                 let (mut own_left, mut lead) = (0.0, 0.0);
                 if !has_entries || contribution.sign < 0.0 {
                     own_left = left;
-                    left = left - 1.0;
-                    to_come = to_come - score(subject);
+                    left -= 1.0;
+                    to_come -= score(subject);
                     lead = if left > 0.0 { score(subject) - to_come / left } else { 0.0 };
                 }
                 steps.push(Step {

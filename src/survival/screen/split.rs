@@ -48,9 +48,9 @@ pub(crate) fn test_splits(risk_sets: &RiskSets, genes: &[f64], cuts: &[f64]) -> 
                     all = all + censored.0 + d - left.0;
                     high = high + censored.1 + d_high - left.1;
                     let share = high / all.at_least(Lanes::ONE);
-                    events = events + d;
-                    observed = observed + d_high;
-                    expected = expected + d * share;
+                    events += d;
+                    observed += d_high;
+                    expected += d * share;
                     variance += d * share * (Lanes::ONE - share) * (all - d)
                         / (all - Lanes::ONE).at_least(Lanes::ONE);
                 }

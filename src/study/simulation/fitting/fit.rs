@@ -85,7 +85,7 @@ pub fn simulate_like(
     set_profiles(&mut model, &shares, &t);
     let align = |model: &mut ExpressionModel, overlap: f64| {
         let (loadings, noise) = factors.aligned(effect.view(), overlap);
-        model.loadings = loadings.into();
+        model.loadings = loadings;
         model.noise = noise;
     };
     align(&mut model, 0.0);
@@ -138,8 +138,8 @@ fn set_curves(
         second_curves.push(of_class(1, 1.0 - second));
     }
     model.relevant = ascending.iter().map(|&(gene, _)| gene).collect();
-    model.curves = curves.into_flattened().into();
-    model.second_curves = second_curves.into_flattened().into();
+    model.curves = curves.into_flattened();
+    model.second_curves = second_curves.into_flattened();
     Ok(())
 }
 
