@@ -21,6 +21,7 @@ mod joint;
 mod linear;
 mod outcome;
 mod p_values;
+mod penalized;
 mod permutation;
 mod ranker;
 mod ranking;
@@ -30,6 +31,7 @@ mod univariate;
 
 pub(crate) use cohort::{Cohort, Response};
 pub use outcome::{Design, Numbers, Outcome};
+pub(crate) use penalized::net::{Net, Step};
 pub use permutation::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
 pub use ranker::{Combine, Effect, RankOptions, Ranker};
 pub use ranking::{Ranking, rank_genes};
