@@ -505,24 +505,115 @@ typedef int32_t mstat_p_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The part that a signature has in a profile.
-enum mstat_role
+// What picks one of a ranker's nested gene sets.
+enum mstat_criterion
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It is not in the profile.
-  MSTAT_ROLE_ABSENT = 0,
-  // It counts when it is active.
-  MSTAT_ROLE_OPTIONAL = 1,
-  // The profile cannot hold without it.
-  MSTAT_ROLE_MANDATORY = 2,
+  // A linear SVM's inner cross-validated balanced accuracy.
+  MSTAT_CRITERION_SVM = 0,
+  // That of naive Bayes.
+  MSTAT_CRITERION_NAIVE_BAYES = 1,
+  // That of the nearest centroid.
+  MSTAT_CRITERION_CENTROID = 2,
+  // The Dunn index of the classes, by 1 - r on standardised genes.
+  MSTAT_CRITERION_DUNN = 3,
+  // The figure of merit of the classes, on standardised genes.
+  MSTAT_CRITERION_FOM = 4,
+  // For survival or a trend: a score's inner cross-validated concordance.
+  MSTAT_CRITERION_CONCORDANCE = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum mstat_role mstat_role;
+typedef enum mstat_criterion mstat_criterion;
 #else
-typedef int32_t mstat_role;
+typedef int32_t mstat_criterion;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How long the signature gets.
+enum mstat_stop
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The best of the sizes.
+  MSTAT_STOP_BEST = 0,
+  // Genes are added one by one until performance first falls, up to the largest size.
+  MSTAT_STOP_FIRST_FALL = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_stop mstat_stop;
+#else
+typedef int32_t mstat_stop;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a signature's genes and their weights are found.
+enum mstat_rule
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Sparse for classes and dense otherwise, unless the other does clearly better on inner folds.
+  // It is the ensemble if any setting of that is given, or if classes or a trend have strata.
+  MSTAT_RULE_AUTO = 0,
+  // The mean of an elastic net and a ridge regression that favours the genes that are best alone.
+  MSTAT_RULE_SPARSE = 1,
+  // A ridge regression on all genes, rebuilt from those that carry most of it.
+  MSTAT_RULE_DENSE = 2,
+  // The elastic net alone.
+  MSTAT_RULE_ELASTIC_NET = 3,
+  // The votes of rankers and criteria over folds, and then a classifier or a weighted sum.
+  MSTAT_RULE_ENSEMBLE = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_rule mstat_rule;
+#else
+typedef int32_t mstat_rule;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a model was made from.
+enum mstat_model_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A signature.
+  MSTAT_MODEL_KIND_SIGNATURE = 0,
+  // A classifier on all genes, which is always applied on the scale of training.
+  MSTAT_MODEL_KIND_CLASSIFIER = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_model_kind mstat_model_kind;
+#else
+typedef int32_t mstat_model_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whose means and standard deviations turn a new cohort's values into z-scores.
+enum mstat_scale
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Its own. That removes a shift between platforms, but needs a like mix of samples.
+  MSTAT_SCALE_COHORT = 0,
+  // Those of training. That suits any samples from the same platform.
+  MSTAT_SCALE_TRAINING = 1,
+  // Those of training, unless the values are shifted; then its own, or an error if they cannot serve.
+  MSTAT_SCALE_AUTO = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_scale mstat_scale;
+#else
+typedef int32_t mstat_scale;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -550,6 +641,27 @@ enum mstat_measure
 typedef enum mstat_measure mstat_measure;
 #else
 typedef int32_t mstat_measure;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The part that a signature has in a profile.
+enum mstat_role
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It is not in the profile.
+  MSTAT_ROLE_ABSENT = 0,
+  // It counts when it is active.
+  MSTAT_ROLE_OPTIONAL = 1,
+  // The profile cannot hold without it.
+  MSTAT_ROLE_MANDATORY = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_role mstat_role;
+#else
+typedef int32_t mstat_role;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -636,71 +748,6 @@ enum mstat_summary
 typedef enum mstat_summary mstat_summary;
 #else
 typedef int32_t mstat_summary;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// What picks one of a ranker's nested gene sets.
-enum mstat_criterion
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // A linear SVM's inner cross-validated accuracy.
-  MSTAT_CRITERION_SVM = 0,
-  // That of naive Bayes.
-  MSTAT_CRITERION_NAIVE_BAYES = 1,
-  // That of the nearest centroid.
-  MSTAT_CRITERION_CENTROID = 2,
-  // The Dunn index of the classes, by 1 - r on standardised genes.
-  MSTAT_CRITERION_DUNN = 3,
-  // The figure of merit of the classes, on standardised genes.
-  MSTAT_CRITERION_FOM = 4,
-  // For survival or a trend: a score's inner cross-validated concordance.
-  MSTAT_CRITERION_CONCORDANCE = 5,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_criterion mstat_criterion;
-#else
-typedef int32_t mstat_criterion;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// How long the signature gets.
-enum mstat_stop
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // The best of the sizes.
-  MSTAT_STOP_BEST = 0,
-  // Genes are added one by one until performance first falls, up to the largest size.
-  MSTAT_STOP_FIRST_FALL = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_stop mstat_stop;
-#else
-typedef int32_t mstat_stop;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Whose means and standard deviations turn a new cohort's values into z-scores.
-enum mstat_scale
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Its own. That removes a shift between platforms, but needs a like mix of samples.
-  MSTAT_SCALE_COHORT = 0,
-  // Those of training. That suits few samples from the same platform.
-  MSTAT_SCALE_TRAINING = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_scale mstat_scale;
-#else
-typedef int32_t mstat_scale;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -868,6 +915,8 @@ typedef struct mstat_design {
   struct mstat_matrix covariates;
   // Blocks, such as donors or batches, within which samples are compared and permuted.
   struct mstat_labels strata;
+  // Whose sample each one is. Folds and resamples keep a patient's samples together.
+  struct mstat_labels patient;
 } mstat_design;
 
 // What genes are ranked against: classes, or survival. For blocks and trends, see `mstat_design`.
@@ -909,8 +958,8 @@ typedef struct mstat_classifier {
   size_t size;
   // The kind of classifier.
   mstat_classifier_method method;
-  // Unused.
-  int32_t reserved;
+  // A hash of the genes' names in their order; 0 if they had none.
+  int32_t gene_order;
   // The classes' codes, ascending.
   struct mstat_ints classes;
   // Each gene's mean in training.
@@ -1509,6 +1558,267 @@ typedef struct mstat_permutations {
   mstat_values values;
 } mstat_permutations;
 
+// Borrowed rankers.
+typedef struct mstat_rankers {
+  const mstat_ranker *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_rankers;
+
+// Borrowed criteria.
+typedef struct mstat_criteria {
+  const mstat_criterion *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_criteria;
+
+// Settings of `select_signature` and of `compare_selectors`.
+typedef struct mstat_signature_options {
+  // Set by the init function.
+  size_t size;
+  // The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
+  struct mstat_rankers rankers;
+  // The criteria, each paired with every ranker. Default: none, which means SVM or concordance; a
+  // comparison then takes all that apply.
+  struct mstat_criteria criteria;
+  // The rankers' settings; its method is not used.
+  const struct mstat_rank_options *ranking;
+  // The number of folds, at least 3. Default: 5.
+  size_t folds;
+  // The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200. A
+  // penalised rule has at most the largest.
+  struct mstat_sizes sizes;
+  // How long the signature gets; a comparison does not use it. Default: the best size.
+  mstat_stop stop;
+  // What predicts classes from the genes of an ensemble. Default: SVM.
+  mstat_classifier_method classifier;
+  // The filter that is fitted to each training set. Default: none.
+  const struct mstat_filter_options *filter;
+  // The width of the window that smooths each training set before ranking. Default: 1, for none.
+  size_t smooth;
+  // The order of the samples for smoothing. Default: none, which means that of the columns.
+  struct mstat_indices order;
+  // The seed of the folds. Default: 1.
+  uint64_t seed;
+  // How genes and weights are found; a comparison does not use it. Default: auto.
+  mstat_rule rule;
+  // Unused.
+  int32_t reserved;
+  // The lasso's share of the elastic net's penalty, above 0. Default: 0.5.
+  double alpha;
+} mstat_signature_options;
+
+// The typical training sample of a model that was trained on read counts; else empty.
+typedef struct mstat_count_reference {
+  // Set by the init function.
+  size_t size;
+  // Some well expressed genes, as rows of the matrix of training.
+  struct mstat_indices genes;
+  // Their names, if it had any.
+  struct mstat_names names;
+  // Their mean log2 counts per million.
+  struct mstat_doubles level;
+} mstat_count_reference;
+
+// What turns scores into probabilities. It is fitted to held-out samples, and empty if there were none.
+typedef struct mstat_probabilities {
+  // Set by the init function.
+  size_t size;
+  // The log odds, or the log hazard ratio, per unit of the score.
+  double slope;
+  // For classes, their shares in training.
+  struct mstat_doubles shares;
+  // For survival, the last time that can be predicted.
+  double horizon;
+  // The cumulative hazard of a score of 0, at evenly spaced times from 0 to the horizon.
+  struct mstat_doubles hazard;
+} mstat_probabilities;
+
+// What the training samples were like, in z-scores of the model's genes.
+typedef struct mstat_training_scale {
+  // Set by the init function.
+  size_t size;
+  // Their number; 0 if it is not known.
+  size_t samples;
+  // Each class's means, class after class; without classes, each gene's correlation with the score.
+  struct mstat_doubles profiles;
+  // The largest squared shift that one of them seems to have.
+  double farthest;
+  // The genes' mean correlation below which a cohort is taken to hold one class; 0 if it cannot tell.
+  double least_coherence;
+} mstat_training_scale;
+
+// What recognises the patients that genes were chosen on. It is empty if they are not known.
+typedef struct mstat_provenance {
+  // Set by the init function.
+  size_t size;
+  // Empty in a result. A stored result of version 0.2 has each training sample's time here.
+  struct mstat_doubles time;
+  // Likewise its event, or its class.
+  struct mstat_ints event;
+  // Likewise a hash of its name.
+  struct mstat_ints name;
+  // The hashes that mark the samples and the cohort, sorted.
+  struct mstat_ints marks;
+  // The number of samples.
+  size_t subjects;
+  // The number of their distinct times; 0 unless the outcome was survival.
+  size_t distinct_times;
+  // A short hash of the whole outcome; empty if that would tell too much.
+  struct mstat_ints digest;
+  // For survival, a set of bits that holds the times. For two classes, a word that like splits share.
+  struct mstat_ints sketch;
+} mstat_provenance;
+
+// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
+typedef struct mstat_signature_model {
+  // Set by the init function.
+  size_t size;
+  // The signature's rows in the matrix of training.
+  struct mstat_indices genes;
+  // The number of genes of that matrix.
+  size_t n_genes;
+  // Each gene's mean in training.
+  struct mstat_doubles center;
+  // Its standard deviation.
+  struct mstat_doubles spread;
+  // Each gene's weight in the score; with over two classes, class after class. Empty with a classifier.
+  struct mstat_doubles risk_weights;
+  // The classifier of an ensemble for classes; else empty.
+  const struct mstat_classifier *classifier;
+  // If it was trained on counts, what new counts are normalised against.
+  const struct mstat_count_reference *reference;
+  // What the model was made from.
+  mstat_model_kind kind;
+  // Unused.
+  int32_t reserved;
+  // The genes' names, if the matrix of training had any.
+  struct mstat_names names;
+  // The classes' codes, ascending; empty for survival or a trend.
+  struct mstat_ints classes;
+  // Their names, if they had any.
+  struct mstat_names class_names;
+  // For classes, what is added to each weighted sum.
+  struct mstat_doubles intercepts;
+  // What turns scores into probabilities.
+  const struct mstat_probabilities *probabilities;
+  // What tells whether new samples are on the scale of training.
+  const struct mstat_training_scale *scale;
+  // What recognises the patients of training.
+  const struct mstat_provenance *trained_on;
+} mstat_signature_model;
+
+// Settings of `predict_signature`.
+typedef struct mstat_predict_options {
+  // Set by the init function.
+  size_t size;
+  // How genes are standardised. Default: auto.
+  mstat_scale scale;
+  // Unused.
+  int32_t reserved;
+  // The times at which survival is predicted. Default: none.
+  struct mstat_doubles times;
+} mstat_predict_options;
+
+// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+typedef struct mstat_selector_table {
+  // The ranker.
+  struct mstat_rankers ranker;
+  // The criterion.
+  struct mstat_criteria criterion;
+  // 1 if the training samples were smoothed, else 0.
+  struct mstat_ints smoothed;
+  // The balanced accuracy, or the concordance, on the held-out parts.
+  struct mstat_doubles performance;
+  // The mean share of all genes in which two folds' sets differ.
+  struct mstat_doubles anhd;
+  // Nogueira's stability of the folds' sets.
+  struct mstat_doubles nogueira;
+  // Their mean size.
+  struct mstat_doubles size;
+  // Each fold's genes, best first; row after row.
+  struct mstat_sets sets;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+  // The groups of columns that are plainly repeats of one patient, and that the folds kept together.
+  struct mstat_sets repeats;
+} mstat_selector_table;
+
+// The stability of a collection of gene sets.
+typedef struct mstat_stability_result {
+  // The measure.
+  mstat_measure measure;
+  // Its value; NaN where it is undefined, as chance-corrected ones are for empty or full sets.
+  double estimate;
+  // The lower confidence limit of Nogueira's measure; NaN for the others.
+  double lower;
+  // The upper confidence limit.
+  double upper;
+} mstat_stability_result;
+
+// A gene signature.
+typedef struct mstat_signature {
+  // Its genes, by falling frequency, ties by weight or by mean rank.
+  struct mstat_indices genes;
+  // The balanced accuracy, or the concordance, of the whole procedure on samples that it has not seen.
+  double performance;
+  // For each gene, the share of the sets that hold it.
+  struct mstat_doubles frequency;
+  // What was selected in each fold; for an ensemble by fold, then ranker, then criterion.
+  struct mstat_sets sets;
+  // Nogueira's stability of the sets.
+  const struct mstat_stability_result *stability;
+  // The sizes that were tried; for penalised rules, each one's mean size.
+  struct mstat_sizes sizes;
+  // The performance at each. The choice was made on these folds, so the best value is optimistic.
+  struct mstat_doubles curve;
+  // The rule that predicts from the genes.
+  const struct mstat_signature_model *model;
+  // What recognises the patients of training.
+  const struct mstat_provenance *trained_on;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+  // The rule that was used.
+  mstat_rule rule;
+  // For classes, the AUC of the outer loop; with over two, the mean of each against the rest. Else NaN.
+  double auc;
+  // For classes, the share of each that the outer loop got right.
+  struct mstat_doubles recall;
+  // The groups of columns that are plainly repeats of one patient, and that the folds kept together.
+  struct mstat_sets repeats;
+} mstat_signature;
+
+// What a model says of a cohort.
+typedef struct mstat_prediction {
+  // Each sample's class; for survival, 2 if its risk score is above 0, else 1.
+  struct mstat_ints label;
+  // Its risk score, or its score for the second of two classes. With more classes, its score for
+  // each, or by each rule of an SVM, sample after sample.
+  struct mstat_doubles score;
+  // The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
+  struct mstat_indices absent;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+  // The scale that was used.
+  mstat_scale scale;
+  // Each class's probability, sample after sample; empty if the model has none.
+  struct mstat_doubles probability;
+  // The chance to outlive each of the times, sample after sample.
+  struct mstat_doubles survival;
+  // The columns that were training samples. Their predictions must not be tested against their outcomes.
+  struct mstat_indices seen;
+} mstat_prediction;
+
+// A model as text.
+typedef struct mstat_model_text {
+  // JSON in UTF-8.
+  const char *text;
+} mstat_model_text;
+
 // Settings of `simulate_truth`.
 typedef struct mstat_truth_options {
   // Set by the init function.
@@ -1750,18 +2060,6 @@ typedef struct mstat_stability_options {
   double conf_level;
 } mstat_stability_options;
 
-// The stability of a collection of gene sets.
-typedef struct mstat_stability_result {
-  // The measure.
-  mstat_measure measure;
-  // Its value; NaN where it is undefined, as chance-corrected ones are for empty or full sets.
-  double estimate;
-  // The lower confidence limit of Nogueira's measure; NaN for the others.
-  double lower;
-  // The upper confidence limit.
-  double upper;
-} mstat_stability_result;
-
 // A row for each pair of rankings and each list size.
 typedef struct mstat_ranking_agreement {
   // The earlier ranking.
@@ -1801,18 +2099,6 @@ typedef struct mstat_aggregate_ranking {
   struct mstat_sizes rank;
 } mstat_aggregate_ranking;
 
-// The outcome that genes were chosen by. It is empty if that is not known.
-typedef struct mstat_provenance {
-  // Set by the init function.
-  size_t size;
-  // Each training sample's time; empty for classes.
-  struct mstat_doubles time;
-  // Its event, or its class.
-  struct mstat_ints event;
-  // A hash of its name; empty without names.
-  struct mstat_ints name;
-} mstat_provenance;
-
 // Settings of `resample_selection`.
 typedef struct mstat_selection_options {
   // Set by the init function.
@@ -1851,7 +2137,7 @@ typedef struct mstat_subtype_options {
   size_t random_sets;
   // The seed of the permutations and of the random sets. Default: 1.
   uint64_t seed;
-  // The outcome that the given genes were chosen by, from their signature. Default: not known.
+  // What recognises the patients that the given genes were chosen on, from their signature. Default: not known.
   const struct mstat_provenance *trained_on;
 } mstat_subtype_options;
 
@@ -1869,7 +2155,7 @@ typedef struct mstat_selection {
   const struct mstat_stability_result *stability;
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
-  // The outcome that the genes were chosen by.
+  // What recognises the patients that the genes were chosen on.
   const struct mstat_provenance *trained_on;
   // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
   mstat_values values;
@@ -2077,13 +2363,6 @@ typedef struct mstat_fit_options {
   uint64_t seed;
 } mstat_fit_options;
 
-// Borrowed rankers.
-typedef struct mstat_rankers {
-  const mstat_ranker *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_rankers;
-
 // Settings of `assess_rankers`.
 typedef struct mstat_recovery_options {
   // Set by the init function.
@@ -2178,147 +2457,6 @@ typedef struct mstat_realism {
   // The samples and outcomes that had no partner.
   struct mstat_dropped dropped;
 } mstat_realism;
-
-// Borrowed criteria.
-typedef struct mstat_criteria {
-  const mstat_criterion *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_criteria;
-
-// Settings of `select_signature` and of `compare_selectors`.
-typedef struct mstat_signature_options {
-  // Set by the init function.
-  size_t size;
-  // The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
-  struct mstat_rankers rankers;
-  // The criteria, each paired with every ranker. Default: none, which means SVM or concordance; a
-  // comparison then takes all that apply.
-  struct mstat_criteria criteria;
-  // The rankers' settings; its method is not used.
-  const struct mstat_rank_options *ranking;
-  // The number of folds, at least 3. Default: 5.
-  size_t folds;
-  // The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200.
-  struct mstat_sizes sizes;
-  // How long the signature gets; a comparison does not use it. Default: the best size.
-  mstat_stop stop;
-  // What predicts classes from a signature. Default: SVM.
-  mstat_classifier_method classifier;
-  // The filter that is fitted to each training set. Default: none.
-  const struct mstat_filter_options *filter;
-  // The width of the window that smooths each training set before ranking. Default: 1, for none.
-  size_t smooth;
-  // The order of the samples for smoothing. Default: none, which means that of the columns.
-  struct mstat_indices order;
-  // The seed of the folds. Default: 1.
-  uint64_t seed;
-} mstat_signature_options;
-
-// The typical training sample of a model that was trained on read counts; else empty.
-typedef struct mstat_count_reference {
-  // Set by the init function.
-  size_t size;
-  // Some well expressed genes, as rows of the matrix of training.
-  struct mstat_indices genes;
-  // Their names, if it had any.
-  struct mstat_names names;
-  // Their mean log2 counts per million.
-  struct mstat_doubles level;
-} mstat_count_reference;
-
-// A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
-typedef struct mstat_signature_model {
-  // Set by the init function.
-  size_t size;
-  // The signature's rows in the matrix of training.
-  struct mstat_indices genes;
-  // The number of genes of that matrix.
-  size_t n_genes;
-  // Each gene's mean in training.
-  struct mstat_doubles center;
-  // Its standard deviation.
-  struct mstat_doubles spread;
-  // For survival or a trend, each gene's weight in the score: its signed Cox or t statistic. Else empty.
-  struct mstat_doubles risk_weights;
-  // For classes, the classifier; else empty.
-  const struct mstat_classifier *classifier;
-  // If it was trained on counts, what new counts are normalised against.
-  const struct mstat_count_reference *reference;
-} mstat_signature_model;
-
-// Settings of `predict_signature`.
-typedef struct mstat_predict_options {
-  // Set by the init function.
-  size_t size;
-  // How genes are standardised. Default: within the cohort.
-  mstat_scale scale;
-  // Unused.
-  int32_t reserved;
-} mstat_predict_options;
-
-// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
-typedef struct mstat_selector_table {
-  // The ranker.
-  struct mstat_rankers ranker;
-  // The criterion.
-  struct mstat_criteria criterion;
-  // 1 if the training samples were smoothed, else 0.
-  struct mstat_ints smoothed;
-  // The accuracy, or the concordance, on the held-out parts.
-  struct mstat_doubles performance;
-  // The mean share of all genes in which two folds' sets differ.
-  struct mstat_doubles anhd;
-  // Nogueira's stability of the folds' sets.
-  struct mstat_doubles nogueira;
-  // Their mean size.
-  struct mstat_doubles size;
-  // Each fold's genes, best first; row after row.
-  struct mstat_sets sets;
-  // The samples and outcomes that had no partner.
-  struct mstat_dropped dropped;
-  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
-  mstat_values values;
-} mstat_selector_table;
-
-// A gene signature.
-typedef struct mstat_signature {
-  // Its genes, by falling frequency, ties by mean rank.
-  struct mstat_indices genes;
-  // The accuracy, or the concordance, of the whole procedure on samples that it has not seen.
-  double performance;
-  // For each gene, the share of the sets that hold it.
-  struct mstat_doubles frequency;
-  // What each method selected in each fold: by fold, then ranker, then criterion.
-  struct mstat_sets sets;
-  // Nogueira's stability of the sets.
-  const struct mstat_stability_result *stability;
-  // The sizes that were tried.
-  struct mstat_sizes sizes;
-  // The performance at each. The size was chosen on it, so its best value is optimistic.
-  struct mstat_doubles curve;
-  // The rule that predicts from the genes.
-  const struct mstat_signature_model *model;
-  // The outcome that it was trained on.
-  const struct mstat_provenance *trained_on;
-  // The samples and outcomes that had no partner.
-  struct mstat_dropped dropped;
-  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
-  mstat_values values;
-} mstat_signature;
-
-// What a signature says of a cohort.
-typedef struct mstat_prediction {
-  // Each sample's class; for survival, 2 if its risk score is above 0, else 1.
-  struct mstat_ints label;
-  // Its risk score, or its score for the second of two classes. With more classes, its score by
-  // each of the classifier's rules, sample after sample.
-  struct mstat_doubles score;
-  // The positions, in the signature, of the genes that the cohort has no value for. The rule does without them.
-  struct mstat_indices absent;
-  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
-  mstat_values values;
-} mstat_prediction;
 
 // Settings of `kaplan_meier`.
 typedef struct mstat_kaplan_meier_options {
@@ -2565,6 +2703,7 @@ mstat_status mstat_train_classifier(struct mstat_context *ctx,
 
 // Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
 //
+// To have them matched by name, make a `classifier_model` for `predict_signature`.
 // Each sample of counts is normalised by itself, against the means of training.
 mstat_status mstat_classify(struct mstat_context *ctx,
                             const struct mstat_classifier *model,
@@ -2906,6 +3045,73 @@ mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
                                       const struct mstat_counted **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_count_reference_init(struct mstat_count_reference *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_probabilities_init(struct mstat_probabilities *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_training_scale_init(struct mstat_training_scale *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_signature_model_init(struct mstat_signature_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_predict_options_init(struct mstat_predict_options *value, size_t size);
+
+// Cross-validates every pair of a ranker and a criterion on the same folds.
+//
+// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+mstat_status mstat_compare_selectors(struct mstat_context *ctx,
+                                     struct mstat_matrix x,
+                                     struct mstat_outcome y,
+                                     const struct mstat_signature_options *options,
+                                     const struct mstat_selector_table **out);
+
+// Selects a few genes and a rule that predicts the outcome from them.
+//
+// The whole procedure, with its filtering, scaling and tuning, is repeated in an outer loop, which gives
+// its performance and its probabilities. With k folds, a penalised rule is fitted (k + 1)² times, and
+// each ranker of an ensemble runs at most k(k + 1)²/2 times.
+mstat_status mstat_select_signature(struct mstat_context *ctx,
+                                    struct mstat_matrix x,
+                                    struct mstat_outcome y,
+                                    const struct mstat_signature_options *options,
+                                    const struct mstat_signature **out);
+
+// Applies a model to a cohort, or to one patient.
+//
+// Genes are found in `x` by the model's names, or by `names` unless that is empty. If either side has no
+// names, `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
+mstat_status mstat_predict_signature(struct mstat_context *ctx,
+                                     const struct mstat_signature_model *model,
+                                     struct mstat_names names,
+                                     struct mstat_matrix x,
+                                     const struct mstat_predict_options *options,
+                                     const struct mstat_prediction **out);
+
+// A classifier with the names of its genes and classes, which may be empty, as a model that
+// `export_model` and `predict_signature` take.
+mstat_status mstat_classifier_model(struct mstat_context *ctx,
+                                    const struct mstat_classifier *classifier,
+                                    struct mstat_names gene_names,
+                                    struct mstat_names class_names,
+                                    const struct mstat_signature_model **out);
+
+// Writes a model as versioned JSON text, with every bit of its numbers and no patient's outcome.
+mstat_status mstat_export_model(struct mstat_context *ctx,
+                                const struct mstat_signature_model *model,
+                                const struct mstat_model_text **out);
+
+// Reads the text of `export_model`. A model that is damaged, or from a later version, is refused.
+mstat_status mstat_import_model(struct mstat_context *ctx,
+                                const char *text,
+                                const struct mstat_signature_model **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_truth_options_init(struct mstat_truth_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -3102,48 +3308,6 @@ mstat_status mstat_assess_realism(struct mstat_context *ctx,
                                   struct mstat_labels y,
                                   const struct mstat_realism_options *options,
                                   const struct mstat_realism **out);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_count_reference_init(struct mstat_count_reference *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_signature_model_init(struct mstat_signature_model *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
-void mstat_predict_options_init(struct mstat_predict_options *value, size_t size);
-
-// Cross-validates every pair of a ranker and a criterion on the same folds.
-//
-// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
-mstat_status mstat_compare_selectors(struct mstat_context *ctx,
-                                     struct mstat_matrix x,
-                                     struct mstat_outcome y,
-                                     const struct mstat_signature_options *options,
-                                     const struct mstat_selector_table **out);
-
-// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
-//
-// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
-// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
-mstat_status mstat_select_signature(struct mstat_context *ctx,
-                                    struct mstat_matrix x,
-                                    struct mstat_outcome y,
-                                    const struct mstat_signature_options *options,
-                                    const struct mstat_signature **out);
-
-// Applies a signature to a cohort, which it never smooths.
-//
-// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
-mstat_status mstat_predict_signature(struct mstat_context *ctx,
-                                     const struct mstat_signature_model *model,
-                                     struct mstat_names names,
-                                     struct mstat_matrix x,
-                                     const struct mstat_predict_options *options,
-                                     const struct mstat_prediction **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_kaplan_meier_options_init(struct mstat_kaplan_meier_options *value, size_t size);

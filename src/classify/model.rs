@@ -1,6 +1,7 @@
 //! Training a classifier, and applying it.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::svm::Machines;
@@ -8,6 +9,7 @@ use super::training::Training;
 use crate::base::counts::{Expression, judged, scales_against, takes_counts};
 use crate::base::data::samples::{Classes, pick};
 use crate::base::numeric::simd::{dot, or_zero, sum_by};
+use crate::base::resample::hash::Hash;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Labels, Matrix, Result};
 
@@ -19,7 +21,20 @@ const SVM_TOLERANCE: f64 = 1e-9;
 const LEAST_VARIANCE: f64 = 1e-3;
 
 /// A kind of classifier.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Display,
+    EnumString,
+    VariantArray,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[repr(i32)]
 pub enum ClassifierMethod {
@@ -51,10 +66,13 @@ impl Default for ClassifierOptions {
 
 /// A trained classifier. It scores z = (value - center) / spread by one rule per class or, for an
 /// SVM, per pair of classes (0,1), (0,2), …, (1,2), …, where a positive score votes for the second.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Classifier {
     /// The kind of classifier.
     pub method: ClassifierMethod,
+    /// A hash of the genes' names in their order; 0 if they had none.
+    pub gene_order: i32,
     /// The classes' codes, ascending.
     pub classes: Vec<i32>,
     /// Each gene's mean in training.
@@ -89,8 +107,14 @@ pub fn train_classifier(
     let method = options.method;
     let genes = x.rows();
 
-    let mut model =
-        Classifier { method, classes: codes, unused: dropped.samples, ..Default::default() };
+    let gene_order = gene_order(expression.source());
+    let mut model = Classifier {
+        method,
+        gene_order,
+        classes: codes,
+        unused: dropped.samples,
+        ..Default::default()
+    };
     if method == ClassifierMethod::Svm {
         let mut machines = Machines::new(ctx, &data, options.cost)?;
         machines.solve(ctx, SVM_TOLERANCE)?;
@@ -122,6 +146,11 @@ pub fn train_classifier(
         square_weights: expand(model.square_weights, -0.5)?,
         ..model
     })
+}
+
+fn gene_order(x: &Matrix) -> i32 {
+    let hashes = x.row_names().iter().map(|name| Hash::of(name).finish().into());
+    if x.row_names().is_empty() { 0 } else { Hash::of_numbers(hashes).finish() }
 }
 
 fn rules(method: ClassifierMethod, classes: usize) -> usize {
@@ -201,41 +230,72 @@ impl Classifier {
         }
     }
 
-    /// The position of the class that the rules' scores pick; the first, if several are as good.
-    fn decide(&self, scores: Vec<f64>) -> usize {
-        let classes = self.classes.len();
-        let mut merits = vec![0.0; classes];
-        if self.method == ClassifierMethod::Svm {
-            let pairs = (0..classes).flat_map(|a| (a + 1..classes).map(move |b| (a, b)));
-            pairs
-                .enumerate()
-                .for_each(|(rule, (a, b))| merits[if scores[rule] > 0.0 { b } else { a }] += 1.0);
-        } else {
-            merits = scores;
+    /// The class that the rules' scores pick; the first, if several are as good.
+    pub(crate) fn label(&self, scores: &[f64]) -> i32 {
+        let votes =
+            self.by_class(scores, |score| if score > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] });
+        self.classes[(0..votes.len()).fold(0, |a, b| if votes[b] > votes[a] { b } else { a })]
+    }
+
+    /// The evidence for each class.
+    pub(crate) fn merits(&self, scores: &[f64]) -> Vec<f64> {
+        self.by_class(scores, |score| [-score / 2.0, score / 2.0])
+    }
+
+    /// The scores of the classes. Each rule of an SVM gives its two classes their `parts`.
+    fn by_class(&self, scores: &[f64], parts: impl Fn(f64) -> [f64; 2]) -> Vec<f64> {
+        if self.method != ClassifierMethod::Svm {
+            return scores.to_vec();
         }
-        (0..classes).fold(0, |best, class| if merits[class] > merits[best] { class } else { best })
+        let classes = self.classes.len();
+        let mut sums = vec![0.0; classes];
+        let pairs = (0..classes).flat_map(|a| (a + 1..classes).map(move |b| [a, b]));
+        for (pair, &score) in pairs.zip(scores) {
+            pair.into_iter().zip(parts(score)).for_each(|(class, part)| sums[class] += part);
+        }
+        sums
+    }
+
+    /// Refuses a classifier that no training gives.
+    pub(crate) fn check(&self) -> Result<()> {
+        let genes = self.center.len();
+        let rules = rules(self.method, self.classes.len());
+        ensure!(
+            rules > 0
+                && (self.spread.len(), self.intercepts.len()) == (genes, rules)
+                && Some(self.weights.len()) == genes.checked_mul(rules)
+                && [0, self.weights.len()].contains(&self.square_weights.len()),
+            "model: its parts do not fit together"
+        );
+        let parts =
+            [&self.center, &self.spread, &self.weights, &self.square_weights, &self.intercepts];
+        ensure!(
+            parts.into_iter().all(|part| sum_by(part, |value| value * 0.0) == 0.0),
+            "model: is damaged, for it holds a number that is missing or infinite"
+        );
+        Ok(())
     }
 }
 
 /// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
 ///
+/// To have them matched by name, make a `classifier_model` for `predict_signature`.
 /// Each sample of counts is normalised by itself, against the means of training.
 pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>> {
     let scores = rule_scores(ctx, model, x)?;
-    ctx.collect(scores.into_iter().map(|scores| model.classes[model.decide(scores)]), "the classes")
+    ensure!(
+        model.gene_order == 0 || [0, model.gene_order].contains(&gene_order(&x)),
+        Unpaired,
+        "x: its genes are not those of training in the same order; classifier_model matches them by name"
+    );
+    ctx.collect(scores.iter().map(|scores| model.label(scores)), "the classes")
 }
 
 /// Each sample's score by each rule.
 pub(crate) fn rule_scores(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<Vec<f64>>> {
     let genes = model.center.len();
-    let rules = rules(model.method, model.classes.len());
-    ensure!(
-        rules > 0
-            && (model.spread.len(), model.intercepts.len()) == (genes, rules)
-            && Some(model.weights.len()) == genes.checked_mul(rules)
-            && [0, model.weights.len()].contains(&model.square_weights.len()),
-        "model: its parts do not fit together"
-    );
+    let rules = model.intercepts.len();
+    model.check()?;
     ensure!(
         x.rows() == genes,
         "x: has {} genes, but the classifier was trained on {genes}",

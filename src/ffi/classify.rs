@@ -19,8 +19,8 @@ inputs! {
 
     #[mirrors(Classifier, mstat_classifier_init)]
     struct mstat_classifier {
-        #[pad(reserved)]
         method: Choice<ClassifierMethod>,
+        gene_order: i32,
         classes: mstat_ints,
         center: mstat_doubles,
         spread: mstat_doubles,

@@ -14,6 +14,7 @@ mod enrich;
 mod parts;
 mod prepare;
 mod rank;
+mod signature;
 mod simulate;
 mod stability;
 mod study;

@@ -4,7 +4,7 @@ use super::outcome::{Design, Outcome};
 use crate::base::data::labels::Levels;
 use crate::base::data::pairing::{Named, Side, pair};
 use crate::base::data::samples::{Classes, Pairing, pick};
-use crate::base::resample::splits::Splits;
+use crate::base::resample::splits::{Splits, joined};
 use crate::base::runtime::error::{ensure, invalid};
 use crate::survival::{Subjects, complete_rows};
 use crate::{Context, Dropped, Labels, MISSING, Matrix, Names, Result, Scheme};
@@ -17,6 +17,8 @@ pub(crate) struct Cohort<'a> {
     pub response: Response<'a>,
     /// The codes of the blocks; empty for none.
     pub strata: Vec<i32>,
+    /// The codes of the patients; empty if each sample is its own.
+    pub patients: Vec<i32>,
     /// Sample after sample.
     covariates: Vec<f64>,
     covariate_names: Names<'a>,
@@ -32,7 +34,8 @@ pub(crate) enum Response<'a> {
 impl<'a> Cohort<'a> {
     pub fn new(ctx: &Context, x: &Matrix, outcome: Outcome<'a>) -> Result<(Self, Dropped)> {
         x.ensure_not_empty()?;
-        let Design { classes, ordered, trend, survival, covariates, strata } = outcome.design();
+        let Design { classes, ordered, trend, survival, covariates, strata, patient } =
+            outcome.design();
         let is_survival = !survival.time.is_empty() || !survival.event.is_empty();
         let given = [!classes.codes.is_empty(), !trend.values.is_empty(), is_survival];
         let (len, names) = match given {
@@ -64,12 +67,17 @@ impl<'a> Cohort<'a> {
         let is_measured = complete_rows(ctx, &covariates, measured)?;
         let covariates_of = partners("covariates", covariates.column_names(), measured)?;
         let strata_of = partners("strata", strata.samples, strata.codes.len())?;
+        let patient_of = partners("patient", patient.samples, patient.codes.len())?;
 
         let is_complete = |entry: usize| {
-            covariates_of.get(entry).is_none_or(|at| at.is_some_and(|at| is_measured[at]))
-                && strata_of
+            let has_code = |partners: &[Option<usize>], labels: Labels| {
+                partners
                     .get(entry)
-                    .is_none_or(|at| at.is_some_and(|at| strata.codes[at] != MISSING))
+                    .is_none_or(|at| at.is_some_and(|at| labels.codes[at] != MISSING))
+            };
+            covariates_of.get(entry).is_none_or(|at| at.is_some_and(|at| is_measured[at]))
+                && has_code(&strata_of, strata)
+                && has_code(&patient_of, patient)
                 && classes.codes.get(entry) != Some(&MISSING)
                 && trend.values.get(entry).is_none_or(|value| !value.is_nan())
                 && (!is_survival || survival.is_complete(entry))
@@ -106,7 +114,11 @@ impl<'a> Cohort<'a> {
             );
         }
         let covariate_names = covariates.row_names();
-        Ok((Self { columns, response, strata, covariates: values, covariate_names }, dropped))
+        let patients = pick(patient.codes, &found(&patient_of));
+        Ok((
+            Self { columns, response, strata, patients, covariates: values, covariate_names },
+            dropped,
+        ))
     }
 
     pub fn len(&self) -> usize {
@@ -127,6 +139,7 @@ impl<'a> Cohort<'a> {
                 Response::Survival(subjects) => Response::Survival(subjects.view().subset(samples)),
             },
             strata: pick(&self.strata, samples),
+            patients: pick(&self.patients, samples),
             covariates: covariates.copied().collect(),
             covariate_names: self.covariate_names,
         }
@@ -168,6 +181,14 @@ impl<'a> Cohort<'a> {
         }
     }
 
+    /// The codes that occur, ascending; empty for other outcomes.
+    pub fn class_codes(&self, ctx: &Context) -> Result<Vec<i32>> {
+        match self.labels().codes {
+            [] => Ok(Vec::new()),
+            codes => Ok(Levels::new(ctx, codes)?.codes),
+        }
+    }
+
     /// Each sample's place along a trend: its own value, or the rank of its stage among over two.
     pub fn trend(&self, ctx: &Context) -> Result<Option<Vec<f64>>> {
         Ok(match &self.response {
@@ -193,7 +214,7 @@ impl<'a> Cohort<'a> {
     }
 
     /// Resamples that keep the proportions of the classes, of events, or of a trend's quarters.
-    /// Many small blocks, such as donors, stay whole; half a pair would tell nothing.
+    /// Many small blocks, such as donors, stay whole; half a pair would tell nothing. So do patients.
     pub fn splits(
         &self,
         ctx: &Context,
@@ -221,6 +242,15 @@ impl<'a> Cohort<'a> {
             || units.len().pow(2) < self.len()
         {
             units = ctx.collect((0..self.len()).map(|sample| vec![sample]), "the samples")?;
+        }
+        if !self.patients.is_empty() {
+            let patients = Levels::new(ctx, &self.patients)?.members(&self.patients);
+            units = joined(self.len(), units.iter().chain(&patients));
+            ensure!(
+                units.len() >= least,
+                "patient: the samples are of {} patients, but {least} are needed",
+                units.len()
+            );
         }
         Splits::new(units, &kinds, scheme, times, fraction, seed)
     }

@@ -48,6 +48,8 @@ pub struct Design<'a> {
     pub covariates: Matrix<'a>,
     /// Blocks, such as donors or batches, within which samples are compared and permuted.
     pub strata: Labels<'a>,
+    /// Whose sample each one is. Folds and resamples keep a patient's samples together.
+    pub patient: Labels<'a>,
 }
 
 impl<'a> From<Labels<'a>> for Outcome<'a> {

@@ -16,6 +16,7 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod model;
 mod provenance;
 mod selection;
 mod signature;
@@ -25,11 +26,15 @@ mod subtypes;
 pub use crate::enrich::{
     EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
 };
+pub use model::{
+    ModelKind, ModelText, PredictOptions, Prediction, Probabilities, Scale, SignatureModel,
+    TrainingScale, classifier_model, export_model, import_model, predict_signature,
+};
 pub use provenance::Provenance;
 pub use selection::{Selection, SelectionOptions, resample_selection};
 pub use signature::{
-    Criterion, PredictOptions, Prediction, Scale, SelectorTable, Signature, SignatureModel,
-    SignatureOptions, Stop, compare_selectors, predict_signature, select_signature,
+    Criterion, Rule, SelectorTable, Signature, SignatureOptions, Stop, compare_selectors,
+    select_signature,
 };
 pub use simulation::fitting::{
     FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like,

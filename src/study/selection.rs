@@ -52,7 +52,7 @@ pub struct Selection {
     pub stability: Stability,
     /// The samples and outcomes that had no partner.
     pub dropped: Dropped,
-    /// The outcome that the genes were chosen by.
+    /// What recognises the patients that the genes were chosen on.
     pub trained_on: Provenance,
     /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
     pub values: Values,

@@ -9,7 +9,8 @@ BEGIN {
 }
 /^ *\/\// { next }
 /^typedef struct .* \{$/ { name = $3; next }
-name != "" && /^  .*;$/ {
+# Padding is zero in every release, so a later one may give it a name and a use.
+name != "" && /^  .*;$/ && !/ reserved;$/ {
   field = $NF
   gsub(/[*;]/, "", field)
   state("offsetof(" name ", " field ")", "==")

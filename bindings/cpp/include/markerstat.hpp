@@ -312,6 +312,11 @@ class Outcome : public mstat_outcome {
     return Outcome(*this).set(&mstat_design::strata, strata);
   }
 
+  /// The same outcome, for folds and resamples that keep each patient's samples together.
+  Outcome by_patient(const Labels &patient) const {
+    return Outcome(*this).set(&mstat_design::patient, patient);
+  }
+
  private:
   struct Design : Options<mstat_design, mstat_design_init> {
     // The arguments that own what the design points to.
@@ -672,6 +677,65 @@ using PermuteOptions = Options<mstat_permute_options, mstat_permute_options_init
 /// Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
 using Permutations = Result<mstat_permutations>;
 
+/// What picks one of a ranker's nested gene sets.
+struct Criterion {
+  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
+  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
+  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
+  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
+  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
+  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
+};
+
+/// How long the signature gets.
+struct Stop {
+  static constexpr mstat_stop best = MSTAT_STOP_BEST;
+  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
+};
+
+/// How a signature's genes and their weights are found.
+struct Rule {
+  static constexpr mstat_rule automatic = MSTAT_RULE_AUTO;
+  static constexpr mstat_rule sparse = MSTAT_RULE_SPARSE;
+  static constexpr mstat_rule dense = MSTAT_RULE_DENSE;
+  static constexpr mstat_rule elastic_net = MSTAT_RULE_ELASTIC_NET;
+  static constexpr mstat_rule ensemble = MSTAT_RULE_ENSEMBLE;
+};
+
+/// Settings of `select_signature` and of `compare_selectors`.
+using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
+
+/// What a model was made from.
+struct ModelKind {
+  static constexpr mstat_model_kind signature = MSTAT_MODEL_KIND_SIGNATURE;
+  static constexpr mstat_model_kind classifier = MSTAT_MODEL_KIND_CLASSIFIER;
+};
+
+/// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
+using SignatureModel = Result<mstat_signature_model>;
+
+/// Whose means and standard deviations turn a new cohort's values into z-scores.
+struct Scale {
+  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
+  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
+  static constexpr mstat_scale automatic = MSTAT_SCALE_AUTO;
+};
+
+/// Settings of `predict_signature`.
+using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
+
+/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
+using SelectorTable = Result<mstat_selector_table>;
+
+/// A gene signature.
+using Signature = Result<mstat_signature>;
+
+/// What a model says of a cohort.
+using Prediction = Result<mstat_prediction>;
+
+/// A model as text.
+using ModelText = Result<mstat_model_text>;
+
 /// Settings of `simulate_truth`.
 using TruthOptions = Options<mstat_truth_options, mstat_truth_options_init>;
 
@@ -791,43 +855,6 @@ using Recovery = Result<mstat_recovery>;
 /// The agreement of rankers, with a point for each data set, pair of rankers and measure.
 using Realism = Result<mstat_realism>;
 
-/// What picks one of a ranker's nested gene sets.
-struct Criterion {
-  static constexpr mstat_criterion svm = MSTAT_CRITERION_SVM;
-  static constexpr mstat_criterion naive_bayes = MSTAT_CRITERION_NAIVE_BAYES;
-  static constexpr mstat_criterion centroid = MSTAT_CRITERION_CENTROID;
-  static constexpr mstat_criterion dunn = MSTAT_CRITERION_DUNN;
-  static constexpr mstat_criterion fom = MSTAT_CRITERION_FOM;
-  static constexpr mstat_criterion concordance = MSTAT_CRITERION_CONCORDANCE;
-};
-
-/// How long the signature gets.
-struct Stop {
-  static constexpr mstat_stop best = MSTAT_STOP_BEST;
-  static constexpr mstat_stop first_fall = MSTAT_STOP_FIRST_FALL;
-};
-
-/// Settings of `select_signature` and of `compare_selectors`.
-using SignatureOptions = Options<mstat_signature_options, mstat_signature_options_init>;
-
-/// Whose means and standard deviations turn a new cohort's values into z-scores.
-struct Scale {
-  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
-  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
-};
-
-/// Settings of `predict_signature`.
-using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
-
-/// A row for each ranker and criterion, on raw data and then, if asked, on smoothed data.
-using SelectorTable = Result<mstat_selector_table>;
-
-/// A gene signature.
-using Signature = Result<mstat_signature>;
-
-/// What a signature says of a cohort.
-using Prediction = Result<mstat_prediction>;
-
 /// The scale on which a survival interval is symmetric.
 struct ConfType {
   static constexpr mstat_conf_type log = MSTAT_CONF_TYPE_LOG;
@@ -910,6 +937,7 @@ inline Classifier train_classifier(
 
 /// Each sample's predicted class. `x` has the genes of training, in the same order, and none missing.
 ///
+/// To have them matched by name, make a `classifier_model` for `predict_signature`.
 /// Each sample of counts is normalised by itself, against the means of training.
 inline Result<mstat_ints> classify(
     Context &context,
@@ -1262,6 +1290,67 @@ inline Counted permute_genes_part(
   return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
 }
 
+/// Cross-validates every pair of a ranker and a criterion on the same folds.
+///
+/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
+inline SelectorTable compare_selectors(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
+}
+
+/// Selects a few genes and a rule that predicts the outcome from them.
+///
+/// The whole procedure, with its filtering, scaling and tuning, is repeated in an outer loop, which gives
+/// its performance and its probabilities. With k folds, a penalised rule is fitted (k + 1)² times, and
+/// each ranker of an ensemble runs at most k(k + 1)²/2 times.
+inline Signature select_signature(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const SignatureOptions &options = {}) {
+  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
+}
+
+/// Applies a model to a cohort, or to one patient.
+///
+/// Genes are found in `x` by the model's names, or by `names` unless that is empty. If either side has no
+/// names, `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
+inline Prediction predict_signature(
+    Context &context,
+    const mstat_signature_model &model,
+    const Names &names,
+    const Matrix &x,
+    const PredictOptions &options = {}) {
+  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
+}
+
+/// A classifier with the names of its genes and classes, which may be empty, as a model that
+/// `export_model` and `predict_signature` take.
+inline SignatureModel classifier_model(
+    Context &context,
+    const mstat_classifier &classifier,
+    const Names &gene_names,
+    const Names &class_names) {
+  return context.call<mstat_signature_model>(mstat_classifier_model, &classifier, gene_names, class_names);
+}
+
+/// Writes a model as versioned JSON text, with every bit of its numbers and no patient's outcome.
+inline ModelText export_model(
+    Context &context,
+    const mstat_signature_model &model) {
+  return context.call<mstat_model_text>(mstat_export_model, &model);
+}
+
+/// Reads the text of `export_model`. A model that is damaged, or from a later version, is refused.
+inline SignatureModel import_model(
+    Context &context,
+    const std::string &text) {
+  return context.call<mstat_signature_model>(mstat_import_model, text.c_str());
+}
+
 /// Draws the truth for cohorts of `genes` genes.
 ///
 /// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
@@ -1444,42 +1533,6 @@ inline Realism assess_realism(
     const Labels &y,
     const RealismOptions &options = {}) {
   return context.call<mstat_realism>(mstat_assess_realism, x, y, &options);
-}
-
-/// Cross-validates every pair of a ranker and a criterion on the same folds.
-///
-/// Each training set is ranked once per ranker. A criterion that is a classifier also predicts.
-inline SelectorTable compare_selectors(
-    Context &context,
-    const Matrix &x,
-    const Outcome &y,
-    const SignatureOptions &options = {}) {
-  return context.call<mstat_selector_table>(mstat_compare_selectors, x, y, &options);
-}
-
-/// Selects genes with every method in every fold, orders them by frequency, and keeps the best size.
-///
-/// The whole procedure, filtering and smoothing included, is repeated in an outer loop, which gives
-/// its performance. With k folds, each ranker runs at most k(k + 1)²/2 times.
-inline Signature select_signature(
-    Context &context,
-    const Matrix &x,
-    const Outcome &y,
-    const SignatureOptions &options = {}) {
-  return context.call<mstat_signature>(mstat_select_signature, x, y, &options);
-}
-
-/// Applies a signature to a cohort, which it never smooths.
-///
-/// `names` names the signature's genes, by which they are found in `x`. If either side has no names,
-/// `x` must have the rows of training. If both hold counts, each sample is normalised by itself.
-inline Prediction predict_signature(
-    Context &context,
-    const mstat_signature_model &model,
-    const Names &names,
-    const Matrix &x,
-    const PredictOptions &options = {}) {
-  return context.call<mstat_prediction>(mstat_predict_signature, &model, names, x, &options);
 }
 
 /// Estimates a survival curve for each code in `group`, or one with code 0 if that is empty.

@@ -26,10 +26,20 @@ train_classifier <- function(x, y, method = "svm", cost = 1, standardize = TRUE,
   options <- list(method = method, cost = cost, standardize = standardize)
   model <- call_library("train_classifier", x = x, y = classes, options = options)
   report_dropped(list(samples = model$unused), x, NULL)
-  model$weights <- matrix(model$weights, nrow(x), dimnames = list(rownames(x), NULL))
-  model$labels <- label_names(as_labels(y, "y"), model$classes)
-  model$levels <- if (is.factor(y)) levels(y) else model$labels
-  with_class(model, "markerstat_classifier")
+  labels <- label_names(as_labels(y, "y"), model$classes)
+  as_classifier(model, rownames(x), labels, if (is.factor(y)) levels(y) else labels)
+}
+
+as_classifier <- function(model, genes, labels, levels) {
+  model$weights <- matrix(model$weights, length(model$center), dimnames = list(genes, NULL))
+  with_class(c(model, list(labels = labels, levels = levels)), "markerstat_classifier")
+}
+
+classifier_model <- function(object) {
+  call_library(
+    "classifier_model", classifier = unclass(object)[!names(object) %in% c("labels", "levels")],
+    gene_names = rownames(object$weights), class_names = object$labels
+  )
 }
 
 #' @rdname train_classifier
@@ -38,8 +48,8 @@ predict.markerstat_classifier <- function(object, x = newdata, newdata = NULL, v
   if (...length() > 0L) {
     fail("...: must be empty; a classifier predicts classes, and takes no ", toString(fill_names(...names(), "more")))
   }
-  x <- with_genes(as_expression(x, values, assay), rownames(object$weights))
-  codes <- call_library("classify", model = unclass(object)[!names(object) %in% c("labels", "levels")], x = x)
+  x <- as_new_samples(x, values, assay)
+  codes <- call_library("predict_signature", model = classifier_model(object), x = x)$label
   with_names(factor(object$labels[match(codes, object$classes)], object$levels), colnames(x))
 }
 

@@ -3,7 +3,7 @@
 # Returns `survival` for the library, and the values of `group`.
 as_follow_up <- function(time, event, group, strata, entry, data) {
   is_plain <- is.null(attributes(time)) && is.null(attributes(event)) && !is.character(event)
-  if (!is_plain || !is.null(strata) || !is.null(entry)) {
+  if (!is_plain || !is.null(strata) || !is.null(entry) || !is.null(attr(group, "seen"))) {
     return(read_follow_up(time, event, group, strata, entry, data))
   }
   list(survival = list(time = time, event = event, entry = entry), group = group)
@@ -16,6 +16,7 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
       fail(argument, ": is given twice, as an argument and by the formula")
     }
     parts <- read_formula(time, if (is.null(data)) event else data)
+    ensure_unseen(parts$variables, argument)
     strata <- combine(c(parts$strata, if (!is.null(strata)) list(strata)))
     return(c(read_follow_up(parts$response, NULL, gather(parts), strata, entry, NULL, argument), parts["terms"]))
   }
@@ -29,6 +30,7 @@ read_follow_up <- function(time, event, group, strata, entry, data, argument = "
   } else {
     survival <- list(time = as_vector(time), samples = names(as_vector(time)))
   }
+  ensure_unseen(group, argument)
   vectors <- list(event = if (is.null(survival$event)) event, entry = in_unit_of(entry, time, "entry"), strata = strata)
   if (argument != "covariates") {
     vectors[argument] <- list(group)

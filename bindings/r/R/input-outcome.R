@@ -51,16 +51,21 @@ label_factor <- function(labels, codes, used) {
 }
 
 # The outcome of a ranking, as the library's design.
-as_outcome <- function(y, x, covariates = NULL, strata = NULL) {
+as_outcome <- function(y, x, covariates = NULL, strata = NULL, patient = NULL) {
   outcome <- if (inherits(y, "Surv")) list(survival = from_surv(y)) else as_response(as_vector(y))
   if (!is.null(covariates)) {
     outcome$covariates <- as_covariates(covariates, samples = c(outcome_samples(outcome), colnames(x)))
   }
-  if (!is.null(strata)) {
-    strata <- as_vector(strata)
-    outcome$strata <- list(codes = as_labels(strata, "strata")$codes, samples = names(strata))
-  }
+  outcome$strata <- as_blocks(strata, "strata")
+  outcome$patient <- as_blocks(patient, "patient")
   outcome
+}
+
+as_blocks <- function(blocks, argument) {
+  if (!is.null(blocks)) {
+    blocks <- as_vector(blocks)
+    list(codes = as_labels(blocks, argument)$codes, samples = names(blocks))
+  }
 }
 
 as_response <- function(y) {

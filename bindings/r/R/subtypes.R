@@ -75,8 +75,9 @@ find_subtypes <- function(x, y, genes = NULL, k = 2, metric = "pearson", linkage
 
 as_genes <- function(genes, x) {
   if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
-    if (is.numeric(genes$genes) && length(genes$frequency) != nrow(x)) {
-      fail("genes: were chosen among ", length(genes$frequency), " unnamed genes, but x has ", nrow(x))
+    among <- max(length(genes$frequency), genes$model$n_genes)
+    if (is.numeric(genes$genes) && among != nrow(x)) {
+      fail("genes: were chosen among ", among, " unnamed genes, but x has ", nrow(x))
     }
     genes <- genes$genes
   }

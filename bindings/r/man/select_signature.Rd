@@ -22,6 +22,9 @@ select_signature(
   strata = NULL,
   values = "auto",
   assay = NULL,
+  patient = NULL,
+  rule = "auto",
+  alpha = 0.5,
   ...
 )
 
@@ -41,6 +44,7 @@ compare_selectors(
   strata = NULL,
   values = "auto",
   assay = NULL,
+  patient = NULL,
   ...
 )
 }
@@ -50,7 +54,7 @@ compare_selectors(
 \item{y}{A class for each sample, an ordered factor or a continuous outcome for a test of trend, or
 a \code{Surv} object; see \link{markerstat}.}
 
-\item{rankers}{Methods of \code{\link[=rank_genes]{rank_genes()}}. By default \code{"moderated"}, or \code{"cox"} for survival;
+\item{rankers}{Methods of \code{\link[=rank_genes]{rank_genes()}}. For an ensemble by default \code{"moderated"}, or \code{"cox"} for survival;
 \code{compare_selectors()} takes seven, or three for survival.}
 
 \item{criteria}{\code{"svm"}, \code{"naive_bayes"} or \code{"centroid"} (inner cross-validated accuracy), \code{"dunn"} or
@@ -62,7 +66,8 @@ a \code{Surv} object; see \link{markerstat}.}
 \item{stop}{\code{"best"} keeps the best of \code{sizes}; \code{"first_fall"} adds genes one by one until
 performance first falls.}
 
-\item{sizes}{The sizes of the nested sets; by default 25, 50, 100 and 200.}
+\item{sizes}{The sizes of the nested sets; by default 25, 50, 100 and 200. A penalised \code{rule} has at
+most the largest.}
 
 \item{filter}{A list of arguments of \code{\link[=filter_genes]{filter_genes()}}, \code{TRUE} for its defaults, or a number of most
 variable genes.}
@@ -85,6 +90,15 @@ for ranking only. \code{compare_selectors()} then has rows for raw and for smoot
 
 \item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
 
+\item{patient}{Whose sample each one is, so that folds keep a patient's samples together. Without it,
+samples that are plainly repeats are kept together, with a message.}
+
+\item{rule}{\code{"sparse"} (the mean of an elastic net and a ridge regression on the best genes), \code{"dense"}
+(a ridge regression on all genes, rebuilt from few), \code{"elastic_net"} or \code{"ensemble"}. \code{"auto"} is
+sparse for classes and dense otherwise, unless the other does clearly better on inner folds.}
+
+\item{alpha}{The lasso's share of the elastic net's penalty.}
+
 \item{...}{Settings of the ranker:
 \itemize{
 \item \code{adjustment}: a method of \code{\link[=adjust_p]{adjust_p()}}, by default \code{"bh"};
@@ -100,12 +114,15 @@ default with bins) or \code{"quotient"} (the default without);
 \code{select_signature()}: a list that \link[=predict.markerstat_signature]{predict()} applies to a cohort:
 \itemize{
 \item \code{genes}: the signature, by falling frequency; names if \code{x} has them;
-\item \code{performance}: the accuracy or concordance from the outer loop;
+\item \code{performance}: the balanced accuracy or concordance from the outer loop;
+\item \code{auc}, \code{recall}: for classes, its AUC, and the share of each class that it got right;
+\item \code{rule}: the rule that was used;
+\item \code{repeats}: the groups of samples that were taken as one patient's;
 \item \code{frequency}: for each gene, the share of \code{sets} that hold it;
-\item \code{sets}: each method's genes in each fold, as row indices with the genes' names;
+\item \code{sets}: the genes of each fold and method, as row indices with the genes' names;
 \item \code{stability}: Nogueira's measure of the sets;
 \item \code{curve}: the inner performance by size, whose best value is optimistic;
-\item \code{model}, \code{levels}, \code{trained_on}: the rule, its classes, and the outcome of training;
+\item \code{model}, \code{levels}, \code{trained_on}: the rule, its classes, and what recognises the patients of training;
 \item \code{dropped}: the samples and outcomes that had no partner;
 \item \code{values}: whether \code{x} was taken as \code{"counts"} or \code{"as_is"}.
 }
@@ -115,10 +132,14 @@ default with bins) or \code{"quotient"} (the default without);
 folds, so its performance is optimistic. \code{plot()} shows performance against stability.
 }
 \description{
-A method is a ranker, which yields nested gene sets, paired with a criterion, which picks one of
-them. \code{select_signature()} runs every method in every fold, orders the genes by how often they are
-chosen, and repeats all of that in an outer loop to estimate performance. \code{compare_selectors()}
-cross-validates each method alone. Filtering, smoothing and scaling see training samples only.
+By default the genes and their weights come from penalised regression, with at most 200 genes. The
+whole procedure is repeated in an outer loop to estimate its performance. Filtering, scaling and
+tuning see training samples only.
+}
+\details{
+With \code{rankers}, \code{criteria}, \code{sizes}, \code{stop}, \code{smooth} or \code{classifier}, an ensemble is used instead. Each
+ranker yields nested gene sets, each criterion picks one of them, and the genes are ordered by how often
+they are chosen over the folds. \code{compare_selectors()} cross-validates each such pair alone.
 }
 \examples{
 cohort <- simulate_cohort(genes = 500, samples = 60, effect = 1, seed = 1)

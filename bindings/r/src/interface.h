@@ -54,6 +54,7 @@ static const type type_mstat_indices = {.size = sizeof(mstat_indices), .kind = K
 
 static const field fields_of_mstat_classifier[] = {
   {"method", &type_mstat_classifier_method, offsetof(mstat_classifier, method)},
+  {"gene_order", &type_i32, offsetof(mstat_classifier, gene_order)},
   {"classes", &type_mstat_ints, offsetof(mstat_classifier, classes)},
   {"center", &type_mstat_doubles, offsetof(mstat_classifier, center)},
   {"spread", &type_mstat_doubles, offsetof(mstat_classifier, spread)},
@@ -754,6 +755,7 @@ static const field fields_of_mstat_design[] = {
   {"survival", &type_mstat_survival, offsetof(mstat_design, survival)},
   {"covariates", &type_mstat_matrix, offsetof(mstat_design, covariates)},
   {"strata", &type_mstat_labels, offsetof(mstat_design, strata)},
+  {"patient", &type_mstat_labels, offsetof(mstat_design, patient)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_design;
@@ -905,6 +907,258 @@ static const field parameters_of_permute_genes_part[] = {
 };
 static mstat_status call_permute_genes_part(mstat_context *ctx, void **a) {
   return mstat_permute_genes_part(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(mstat_index *)a[2], *(size_t *)a[3], *(const mstat_permute_options **)a[4], a[5]);
+}
+static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
+
+static const char *const choices_of_mstat_criterion[] = {"svm", "naive_bayes", "centroid", "dunn", "fom", "concordance", NULL};
+static const type type_mstat_criterion = {.size = sizeof(mstat_criterion), .kind = KIND_CHOICE, .choices = choices_of_mstat_criterion};
+static const type type_mstat_criteria = {.size = sizeof(mstat_criteria), .kind = KIND_VIEW, .target = &type_mstat_criterion};
+
+static const char *const choices_of_mstat_stop[] = {"best", "first_fall", NULL};
+static const type type_mstat_stop = {.size = sizeof(mstat_stop), .kind = KIND_CHOICE, .choices = choices_of_mstat_stop};
+
+static const char *const choices_of_mstat_rule[] = {"auto", "sparse", "dense", "elastic_net", "ensemble", NULL};
+static const type type_mstat_rule = {.size = sizeof(mstat_rule), .kind = KIND_CHOICE, .choices = choices_of_mstat_rule};
+
+static const field fields_of_mstat_signature_options[] = {
+  {"rankers", &type_mstat_rankers, offsetof(mstat_signature_options, rankers)},
+  {"criteria", &type_mstat_criteria, offsetof(mstat_signature_options, criteria)},
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_signature_options, ranking)},
+  {"folds", &type_usize, offsetof(mstat_signature_options, folds)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_signature_options, sizes)},
+  {"stop", &type_mstat_stop, offsetof(mstat_signature_options, stop)},
+  {"classifier", &type_mstat_classifier_method, offsetof(mstat_signature_options, classifier)},
+  {"filter", &pointer_to_mstat_filter_options, offsetof(mstat_signature_options, filter)},
+  {"smooth", &type_usize, offsetof(mstat_signature_options, smooth)},
+  {"order", &type_mstat_indices, offsetof(mstat_signature_options, order)},
+  {"seed", &type_u64, offsetof(mstat_signature_options, seed)},
+  {"rule", &type_mstat_rule, offsetof(mstat_signature_options, rule)},
+  {"alpha", &type_f64, offsetof(mstat_signature_options, alpha)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_signature_options;
+static void init_mstat_signature_options(void *value) { mstat_signature_options_init(value, sizeof(mstat_signature_options)); }
+static const type type_mstat_signature_options = {.size = sizeof(mstat_signature_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_options, .names = &names_of_mstat_signature_options, .init = init_mstat_signature_options};
+static const type pointer_to_mstat_signature_options = {.size = sizeof(const mstat_signature_options *), .kind = KIND_POINTER, .target = &type_mstat_signature_options};
+
+static const field fields_of_mstat_selector_table[] = {
+  {"ranker", &type_mstat_rankers, offsetof(mstat_selector_table, ranker)},
+  {"criterion", &type_mstat_criteria, offsetof(mstat_selector_table, criterion)},
+  {"smoothed", &type_mstat_ints, offsetof(mstat_selector_table, smoothed)},
+  {"performance", &type_mstat_doubles, offsetof(mstat_selector_table, performance)},
+  {"anhd", &type_mstat_doubles, offsetof(mstat_selector_table, anhd)},
+  {"nogueira", &type_mstat_doubles, offsetof(mstat_selector_table, nogueira)},
+  {"size", &type_mstat_doubles, offsetof(mstat_selector_table, size)},
+  {"sets", &type_mstat_sets, offsetof(mstat_selector_table, sets)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_selector_table, dropped)},
+  {"values", &type_mstat_values, offsetof(mstat_selector_table, values)},
+  {"repeats", &type_mstat_sets, offsetof(mstat_selector_table, repeats)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_selector_table;
+static const type type_mstat_selector_table = {.size = sizeof(mstat_selector_table), .kind = KIND_STRUCT, .fields = fields_of_mstat_selector_table, .names = &names_of_mstat_selector_table};
+
+static const field parameters_of_compare_selectors[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_signature_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_compare_selectors(mstat_context *ctx, void **a) {
+  return mstat_compare_selectors(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
+}
+
+static const char *const choices_of_mstat_measure[] = {"nogueira", "kuncheva", "anhd", "jaccard", "dice", "overlap", NULL};
+static const type type_mstat_measure = {.size = sizeof(mstat_measure), .kind = KIND_CHOICE, .choices = choices_of_mstat_measure};
+
+static const field fields_of_mstat_stability_result[] = {
+  {"measure", &type_mstat_measure, offsetof(mstat_stability_result, measure)},
+  {"estimate", &type_f64, offsetof(mstat_stability_result, estimate)},
+  {"lower", &type_f64, offsetof(mstat_stability_result, lower)},
+  {"upper", &type_f64, offsetof(mstat_stability_result, upper)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_stability_result;
+static const type type_mstat_stability_result = {.size = sizeof(mstat_stability_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_stability_result, .names = &names_of_mstat_stability_result};
+static const type pointer_to_mstat_stability_result = {.size = sizeof(const mstat_stability_result *), .kind = KIND_POINTER, .target = &type_mstat_stability_result};
+
+static const field fields_of_mstat_count_reference[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_count_reference, genes)},
+  {"names", &type_mstat_names, offsetof(mstat_count_reference, names)},
+  {"level", &type_mstat_doubles, offsetof(mstat_count_reference, level)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_count_reference;
+static void init_mstat_count_reference(void *value) { mstat_count_reference_init(value, sizeof(mstat_count_reference)); }
+static const type type_mstat_count_reference = {.size = sizeof(mstat_count_reference), .kind = KIND_STRUCT, .fields = fields_of_mstat_count_reference, .names = &names_of_mstat_count_reference, .init = init_mstat_count_reference};
+static const type pointer_to_mstat_count_reference = {.size = sizeof(const mstat_count_reference *), .kind = KIND_POINTER, .target = &type_mstat_count_reference};
+
+static const char *const choices_of_mstat_model_kind[] = {"signature", "classifier", NULL};
+static const type type_mstat_model_kind = {.size = sizeof(mstat_model_kind), .kind = KIND_CHOICE, .choices = choices_of_mstat_model_kind};
+
+static const field fields_of_mstat_probabilities[] = {
+  {"slope", &type_f64, offsetof(mstat_probabilities, slope)},
+  {"shares", &type_mstat_doubles, offsetof(mstat_probabilities, shares)},
+  {"horizon", &type_f64, offsetof(mstat_probabilities, horizon)},
+  {"hazard", &type_mstat_doubles, offsetof(mstat_probabilities, hazard)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_probabilities;
+static void init_mstat_probabilities(void *value) { mstat_probabilities_init(value, sizeof(mstat_probabilities)); }
+static const type type_mstat_probabilities = {.size = sizeof(mstat_probabilities), .kind = KIND_STRUCT, .fields = fields_of_mstat_probabilities, .names = &names_of_mstat_probabilities, .init = init_mstat_probabilities};
+static const type pointer_to_mstat_probabilities = {.size = sizeof(const mstat_probabilities *), .kind = KIND_POINTER, .target = &type_mstat_probabilities};
+
+static const field fields_of_mstat_training_scale[] = {
+  {"samples", &type_usize, offsetof(mstat_training_scale, samples)},
+  {"profiles", &type_mstat_doubles, offsetof(mstat_training_scale, profiles)},
+  {"farthest", &type_f64, offsetof(mstat_training_scale, farthest)},
+  {"least_coherence", &type_f64, offsetof(mstat_training_scale, least_coherence)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_training_scale;
+static void init_mstat_training_scale(void *value) { mstat_training_scale_init(value, sizeof(mstat_training_scale)); }
+static const type type_mstat_training_scale = {.size = sizeof(mstat_training_scale), .kind = KIND_STRUCT, .fields = fields_of_mstat_training_scale, .names = &names_of_mstat_training_scale, .init = init_mstat_training_scale};
+static const type pointer_to_mstat_training_scale = {.size = sizeof(const mstat_training_scale *), .kind = KIND_POINTER, .target = &type_mstat_training_scale};
+
+static const field fields_of_mstat_provenance[] = {
+  {"time", &type_mstat_doubles, offsetof(mstat_provenance, time)},
+  {"event", &type_mstat_ints, offsetof(mstat_provenance, event)},
+  {"name", &type_mstat_ints, offsetof(mstat_provenance, name)},
+  {"marks", &type_mstat_ints, offsetof(mstat_provenance, marks)},
+  {"subjects", &type_usize, offsetof(mstat_provenance, subjects)},
+  {"distinct_times", &type_usize, offsetof(mstat_provenance, distinct_times)},
+  {"digest", &type_mstat_ints, offsetof(mstat_provenance, digest)},
+  {"sketch", &type_mstat_ints, offsetof(mstat_provenance, sketch)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_provenance;
+static void init_mstat_provenance(void *value) { mstat_provenance_init(value, sizeof(mstat_provenance)); }
+static const type type_mstat_provenance = {.size = sizeof(mstat_provenance), .kind = KIND_STRUCT, .fields = fields_of_mstat_provenance, .names = &names_of_mstat_provenance, .init = init_mstat_provenance};
+static const type pointer_to_mstat_provenance = {.size = sizeof(const mstat_provenance *), .kind = KIND_POINTER, .target = &type_mstat_provenance};
+
+static const field fields_of_mstat_signature_model[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_signature_model, genes)},
+  {"n_genes", &type_usize, offsetof(mstat_signature_model, n_genes)},
+  {"center", &type_mstat_doubles, offsetof(mstat_signature_model, center)},
+  {"spread", &type_mstat_doubles, offsetof(mstat_signature_model, spread)},
+  {"risk_weights", &type_mstat_doubles, offsetof(mstat_signature_model, risk_weights)},
+  {"classifier", &pointer_to_mstat_classifier, offsetof(mstat_signature_model, classifier)},
+  {"reference", &pointer_to_mstat_count_reference, offsetof(mstat_signature_model, reference)},
+  {"kind", &type_mstat_model_kind, offsetof(mstat_signature_model, kind)},
+  {"names", &type_mstat_names, offsetof(mstat_signature_model, names)},
+  {"classes", &type_mstat_ints, offsetof(mstat_signature_model, classes)},
+  {"class_names", &type_mstat_names, offsetof(mstat_signature_model, class_names)},
+  {"intercepts", &type_mstat_doubles, offsetof(mstat_signature_model, intercepts)},
+  {"probabilities", &pointer_to_mstat_probabilities, offsetof(mstat_signature_model, probabilities)},
+  {"scale", &pointer_to_mstat_training_scale, offsetof(mstat_signature_model, scale)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_signature_model, trained_on)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_signature_model;
+static void init_mstat_signature_model(void *value) { mstat_signature_model_init(value, sizeof(mstat_signature_model)); }
+static const type type_mstat_signature_model = {.size = sizeof(mstat_signature_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_model, .names = &names_of_mstat_signature_model, .init = init_mstat_signature_model};
+static const type pointer_to_mstat_signature_model = {.size = sizeof(const mstat_signature_model *), .kind = KIND_POINTER, .target = &type_mstat_signature_model};
+
+static const field fields_of_mstat_signature[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_signature, genes)},
+  {"performance", &type_f64, offsetof(mstat_signature, performance)},
+  {"frequency", &type_mstat_doubles, offsetof(mstat_signature, frequency)},
+  {"sets", &type_mstat_sets, offsetof(mstat_signature, sets)},
+  {"stability", &pointer_to_mstat_stability_result, offsetof(mstat_signature, stability)},
+  {"sizes", &type_mstat_sizes, offsetof(mstat_signature, sizes)},
+  {"curve", &type_mstat_doubles, offsetof(mstat_signature, curve)},
+  {"model", &pointer_to_mstat_signature_model, offsetof(mstat_signature, model)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_signature, trained_on)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_signature, dropped)},
+  {"values", &type_mstat_values, offsetof(mstat_signature, values)},
+  {"rule", &type_mstat_rule, offsetof(mstat_signature, rule)},
+  {"auc", &type_f64, offsetof(mstat_signature, auc)},
+  {"recall", &type_mstat_doubles, offsetof(mstat_signature, recall)},
+  {"repeats", &type_mstat_sets, offsetof(mstat_signature, repeats)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_signature;
+static const type type_mstat_signature = {.size = sizeof(mstat_signature), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature, .names = &names_of_mstat_signature};
+
+static const field parameters_of_select_signature[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_signature_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_select_signature(mstat_context *ctx, void **a) {
+  return mstat_select_signature(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
+}
+
+static const char *const choices_of_mstat_scale[] = {"cohort", "training", "auto", NULL};
+static const type type_mstat_scale = {.size = sizeof(mstat_scale), .kind = KIND_CHOICE, .choices = choices_of_mstat_scale};
+
+static const field fields_of_mstat_predict_options[] = {
+  {"scale", &type_mstat_scale, offsetof(mstat_predict_options, scale)},
+  {"times", &type_mstat_doubles, offsetof(mstat_predict_options, times)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_predict_options;
+static void init_mstat_predict_options(void *value) { mstat_predict_options_init(value, sizeof(mstat_predict_options)); }
+static const type type_mstat_predict_options = {.size = sizeof(mstat_predict_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_predict_options, .names = &names_of_mstat_predict_options, .init = init_mstat_predict_options};
+static const type pointer_to_mstat_predict_options = {.size = sizeof(const mstat_predict_options *), .kind = KIND_POINTER, .target = &type_mstat_predict_options};
+
+static const field fields_of_mstat_prediction[] = {
+  {"label", &type_mstat_ints, offsetof(mstat_prediction, label)},
+  {"score", &type_mstat_doubles, offsetof(mstat_prediction, score)},
+  {"absent", &type_mstat_indices, offsetof(mstat_prediction, absent)},
+  {"values", &type_mstat_values, offsetof(mstat_prediction, values)},
+  {"scale", &type_mstat_scale, offsetof(mstat_prediction, scale)},
+  {"probability", &type_mstat_doubles, offsetof(mstat_prediction, probability)},
+  {"survival", &type_mstat_doubles, offsetof(mstat_prediction, survival)},
+  {"seen", &type_mstat_indices, offsetof(mstat_prediction, seen)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_prediction;
+static const type type_mstat_prediction = {.size = sizeof(mstat_prediction), .kind = KIND_STRUCT, .fields = fields_of_mstat_prediction, .names = &names_of_mstat_prediction};
+
+static const field parameters_of_predict_signature[] = {
+  {"model", &pointer_to_mstat_signature_model, 0},
+  {"names", &type_mstat_names, 0},
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_predict_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_predict_signature(mstat_context *ctx, void **a) {
+  return mstat_predict_signature(ctx, *(const mstat_signature_model **)a[0], *(mstat_names *)a[1], *(mstat_matrix *)a[2], *(const mstat_predict_options **)a[3], a[4]);
+}
+
+static const field parameters_of_classifier_model[] = {
+  {"classifier", &pointer_to_mstat_classifier, 0},
+  {"gene_names", &type_mstat_names, 0},
+  {"class_names", &type_mstat_names, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_classifier_model(mstat_context *ctx, void **a) {
+  return mstat_classifier_model(ctx, *(const mstat_classifier **)a[0], *(mstat_names *)a[1], *(mstat_names *)a[2], a[3]);
+}
+
+static const field fields_of_mstat_model_text[] = {
+  {"text", &pointer_to_c_char, offsetof(mstat_model_text, text)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_model_text;
+static const type type_mstat_model_text = {.size = sizeof(mstat_model_text), .kind = KIND_STRUCT, .fields = fields_of_mstat_model_text, .names = &names_of_mstat_model_text};
+
+static const field parameters_of_export_model[] = {
+  {"model", &pointer_to_mstat_signature_model, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_export_model(mstat_context *ctx, void **a) {
+  return mstat_export_model(ctx, *(const mstat_signature_model **)a[0], a[1]);
+}
+
+static const field parameters_of_import_model[] = {
+  {"text", &pointer_to_c_char, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_import_model(mstat_context *ctx, void **a) {
+  return mstat_import_model(ctx, *(const char **)a[0], a[1]);
 }
 
 static const field fields_of_mstat_truth_options[] = {
@@ -1135,9 +1389,6 @@ static mstat_status call_evaluate_profiles(mstat_context *ctx, void **a) {
   return mstat_evaluate_profiles(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], a[2]);
 }
 
-static const char *const choices_of_mstat_measure[] = {"nogueira", "kuncheva", "anhd", "jaccard", "dice", "overlap", NULL};
-static const type type_mstat_measure = {.size = sizeof(mstat_measure), .kind = KIND_CHOICE, .choices = choices_of_mstat_measure};
-
 static const field fields_of_mstat_stability_options[] = {
   {"measure", &type_mstat_measure, offsetof(mstat_stability_options, measure)},
   {"conf_level", &type_f64, offsetof(mstat_stability_options, conf_level)},
@@ -1147,16 +1398,6 @@ static struct SEXPREC *names_of_mstat_stability_options;
 static void init_mstat_stability_options(void *value) { mstat_stability_options_init(value, sizeof(mstat_stability_options)); }
 static const type type_mstat_stability_options = {.size = sizeof(mstat_stability_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_stability_options, .names = &names_of_mstat_stability_options, .init = init_mstat_stability_options};
 static const type pointer_to_mstat_stability_options = {.size = sizeof(const mstat_stability_options *), .kind = KIND_POINTER, .target = &type_mstat_stability_options};
-
-static const field fields_of_mstat_stability_result[] = {
-  {"measure", &type_mstat_measure, offsetof(mstat_stability_result, measure)},
-  {"estimate", &type_f64, offsetof(mstat_stability_result, estimate)},
-  {"lower", &type_f64, offsetof(mstat_stability_result, lower)},
-  {"upper", &type_f64, offsetof(mstat_stability_result, upper)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_stability_result;
-static const type type_mstat_stability_result = {.size = sizeof(mstat_stability_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_stability_result, .names = &names_of_mstat_stability_result};
 
 static const field parameters_of_stability[] = {
   {"sets", &type_mstat_sets, 0},
@@ -1241,18 +1482,6 @@ static struct SEXPREC *names_of_mstat_selection_options;
 static void init_mstat_selection_options(void *value) { mstat_selection_options_init(value, sizeof(mstat_selection_options)); }
 static const type type_mstat_selection_options = {.size = sizeof(mstat_selection_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_selection_options, .names = &names_of_mstat_selection_options, .init = init_mstat_selection_options};
 static const type pointer_to_mstat_selection_options = {.size = sizeof(const mstat_selection_options *), .kind = KIND_POINTER, .target = &type_mstat_selection_options};
-static const type pointer_to_mstat_stability_result = {.size = sizeof(const mstat_stability_result *), .kind = KIND_POINTER, .target = &type_mstat_stability_result};
-
-static const field fields_of_mstat_provenance[] = {
-  {"time", &type_mstat_doubles, offsetof(mstat_provenance, time)},
-  {"event", &type_mstat_ints, offsetof(mstat_provenance, event)},
-  {"name", &type_mstat_ints, offsetof(mstat_provenance, name)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_provenance;
-static void init_mstat_provenance(void *value) { mstat_provenance_init(value, sizeof(mstat_provenance)); }
-static const type type_mstat_provenance = {.size = sizeof(mstat_provenance), .kind = KIND_STRUCT, .fields = fields_of_mstat_provenance, .names = &names_of_mstat_provenance, .init = init_mstat_provenance};
-static const type pointer_to_mstat_provenance = {.size = sizeof(const mstat_provenance *), .kind = KIND_POINTER, .target = &type_mstat_provenance};
 
 static const field fields_of_mstat_selection[] = {
   {"sets", &type_mstat_sets, offsetof(mstat_selection, sets)},
@@ -1518,7 +1747,6 @@ static const field parameters_of_assess_fit[] = {
 static mstat_status call_assess_fit(mstat_context *ctx, void **a) {
   return mstat_assess_fit(ctx, *(const mstat_expression_model **)a[0], *(mstat_matrix *)a[1], *(mstat_labels *)a[2], *(const mstat_fit_options **)a[3], a[4]);
 }
-static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
 
 static const field fields_of_mstat_recovery_options[] = {
   {"methods", &type_mstat_rankers, offsetof(mstat_recovery_options, methods)},
@@ -1589,144 +1817,6 @@ static const field parameters_of_assess_realism[] = {
 };
 static mstat_status call_assess_realism(mstat_context *ctx, void **a) {
   return mstat_assess_realism(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(const mstat_realism_options **)a[2], a[3]);
-}
-
-static const char *const choices_of_mstat_criterion[] = {"svm", "naive_bayes", "centroid", "dunn", "fom", "concordance", NULL};
-static const type type_mstat_criterion = {.size = sizeof(mstat_criterion), .kind = KIND_CHOICE, .choices = choices_of_mstat_criterion};
-static const type type_mstat_criteria = {.size = sizeof(mstat_criteria), .kind = KIND_VIEW, .target = &type_mstat_criterion};
-
-static const char *const choices_of_mstat_stop[] = {"best", "first_fall", NULL};
-static const type type_mstat_stop = {.size = sizeof(mstat_stop), .kind = KIND_CHOICE, .choices = choices_of_mstat_stop};
-
-static const field fields_of_mstat_signature_options[] = {
-  {"rankers", &type_mstat_rankers, offsetof(mstat_signature_options, rankers)},
-  {"criteria", &type_mstat_criteria, offsetof(mstat_signature_options, criteria)},
-  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_signature_options, ranking)},
-  {"folds", &type_usize, offsetof(mstat_signature_options, folds)},
-  {"sizes", &type_mstat_sizes, offsetof(mstat_signature_options, sizes)},
-  {"stop", &type_mstat_stop, offsetof(mstat_signature_options, stop)},
-  {"classifier", &type_mstat_classifier_method, offsetof(mstat_signature_options, classifier)},
-  {"filter", &pointer_to_mstat_filter_options, offsetof(mstat_signature_options, filter)},
-  {"smooth", &type_usize, offsetof(mstat_signature_options, smooth)},
-  {"order", &type_mstat_indices, offsetof(mstat_signature_options, order)},
-  {"seed", &type_u64, offsetof(mstat_signature_options, seed)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_signature_options;
-static void init_mstat_signature_options(void *value) { mstat_signature_options_init(value, sizeof(mstat_signature_options)); }
-static const type type_mstat_signature_options = {.size = sizeof(mstat_signature_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_options, .names = &names_of_mstat_signature_options, .init = init_mstat_signature_options};
-static const type pointer_to_mstat_signature_options = {.size = sizeof(const mstat_signature_options *), .kind = KIND_POINTER, .target = &type_mstat_signature_options};
-
-static const field fields_of_mstat_selector_table[] = {
-  {"ranker", &type_mstat_rankers, offsetof(mstat_selector_table, ranker)},
-  {"criterion", &type_mstat_criteria, offsetof(mstat_selector_table, criterion)},
-  {"smoothed", &type_mstat_ints, offsetof(mstat_selector_table, smoothed)},
-  {"performance", &type_mstat_doubles, offsetof(mstat_selector_table, performance)},
-  {"anhd", &type_mstat_doubles, offsetof(mstat_selector_table, anhd)},
-  {"nogueira", &type_mstat_doubles, offsetof(mstat_selector_table, nogueira)},
-  {"size", &type_mstat_doubles, offsetof(mstat_selector_table, size)},
-  {"sets", &type_mstat_sets, offsetof(mstat_selector_table, sets)},
-  {"dropped", &type_mstat_dropped, offsetof(mstat_selector_table, dropped)},
-  {"values", &type_mstat_values, offsetof(mstat_selector_table, values)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_selector_table;
-static const type type_mstat_selector_table = {.size = sizeof(mstat_selector_table), .kind = KIND_STRUCT, .fields = fields_of_mstat_selector_table, .names = &names_of_mstat_selector_table};
-
-static const field parameters_of_compare_selectors[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_outcome, 0},
-  {"options", &pointer_to_mstat_signature_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_compare_selectors(mstat_context *ctx, void **a) {
-  return mstat_compare_selectors(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
-}
-
-static const field fields_of_mstat_count_reference[] = {
-  {"genes", &type_mstat_indices, offsetof(mstat_count_reference, genes)},
-  {"names", &type_mstat_names, offsetof(mstat_count_reference, names)},
-  {"level", &type_mstat_doubles, offsetof(mstat_count_reference, level)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_count_reference;
-static void init_mstat_count_reference(void *value) { mstat_count_reference_init(value, sizeof(mstat_count_reference)); }
-static const type type_mstat_count_reference = {.size = sizeof(mstat_count_reference), .kind = KIND_STRUCT, .fields = fields_of_mstat_count_reference, .names = &names_of_mstat_count_reference, .init = init_mstat_count_reference};
-static const type pointer_to_mstat_count_reference = {.size = sizeof(const mstat_count_reference *), .kind = KIND_POINTER, .target = &type_mstat_count_reference};
-
-static const field fields_of_mstat_signature_model[] = {
-  {"genes", &type_mstat_indices, offsetof(mstat_signature_model, genes)},
-  {"n_genes", &type_usize, offsetof(mstat_signature_model, n_genes)},
-  {"center", &type_mstat_doubles, offsetof(mstat_signature_model, center)},
-  {"spread", &type_mstat_doubles, offsetof(mstat_signature_model, spread)},
-  {"risk_weights", &type_mstat_doubles, offsetof(mstat_signature_model, risk_weights)},
-  {"classifier", &pointer_to_mstat_classifier, offsetof(mstat_signature_model, classifier)},
-  {"reference", &pointer_to_mstat_count_reference, offsetof(mstat_signature_model, reference)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_signature_model;
-static void init_mstat_signature_model(void *value) { mstat_signature_model_init(value, sizeof(mstat_signature_model)); }
-static const type type_mstat_signature_model = {.size = sizeof(mstat_signature_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature_model, .names = &names_of_mstat_signature_model, .init = init_mstat_signature_model};
-static const type pointer_to_mstat_signature_model = {.size = sizeof(const mstat_signature_model *), .kind = KIND_POINTER, .target = &type_mstat_signature_model};
-
-static const field fields_of_mstat_signature[] = {
-  {"genes", &type_mstat_indices, offsetof(mstat_signature, genes)},
-  {"performance", &type_f64, offsetof(mstat_signature, performance)},
-  {"frequency", &type_mstat_doubles, offsetof(mstat_signature, frequency)},
-  {"sets", &type_mstat_sets, offsetof(mstat_signature, sets)},
-  {"stability", &pointer_to_mstat_stability_result, offsetof(mstat_signature, stability)},
-  {"sizes", &type_mstat_sizes, offsetof(mstat_signature, sizes)},
-  {"curve", &type_mstat_doubles, offsetof(mstat_signature, curve)},
-  {"model", &pointer_to_mstat_signature_model, offsetof(mstat_signature, model)},
-  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_signature, trained_on)},
-  {"dropped", &type_mstat_dropped, offsetof(mstat_signature, dropped)},
-  {"values", &type_mstat_values, offsetof(mstat_signature, values)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_signature;
-static const type type_mstat_signature = {.size = sizeof(mstat_signature), .kind = KIND_STRUCT, .fields = fields_of_mstat_signature, .names = &names_of_mstat_signature};
-
-static const field parameters_of_select_signature[] = {
-  {"x", &type_mstat_matrix, 0},
-  {"y", &type_mstat_outcome, 0},
-  {"options", &pointer_to_mstat_signature_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_select_signature(mstat_context *ctx, void **a) {
-  return mstat_select_signature(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
-}
-
-static const char *const choices_of_mstat_scale[] = {"cohort", "training", NULL};
-static const type type_mstat_scale = {.size = sizeof(mstat_scale), .kind = KIND_CHOICE, .choices = choices_of_mstat_scale};
-
-static const field fields_of_mstat_predict_options[] = {
-  {"scale", &type_mstat_scale, offsetof(mstat_predict_options, scale)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_predict_options;
-static void init_mstat_predict_options(void *value) { mstat_predict_options_init(value, sizeof(mstat_predict_options)); }
-static const type type_mstat_predict_options = {.size = sizeof(mstat_predict_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_predict_options, .names = &names_of_mstat_predict_options, .init = init_mstat_predict_options};
-static const type pointer_to_mstat_predict_options = {.size = sizeof(const mstat_predict_options *), .kind = KIND_POINTER, .target = &type_mstat_predict_options};
-
-static const field fields_of_mstat_prediction[] = {
-  {"label", &type_mstat_ints, offsetof(mstat_prediction, label)},
-  {"score", &type_mstat_doubles, offsetof(mstat_prediction, score)},
-  {"absent", &type_mstat_indices, offsetof(mstat_prediction, absent)},
-  {"values", &type_mstat_values, offsetof(mstat_prediction, values)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_prediction;
-static const type type_mstat_prediction = {.size = sizeof(mstat_prediction), .kind = KIND_STRUCT, .fields = fields_of_mstat_prediction, .names = &names_of_mstat_prediction};
-
-static const field parameters_of_predict_signature[] = {
-  {"model", &pointer_to_mstat_signature_model, 0},
-  {"names", &type_mstat_names, 0},
-  {"x", &type_mstat_matrix, 0},
-  {"options", &pointer_to_mstat_predict_options, 0},
-  {NULL, NULL, 0}
-};
-static mstat_status call_predict_signature(mstat_context *ctx, void **a) {
-  return mstat_predict_signature(ctx, *(const mstat_signature_model **)a[0], *(mstat_names *)a[1], *(mstat_matrix *)a[2], *(const mstat_predict_options **)a[3], a[4]);
 }
 
 static const char *const choices_of_mstat_conf_type[] = {"log", "log-log", "plain", NULL};
@@ -1943,6 +2033,12 @@ static const analysis analyses[] = {
   {"adjust_p", parameters_of_adjust_p, &type_mstat_doubles, call_adjust_p},
   {"permute_genes", parameters_of_permute_genes, &type_mstat_permutations, call_permute_genes},
   {"permute_genes_part", parameters_of_permute_genes_part, &type_mstat_counted, call_permute_genes_part},
+  {"compare_selectors", parameters_of_compare_selectors, &type_mstat_selector_table, call_compare_selectors},
+  {"select_signature", parameters_of_select_signature, &type_mstat_signature, call_select_signature},
+  {"predict_signature", parameters_of_predict_signature, &type_mstat_prediction, call_predict_signature},
+  {"classifier_model", parameters_of_classifier_model, &type_mstat_signature_model, call_classifier_model},
+  {"export_model", parameters_of_export_model, &type_mstat_model_text, call_export_model},
+  {"import_model", parameters_of_import_model, &type_mstat_signature_model, call_import_model},
   {"simulate_truth", parameters_of_simulate_truth, &type_mstat_cohort_model, call_simulate_truth},
   {"simulate_cohort", parameters_of_simulate_cohort, &type_mstat_cohort, call_simulate_cohort},
   {"simulate_fingerprints", parameters_of_simulate_fingerprints, &type_mstat_fingerprints, call_simulate_fingerprints},
@@ -1960,9 +2056,6 @@ static const analysis analyses[] = {
   {"assess_fit", parameters_of_assess_fit, &type_mstat_fit_test, call_assess_fit},
   {"assess_rankers", parameters_of_assess_rankers, &type_mstat_recovery, call_assess_rankers},
   {"assess_realism", parameters_of_assess_realism, &type_mstat_realism, call_assess_realism},
-  {"compare_selectors", parameters_of_compare_selectors, &type_mstat_selector_table, call_compare_selectors},
-  {"select_signature", parameters_of_select_signature, &type_mstat_signature, call_select_signature},
-  {"predict_signature", parameters_of_predict_signature, &type_mstat_prediction, call_predict_signature},
   {"kaplan_meier", parameters_of_kaplan_meier, &type_mstat_kaplan_meier_result, call_kaplan_meier},
   {"logrank", parameters_of_logrank, &type_mstat_logrank_result, call_logrank},
   {"pairwise_logrank", parameters_of_pairwise_logrank, &type_mstat_pairwise_result, call_pairwise_logrank},

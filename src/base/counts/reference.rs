@@ -1,6 +1,8 @@
 //! Normalising each sample by itself against what a model learnt, so that one patient's result
 //! does not depend on who else is in the batch.
 
+use serde::{Deserialize, Serialize};
+
 use super::expression::half_read;
 use super::judge::{LARGEST_LOG, LEAST_GENES, judge_values};
 use super::libraries::totals;
@@ -17,7 +19,8 @@ const CANDIDATES: usize = 2000;
 const DEPTH: f64 = 1e9;
 
 /// The typical training sample of a model that was trained on read counts; else empty.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct CountReference {
     /// Some well expressed genes, as rows of the matrix of training.
     pub genes: Vec<usize>,
@@ -43,8 +46,7 @@ impl CountReference {
         genes.truncate((genes.len() / 2).max(4 * LEAST_GENES));
         genes.sort_unstable_by_key(|gene| gene.0);
         let (genes, level): (Vec<usize>, _) = genes.into_iter().unzip();
-        let named = genes.iter().filter(|_| !x.row_names().is_empty());
-        Ok(Self { names: named.map(|&gene| x.row_names().text(gene)).collect(), genes, level })
+        Ok(Self { names: x.row_names().texts(&genes), genes, level })
     }
 }
 

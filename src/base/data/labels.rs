@@ -26,11 +26,18 @@ impl<'a> Labels<'a> {
 
     /// A code as messages show it.
     pub(crate) fn describe(&self, ctx: &Context, code: i32) -> String {
-        let index = usize::try_from(code).ok().and_then(|code| code.checked_sub(ctx.position(0)));
-        match index {
-            Some(index) if index < self.names.len() => self.names.quote(index),
-            _ => code.to_string(),
-        }
+        self.place(ctx, code).map_or_else(|| code.to_string(), |place| self.names.quote(place))
+    }
+
+    /// The names of these codes; none unless each has one.
+    pub(crate) fn names_of(&self, ctx: &Context, codes: &[i32]) -> Vec<String> {
+        let names = codes.iter().map(|&code| Some(self.names.text(self.place(ctx, code)?)));
+        names.collect::<Option<_>>().unwrap_or_default()
+    }
+
+    fn place(&self, ctx: &Context, code: i32) -> Option<usize> {
+        let place = usize::try_from(code).ok()?.checked_sub(ctx.position(0))?;
+        (place < self.names.len()).then_some(place)
     }
 }
 

@@ -62,6 +62,11 @@ impl<'a> Names<'a> {
         String::from_utf8_lossy(self.get(index)).into_owned()
     }
 
+    /// The names at these positions; none if there are no names.
+    pub(crate) fn texts(self, positions: &[usize]) -> Vec<String> {
+        positions.iter().filter(|_| !self.is_empty()).map(|&at| self.text(at)).collect()
+    }
+
     /// The name in quotes, for a message.
     pub(crate) fn quote(self, index: usize) -> String {
         format!("{:?}", self.text(index))

@@ -10,6 +10,12 @@ impl Hash {
         hash
     }
 
+    pub fn of_numbers(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut hash = Self::of(&[]);
+        values.into_iter().for_each(|value| hash.add_number(value));
+        hash
+    }
+
     fn add(&mut self, bytes: &[u8]) {
         self.0 = bytes
             .iter()
@@ -19,6 +25,12 @@ impl Hash {
     /// All missing values hash alike.
     pub fn add_number(&mut self, value: f64) {
         self.add(&if value.is_nan() { u64::MAX } else { value.to_bits() }.to_le_bytes());
+    }
+
+    /// 31 bits of which each depends on all of the input, for use as a random number.
+    pub fn mixed(&self) -> i32 {
+        let stir = |value: u64| (value ^ value >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (stir(stir(stir(self.0.into()))) >> 33) as i32
     }
 
     /// 31 bits, which R's integers hold.

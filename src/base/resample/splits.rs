@@ -106,3 +106,26 @@ impl Splits {
         samples
     }
 }
+
+/// The smallest groups of `0..len` that keep each of these lists together, by their first members.
+pub(crate) fn joined<'a>(
+    len: usize,
+    lists: impl Iterator<Item = &'a Vec<usize>>,
+) -> Vec<Vec<usize>> {
+    fn head(heads: &mut [usize], mut item: usize) -> usize {
+        while heads[item] != item {
+            heads[item] = heads[heads[item]];
+            item = heads[item];
+        }
+        item
+    }
+    let mut heads: Vec<usize> = (0..len).collect();
+    for pair in lists.flat_map(|list| list.windows(2)) {
+        let [a, b] = [pair[0], pair[1]].map(|item| head(&mut heads, item));
+        heads[a.max(b)] = a.min(b);
+    }
+    let mut groups = vec![Vec::new(); len];
+    (0..len).for_each(|item| groups[head(&mut heads, item)].push(item));
+    groups.retain(|group| !group.is_empty());
+    groups
+}

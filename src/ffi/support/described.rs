@@ -106,6 +106,8 @@ pub struct mstat_design {
     covariates: mstat_matrix,
     /// Blocks, such as donors or batches, within which samples are compared and permuted.
     strata: mstat_labels,
+    /// Whose sample each one is. Folds and resamples keep a patient's samples together.
+    patient: mstat_labels,
 }
 
 /// Sets the defaults; `size` is `sizeof *value`.
@@ -142,6 +144,7 @@ impl mstat_outcome {
                 survival: own.survival.view()?,
                 covariates: own.covariates.view("covariates")?,
                 strata: own.strata.view()?,
+                patient: own.patient.view()?,
             }))
         }
     }

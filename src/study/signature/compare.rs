@@ -2,8 +2,10 @@
 
 use super::criterion::Selections;
 use super::folds::Folds;
-use super::model::{Data, Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
+use super::panel::{Data, Panel};
+use super::repeats::join_repeats;
+use super::tally::Tally;
 use crate::rank::{Cohort, Outcome, Ranker};
 use crate::stability::{Measure, StabilityOptions, stability};
 use crate::{Context, Dropped, Matrix, Result, Sets, Values};
@@ -17,7 +19,7 @@ pub struct SelectorTable {
     pub criterion: Vec<Criterion>,
     /// 1 if the training samples were smoothed, else 0.
     pub smoothed: Vec<i32>,
-    /// The accuracy, or the concordance, on the held-out parts.
+    /// The balanced accuracy, or the concordance, on the held-out parts.
     pub performance: Vec<f64>,
     /// The mean share of all genes in which two folds' sets differ.
     pub anhd: Vec<f64>,
@@ -31,6 +33,8 @@ pub struct SelectorTable {
     pub dropped: Dropped,
     /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
     pub values: Values,
+    /// The groups of columns that are plainly repeats of one patient, and that the folds kept together.
+    pub repeats: Sets,
 }
 
 /// Cross-validates every pair of a ranker and a criterion on the same folds.
@@ -42,10 +46,12 @@ pub fn compare_selectors(
     y: Outcome,
     options: &SignatureOptions,
 ) -> Result<SelectorTable> {
-    let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
+    let (mut cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let given = options.resolved(ctx, &x, &cohort, true)?;
     let data = Data::new(ctx, x, &cohort)?;
-    let mut table = SelectorTable { dropped, values: data.x.values(), ..Default::default() };
+    let repeats = join_repeats(ctx, &data.x, &mut cohort, given.folds)?;
+    let mut table =
+        SelectorTable { dropped, repeats, values: data.x.values(), ..Default::default() };
     for smooth in std::iter::once(1).chain((given.smooth > 1).then_some(given.smooth)) {
         let options = SignatureOptions { smooth, ..given.clone() };
         let folds = Folds::new(ctx, &cohort, options.folds, options.seed)?;

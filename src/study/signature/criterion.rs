@@ -1,8 +1,9 @@
 //! Choosing among nested gene sets.
 
 use super::folds::{Folds, Rankings};
-use super::model::{Data, Panel, Tally};
 use super::options::{Criterion, SignatureOptions};
+use super::panel::{Data, Panel};
+use super::tally::Tally;
 use crate::base::runtime::error::invalid;
 use crate::cluster::{DistanceOptions, Metric, cluster_quality};
 use crate::{Context, Result};
@@ -15,7 +16,7 @@ impl Criterion {
 
 /// The position of the first tally that no other beats by more than that one's margin.
 pub(super) fn best(tallies: &[Tally]) -> usize {
-    let leader = tallies[first_best(tallies.iter().map(|tally| tally.share()))];
+    let leader = &tallies[first_best(tallies.iter().map(|tally| tally.share()))];
     tallies.iter().position(|tally| tally.share() >= leader.share() - leader.margin()).unwrap_or(0)
 }
 
@@ -89,7 +90,7 @@ fn choose_sizes(
                 sizes.iter().zip(tallies).filter(|_| criterion.is_cross_validated())
             {
                 let found = panel.fit(ctx, size, method, x.rows())?.test(ctx, x, &held_out)?;
-                *tally = [*tally, found].into_iter().sum();
+                tally.add(&found);
             }
         }
     }

@@ -25,18 +25,22 @@ impl<'a> Folds<'a> {
         Ok(Self { cohort, part, count })
     }
 
-    fn select(&self, keep: impl Fn(usize) -> bool) -> Cohort<'a> {
-        let samples: Vec<usize> = (0..self.part.len()).filter(|&at| keep(self.part[at])).collect();
-        self.cohort.subset(&samples)
+    fn positions(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.part.len()).filter(|&at| keep(self.part[at])).collect()
+    }
+
+    /// One part's positions in the cohort.
+    pub fn members(&self, part: usize) -> Vec<usize> {
+        self.positions(|own| own == part)
     }
 
     pub fn only(&self, part: usize) -> Cohort<'a> {
-        self.select(|own| own == part)
+        self.cohort.subset(&self.members(part))
     }
 
     /// All but two parts, or all but one if they are equal.
     pub fn without(&self, a: usize, b: usize) -> Cohort<'a> {
-        self.select(|own| own != a && own != b)
+        self.cohort.subset(&self.positions(|own| own != a && own != b))
     }
 }
 
@@ -77,6 +81,42 @@ impl Rankings {
     }
 }
 
+/// The positions, in the cohort, of those of these columns that it has.
+fn among(cohort: &Cohort, columns: &[usize]) -> Vec<usize> {
+    columns.iter().filter_map(|column| cohort.columns.binary_search(column).ok()).collect()
+}
+
+fn copy(ctx: &Context, expression: &Expression, cohort: &Cohort) -> Result<Vec<f64>> {
+    let x = expression.expressed();
+    x.copy_finite(ctx, &ctx.collect(0..x.rows(), "a training set")?, &cohort.columns)
+}
+
+fn view(values: &[f64], samples: usize) -> Result<Matrix<'_>> {
+    Matrix::row_major(values, values.len() / samples, samples).map(|x| x.with_values(Values::AsIs))
+}
+
+/// Normalises and filters on these samples alone.
+pub(super) fn filtered<'a>(
+    ctx: &Context,
+    x: &Matrix<'a>,
+    cohort: &Cohort,
+    options: &SignatureOptions,
+) -> Result<Expression<'a>> {
+    let mut expression = expression_of(ctx, x, cohort)?;
+    if let Some(filter) = &options.filter {
+        let reference = among(cohort, &filter.reference);
+        ensure!(reference.is_empty() == filter.reference.is_empty(), "reference: has no sample");
+        let rows = filter_genes(
+            ctx,
+            view(&copy(ctx, &expression, cohort)?, cohort.len())?,
+            &FilterOptions { reference, ..filter.clone() },
+        )?;
+        ensure!(!rows.is_empty(), "filter: keeps no gene");
+        expression.keep(rows);
+    }
+    Ok(expression)
+}
+
 /// Normalises, filters, smooths and ranks on these samples alone.
 fn rank(
     ctx: &Context,
@@ -85,36 +125,14 @@ fn rank(
     options: &SignatureOptions,
     kept: usize,
 ) -> Result<Vec<Vec<usize>>> {
-    let mut expression = expression_of(ctx, x, cohort)?;
-    let columns = &cohort.columns;
+    let expression = filtered(ctx, x, cohort, options)?;
     let samples = cohort.len();
-    let what = "a training set";
-    let among = |given: &[usize]| -> Vec<usize> {
-        given.iter().filter_map(|column| columns.binary_search(column).ok()).collect()
-    };
-    let copy = |x: Matrix| x.copy_finite(ctx, &ctx.collect(0..x.rows(), what)?, columns);
-    fn view(values: &[f64], samples: usize) -> Result<Matrix<'_>> {
-        Matrix::row_major(values, values.len() / samples, samples)
-            .map(|x| x.with_values(Values::AsIs))
-    }
-    if let Some(filter) = &options.filter {
-        let reference = among(&filter.reference);
-        ensure!(reference.is_empty() == filter.reference.is_empty(), "reference: has no sample");
-        let unfiltered = copy(expression.expressed())?;
-        let rows = filter_genes(
-            ctx,
-            view(&unfiltered, samples)?,
-            &FilterOptions { reference, ..filter.clone() },
-        )?;
-        ensure!(!rows.is_empty(), "filter: keeps no gene");
-        expression.keep(rows);
-    }
     if options.smooth == 1 {
         return orders(ctx, &expression, cohort, options, kept);
     }
-    let unsmoothed = copy(expression.expressed())?;
-    let mut smoothed = ctx.zeros(unsmoothed.len(), what)?;
-    let smoothing = SmoothOptions { order: among(&options.order), width: options.smooth };
+    let unsmoothed = copy(ctx, &expression, cohort)?;
+    let mut smoothed = ctx.zeros(unsmoothed.len(), "a training set")?;
+    let smoothing = SmoothOptions { order: among(cohort, &options.order), width: options.smooth };
     smooth_expression(ctx, view(&unsmoothed, samples)?, &mut smoothed, &smoothing)?;
     let smoothed = Matrix::column_major(&smoothed, smoothed.len() / samples, samples)?;
     let mut orders =

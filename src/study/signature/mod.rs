@@ -1,15 +1,17 @@
 //! Selecting a signature, with every choice made inside the folds that judge it.
 
+mod calibration;
 mod compare;
 mod criterion;
+mod ensemble;
 mod folds;
-mod model;
 mod options;
-mod predict;
+mod panel;
+mod penalized;
+mod repeats;
 mod select;
+mod tally;
 
 pub use compare::{SelectorTable, compare_selectors};
-pub use model::SignatureModel;
-pub use options::{Criterion, SignatureOptions, Stop};
-pub use predict::{PredictOptions, Prediction, Scale, predict_signature};
+pub use options::{Criterion, Rule, SignatureOptions, Stop};
 pub use select::{Signature, select_signature};

@@ -8,12 +8,31 @@ use crate::prepare::{FilterOptions, checked_reference, smoothing_places};
 use crate::rank::{Cohort, RankOptions, Ranker, Response};
 use crate::{Context, Matrix, Result};
 
+/// How a signature's genes and their weights are found.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Rule {
+    /// Sparse for classes and dense otherwise, unless the other does clearly better on inner folds.
+    /// It is the ensemble if any setting of that is given, or if classes or a trend have strata.
+    #[default]
+    Auto,
+    /// The mean of an elastic net and a ridge regression that favours the genes that are best alone.
+    Sparse,
+    /// A ridge regression on all genes, rebuilt from those that carry most of it.
+    Dense,
+    /// The elastic net alone.
+    ElasticNet,
+    /// The votes of rankers and criteria over folds, and then a classifier or a weighted sum.
+    Ensemble,
+}
+
 /// What picks one of a ranker's nested gene sets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[repr(i32)]
 pub enum Criterion {
-    /// A linear SVM's inner cross-validated accuracy.
+    /// A linear SVM's inner cross-validated balanced accuracy.
     Svm,
     /// That of naive Bayes.
     NaiveBayes,
@@ -50,7 +69,7 @@ pub enum Stop {
     FirstFall,
 }
 
-/// Settings of [`select_signature`](crate::study::signature::select_signature) and of `compare_selectors`.
+/// Settings of [`select_signature`](crate::study::select_signature) and of `compare_selectors`.
 #[derive(Debug, Clone)]
 pub struct SignatureOptions {
     /// The rankers. Default: none, which means moderated or Cox; a comparison then takes several.
@@ -62,11 +81,12 @@ pub struct SignatureOptions {
     pub ranking: RankOptions,
     /// The number of folds, at least 3. Default: 5.
     pub folds: usize,
-    /// The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200.
+    /// The sizes of the nested gene sets. Default: none, which means 25, 50, 100 and 200. A
+    /// penalised rule has at most the largest.
     pub sizes: Vec<usize>,
     /// How long the signature gets; a comparison does not use it. Default: the best size.
     pub stop: Stop,
-    /// What predicts classes from a signature. Default: SVM.
+    /// What predicts classes from the genes of an ensemble. Default: SVM.
     pub classifier: ClassifierMethod,
     /// The filter that is fitted to each training set. Default: none.
     pub filter: Option<FilterOptions>,
@@ -76,6 +96,10 @@ pub struct SignatureOptions {
     pub order: Vec<usize>,
     /// The seed of the folds. Default: 1.
     pub seed: u64,
+    /// How genes and weights are found; a comparison does not use it. Default: auto.
+    pub rule: Rule,
+    /// The lasso's share of the elastic net's penalty, above 0. Default: 0.5.
+    pub alpha: f64,
 }
 
 impl Default for SignatureOptions {
@@ -92,6 +116,8 @@ impl Default for SignatureOptions {
             smooth: 1,
             order: Default::default(),
             seed: 1,
+            rule: Default::default(),
+            alpha: 0.5,
         }
     }
 }
@@ -120,6 +146,30 @@ impl SignatureOptions {
             criteria: distinct_or(&self.criteria, if broad { criteria } else { &criteria[..1] }),
             ..self.clone()
         };
+        let asks_for_votes = !self.rankers.is_empty()
+            || !self.criteria.is_empty()
+            || self.stop != Stop::Best
+            || self.classifier != ClassifierMethod::Svm
+            || self.smooth != 1;
+        let is_blocked = cohort.survival().is_none() && !cohort.strata.is_empty();
+        match self.rule {
+            Rule::Auto if asks_for_votes || is_blocked || !self.sizes.is_empty() => {
+                own.rule = Rule::Ensemble
+            }
+            Rule::Auto | Rule::Ensemble => {}
+            rule => ensure!(
+                !asks_for_votes,
+                "rule: \"{rule}\" takes no rankers, criteria, stop, classifier or smoothing; \"ensemble\" does"
+            ),
+        }
+        let alpha = self.alpha;
+        ensure!(
+            (1e-3..=1.0).contains(&alpha),
+            "alpha: is {alpha}, but must be 0.001 to 1; the ridge is \"dense\""
+        );
+        if has_classes {
+            cohort.classes(ctx, Ranker::Auto)?;
+        }
         for criterion in &own.criteria {
             let needs = if has_classes { "survival or a trend" } else { "classes" };
             ensure!(

@@ -8,7 +8,6 @@ use crate::base::resample::driver::tally;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
 use crate::base::runtime::error::ensure;
-use crate::study::Provenance;
 use crate::survival::{PMethod, Survival};
 use crate::{Context, Genes, Matrix, Result};
 
@@ -24,7 +23,7 @@ pub fn find_subtypes(
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
     let patients = Patients::new(ctx, &x, y, options)?;
-    options.trained_on.ensure_independent(&Provenance::of(ctx, &x, &patients.cohort)?)?;
+    options.trained_on.ensure_independent(ctx, &x, &patients.cohort)?;
     let (rows, absent) = genes.find(ctx, &x)?;
     ensure!(!rows.is_empty(), "genes: is empty");
     let Scores { rows, constant, values } = Scores::new(ctx, &patients.expression, rows)?;

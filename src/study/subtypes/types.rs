@@ -22,7 +22,7 @@ pub struct SubtypeOptions {
     pub random_sets: usize,
     /// The seed of the permutations and of the random sets. Default: 1.
     pub seed: u64,
-    /// The outcome that the given genes were chosen by, from their signature. Default: not known.
+    /// What recognises the patients that the given genes were chosen on, from their signature. Default: not known.
     pub trained_on: Provenance,
 }
 

@@ -159,6 +159,11 @@ static void ordinary(call *call, const type *type, const char *name, char *out) 
     *(view *)out = ordinary_view(call, type->target, name, ordinary_length(call, name));
   } else if (type->kind == KIND_MATRIX) {
     ordinary_matrix(call, name, (mstat_matrix *)out);
+  } else if (type->kind == KIND_TEXT) {
+    for (size_t i = 0; kept[i].type; i++) {
+      if (kept[i].type != &type_mstat_model_text) continue;
+      *(const char **)out = ((const mstat_model_text *)kept[i].result)->text;
+    }
   } else if (type->kind == KIND_BUFFER) {
     *(view *)out = (view){block(call, buffer_length(call) * sizeof(double)), buffer_length(call)};
   } else {
@@ -220,7 +225,7 @@ static void make_inputs(call *call, mstat_context *ctx, size_t genes, size_t sam
   for (const analysis *maker = analyses; maker->name; maker++) {
     const char *makers =
         " train_classifier cluster_tree simulate_truth simulate_profiles simulate_like "
-        "select_signature cluster_support_part ";
+        "select_signature export_model cluster_support_part ";
     if (!is(maker->name, makers)) continue;
     prepare(call, maker, genes, samples, 1);
     run(call, ctx, 1 << 30, 1);

@@ -50,11 +50,13 @@ fn forwarder(interface: &Interface, function: &Function) -> String {
         (Type::Const(_), _) if name == "options" => {
             format!("const {} &options = {{}}", alias(ty.base()).unwrap_or_default())
         }
+        (Type::Const(_), None) => format!("const std::string &{name}"),
         (Type::Const(_), _) => format!("const {} &{name}", ty.base()),
         (_, Some(view)) => format!("const {} &{name}", view.to_upper_camel_case()),
         (_, None) => format!("{} {name}", ty.in_c()),
     };
     let argument = |Field { name, ty, .. }: &Field| match ty {
+        Type::Const(_) if ty.base() == "c_char" => format!(", {name}.c_str()"),
         Type::Const(_) => format!(", &{name}"),
         _ => format!(", {name}"),
     };
