@@ -36,6 +36,17 @@ save(data.frame(sample = colnames(second$x), time = second$time, event = second$
 R
 expect_agreement "$work"/{discovery,validation,follow-up}.tsv
 
+# A model from either of R and C++ predicts the same bits in the other.
+Rscript - <<'R'
+library(markerstat)
+first <- simulate_cohort(300, 60, seed = 1)
+x <- simulate_cohort(samples = 40, model = first$model, seed = 2)$x
+signature <- select_signature(first$x, first$subtype, seed = 1)
+lines <- system2("target/cmake/models_cpp", "-", stdout = TRUE, input = c(export_model(signature), sprintf("%a", x)))
+scores <- c(predict(signature, x, "score"), suppressMessages(predict(import_model(lines[81L]), x, "score")))
+stopifnot(identical(sprintf("%a", unname(scores)), lines[1:80]))
+R
+
 if [ -z "${MARKERSTAT_DATA:-}" ]; then
   echo "skipped: the liver cancer cohorts, because the real data sets are absent"
   exit

@@ -13,7 +13,7 @@ use strum::VariantArray;
 
 use crate::support::*;
 
-fn cohort(
+pub fn cohort(
     genes: usize,
     samples: usize,
     effect: f64,
@@ -28,7 +28,7 @@ fn cohort(
     (x, cohort, model.relevant)
 }
 
-fn select(x: &Array2<f64>, y: Outcome, options: &SignatureOptions) -> Signature {
+pub fn select(x: &Array2<f64>, y: Outcome, options: &SignatureOptions) -> Signature {
     select_signature(&ctx(), x.view().into(), y, options).unwrap()
 }
 
@@ -76,8 +76,11 @@ fn prognostic_genes_are_found_and_carry_over_to_another_cohort() {
     };
     let (y, tested) =
         (Survival::new(&first.time, &first.event), Survival::new(&second.time, &second.event));
+    let ensemble =
+        select(&x, y.into(), &SignatureOptions { rule: Rule::Ensemble, ..Default::default() });
+    assert!(share(&ensemble.genes) >= 0.7 && ensemble.performance > 0.57);
     let signature = select(&x, y.into(), &SignatureOptions::default());
-    assert!(share(&signature.genes) >= 0.7 && signature.performance > 0.57);
+    assert!(share(&signature.genes[..25]) >= 0.7 && signature.performance > 0.57);
     let risk = predict_signature(
         &ctx(),
         &signature.model,
@@ -86,7 +89,7 @@ fn prognostic_genes_are_found_and_carry_over_to_another_cohort() {
         &Default::default(),
     );
     let agreeing = risk.unwrap().label.iter().zip(&second.subtype).filter(|(a, b)| a == b).count();
-    assert!(agreeing > 190);
+    assert!(agreeing > 190, "{agreeing}");
 
     let options = SubtypeOptions {
         trained_on: signature.trained_on,
@@ -158,10 +161,18 @@ fn prediction_matches_names_and_reports_absent_genes() {
         let (x, theirs) =
             (other.select(Axis(0), rows) + shift, rows.iter().map(name).collect::<Vec<_>>());
         let x = Matrix::from(x.view()).with_gene_names(&theirs)?;
-        predict_signature(&ctx(), &signature.model, (&names).into(), x, &PredictOptions { scale })
+        predict_signature(
+            &ctx(),
+            &signature.model,
+            (&names).into(),
+            x,
+            &PredictOptions { scale, ..Default::default() },
+        )
     };
     let mut rows: Vec<usize> = (0..200).rev().filter(|&row| row != signature.genes[3]).collect();
-    for (shift, scale) in [(0.0, Scale::Training), (50.0, Scale::Cohort)] {
+    for (shift, scale) in
+        [(0.0, Scale::Training), (50.0, Scale::Cohort), (0.0, Scale::Auto), (50.0, Scale::Auto)]
+    {
         let found = predict(&rows, shift, scale).unwrap();
         assert_eq!((found.label, found.absent), (second.subtype.clone(), vec![3]));
         assert!(

@@ -1304,7 +1304,8 @@ inline SelectorTable compare_selectors(
 /// Selects a few genes and a rule that predicts the outcome from them.
 ///
 /// The whole procedure, with its filtering, scaling and tuning, is repeated in an outer loop, which gives
-/// its performance and its probabilities. With k folds, a penalised rule is fitted (k + 1)² times, and
+/// its performance and its probabilities. With k folds, a penalised rule is fitted at most
+/// (2k + 1)(k + 1) times, and
 /// each ranker of an ensemble runs at most k(k + 1)²/2 times.
 inline Signature select_signature(
     Context &context,

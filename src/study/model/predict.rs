@@ -1,7 +1,7 @@
 //! Applying a signature to a new cohort.
 
 use super::rule::{Decisions, ModelKind, SignatureModel};
-use super::scale::{Comparison, Scale, remixed};
+use super::scale::{Comparison, LEAST_COHORT, Scale, remixed};
 use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts};
 use crate::base::data::pairing::{Named, Side, pair};
 use crate::base::numeric::simd::or_zero;
@@ -73,7 +73,8 @@ pub fn predict_signature(
     let mut prediction = Prediction { scale: Scale::Training, ..Default::default() };
     let decisions = if model.kind == ModelKind::Classifier {
         if let Some(gene) = rows.iter().position(Option::is_none) {
-            return Err(invalid!(Unpaired, "x: lacks {}", ctx.describe("gene", names, gene)));
+            let (count, first) = (rows.len() - found.len(), names.text(gene));
+            return Err(invalid!(Unpaired, "x: lacks {count} of the genes: {first} is the first"));
         }
         let classifier = &model.classifier;
         let is_counts = takes_counts(ctx, &x, &classifier.center)?;
@@ -177,7 +178,7 @@ fn decide(
     let varies = z_scores(&mut own, samples).1.iter().any(|&spread| spread > 0.0);
     model.standardize(&mut z, samples);
     prediction.scale = wanted;
-    if wanted == Scale::Auto {
+    if wanted == Scale::Auto && (varies || samples < LEAST_COHORT) {
         // A model without profiles has its weights, which point about the same way.
         let known = [&training.profiles, &model.risk_weights, &model.classifier.weights];
         let profiles = known.into_iter().find(|own| !own.is_empty()).map_or(&[][..], |own| own);

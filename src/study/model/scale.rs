@@ -13,7 +13,7 @@ use crate::base::numeric::standardize::{count_present, rescale, z_scores};
 use crate::base::runtime::error::ensure;
 
 /// Fewer samples than this do not tell their own scale.
-const LEAST_COHORT: usize = 10;
+pub(super) const LEAST_COHORT: usize = 10;
 /// The median of the square of a standard normal value.
 const MEDIAN_SQUARE: f64 = 0.455;
 /// A mean squared shift, in training variances, that hardly moves a score.
@@ -142,9 +142,9 @@ impl<'a> Comparison<'a> {
         let lines = self.used.iter().flat_map(|at| &own[at * self.samples..][..self.samples]);
         let own: Vec<f64> = lines.copied().collect();
         let doubt = if self.samples < LEAST_COHORT {
-            format!("{} is too few samples", self.samples)
+            "it has too few samples"
         } else if self.leans_to_one_class(center, spread, &own) {
-            "the samples seem to be mostly of one class, so they are no guide".into()
+            "its samples seem to be mostly of one class"
         } else {
             return Ok(Scale::Cohort);
         };
@@ -152,7 +152,7 @@ impl<'a> Comparison<'a> {
             !self.is_shifted(3.0 * HARMLESS),
             UnclearValues,
             "x: is not on the scale of training, for its genes are shifted by about {:.1} standard \
-             deviations, and {doubt} to tell that shift from their own biology; predict them with a \
+             deviations, and as {doubt}, that shift cannot be told from biology; predict them within a \
              mixed cohort of their platform, or set scale to \"training\" or \"cohort\"",
             self.shift.sqrt()
         );

@@ -37,7 +37,7 @@ const FAVOUR: i32 = 4;
 const ODDS_VARIANCE: f64 = 9.0;
 const RISK_VARIANCE: f64 = 1.0;
 /// The other rule replaces an outcome's usual one if it orders this much more of the held-out pairs.
-const CLEAR_GAIN: f64 = 0.02;
+const CLEAR_GAIN: f64 = 0.04;
 
 /// A weight for each rule (rows) and each gene of a panel (columns).
 type Weights = Array2<f64>;
@@ -131,12 +131,13 @@ pub(super) fn procedure(
     Ok(Found { model, rule: rules[chosen], frequency, sets, sizes, curve })
 }
 
-/// Whether the folds' gains are large, and two standard errors above nothing.
+/// Whether the folds' gains are large, and three standard errors above nothing. Two would not do,
+/// for the folds are few and share their training samples.
 fn is_clear(gains: Vec<f64>) -> bool {
     let count = gains.len() as f64;
     let mean = gains.iter().sum::<f64>() / count;
     let variance = gains.iter().map(|gain| (gain - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    mean > CLEAR_GAIN && mean > 2.0 * (variance / count).sqrt()
+    mean > CLEAR_GAIN && mean > 3.0 * (variance / count).sqrt()
 }
 
 /// How one fit did on one fold.

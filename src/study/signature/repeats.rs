@@ -1,6 +1,6 @@
 //! Noticing samples that are plainly of one patient, which a fold must not split.
 //!
-//! Keeping two strangers together costs next to nothing, so the rule can afford to be eager.
+//! Keeping two strangers together costs next to nothing, and splitting a patient flatters everything.
 
 use ndarray::{ArrayView2, s};
 
@@ -17,8 +17,9 @@ const GENES: usize = 500;
 const LEAST_GENES: usize = 20;
 /// The most samples of one patient that are noticed.
 const MOST_SAMPLES: usize = 8;
-/// Repeats lie within this share of the distance, 1 - r, to the nearest other sample.
-const NEARER: f32 = 0.75;
+/// Repeats lie within a share of the distance, 1 - r, to the nearest other sample. Some strangers in
+/// every real cohort meet the first, so it counts only if a fifth of the samples do.
+const NEARER: [f32; 2] = [0.75, 0.35];
 /// Samples per matrix product.
 const BLOCK: usize = 128;
 
@@ -58,18 +59,18 @@ pub(super) fn join_repeats(
         let nearest = |r: ndarray::ArrayView1<f32>| {
             let reach = (MOST_SAMPLES + 1).min(samples / folds + 1);
             let order = largest(r.iter().map(|&r| if r.is_nan() { -1.0 } else { r.into() }), reach);
-            let is_gap = |pair: &[usize]| {
-                let (inner, outer) = (1.0 - r[pair[0]], 1.0 - r[pair[1]]);
-                inner < NEARER * outer && (outer - inner > chance * outer.min(1.0) && outer > 1e-3)
-            };
-            // The first gap is that between the sample and itself.
-            order[..order.windows(2).rposition(is_gap).map_or(0, |last| last + 1)].to_vec()
+            NEARER.map(|share| {
+                let is_gap = |pair: &[usize]| {
+                    let (inner, outer) = (1.0 - r[pair[0]], 1.0 - r[pair[1]]);
+                    inner < share * outer && outer - inner > chance * outer.min(1.0) && outer > 1e-3
+                };
+                // The first gap is that between the sample and itself.
+                order[..order.windows(2).rposition(is_gap).map_or(0, |last| last + 1)].to_vec()
+            })
         };
         Ok(correlations.rows().into_iter().map(nearest).collect::<Vec<_>>())
     })?;
-    let near: Vec<Vec<usize>> = near.into_iter().flatten().collect();
-    let pairs = near.iter().enumerate().flat_map(|(a, own)| own.iter().map(move |&b| vec![a, b]));
-    let mutual: Vec<Vec<usize>> = pairs.filter(|pair| near[pair[1]].contains(&pair[0])).collect();
+    let near: Vec<[Vec<usize>; 2]> = near.into_iter().flatten().collect();
 
     // A small class that is all alike is no patient, and could never be learnt if it left as one.
     let codes = cohort.labels().codes;
@@ -78,8 +79,14 @@ pub(super) fn join_repeats(
         let members = group.iter().filter(|&&at| codes[at] == *class).count();
         2 * members >= codes.iter().filter(|&code| code == class).count()
     };
-    let mut groups = joined(samples, mutual.iter());
-    groups.retain(|group| group.len() > 1 && !is_class(group));
+    let [eager, strict] = [0, 1].map(|rule| {
+        let pairs = (0..samples).flat_map(|a| near[a][rule].iter().map(move |&b| vec![a, b]));
+        let mutual: Vec<_> = pairs.filter(|pair| near[pair[1]][rule].contains(&pair[0])).collect();
+        let mut groups = joined(samples, mutual.iter());
+        groups.retain(|group| group.len() > 1 && !is_class(group));
+        groups
+    });
+    let groups = if 5 * eager.concat().len() >= samples { eager } else { strict };
     let units = samples - groups.iter().map(|group| group.len() - 1).sum::<usize>();
     if groups.is_empty() || units < 2 * folds {
         return Ok(Sets::default());

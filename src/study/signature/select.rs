@@ -16,6 +16,8 @@ use crate::{Context, Dropped, Matrix, Result, Sets, Values};
 
 /// A rule that is right for this share of each class, on average, can tell a new cohort's mix.
 const SHARP: f64 = 0.85;
+/// A smaller cohort learns visibly less without a fifth of its samples, so its outer folds are halved.
+const SMALL_COHORT: usize = 300;
 
 /// A gene signature.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,7 +57,8 @@ pub struct Signature {
 /// Selects a few genes and a rule that predicts the outcome from them.
 ///
 /// The whole procedure, with its filtering, scaling and tuning, is repeated in an outer loop, which gives
-/// its performance and its probabilities. With k folds, a penalised rule is fitted (k + 1)² times, and
+/// its performance and its probabilities. With k folds, a penalised rule is fitted at most
+/// (2k + 1)(k + 1) times, and
 /// each ranker of an ensemble runs at most k(k + 1)²/2 times.
 pub fn select_signature(
     ctx: &Context,
@@ -68,7 +71,11 @@ pub fn select_signature(
     let data = Data::new(ctx, x, &cohort)?;
     let repeats = join_repeats(ctx, &data.x, &mut cohort, options.folds)?;
     let outer =
-        Folds::new(ctx, &cohort, options.folds, derive_seed(options.seed, Purpose::Repeat, 0))?;
+        |count| Folds::new(ctx, &cohort, count, derive_seed(options.seed, Purpose::Repeat, 0));
+    let outer = match options.rule != Rule::Ensemble && cohort.len() < SMALL_COHORT {
+        true => outer(options.folds.saturating_mul(2)).or_else(|_| outer(options.folds))?,
+        false => outer(options.folds)?,
+    };
     let procedure =
         if options.rule == Rule::Ensemble { ensemble::procedure } else { penalized::procedure };
     // The run on all samples comes first, so that its errors are the ones reported.

@@ -68,9 +68,10 @@ test_that("resampling and signatures take designs, and keep a donor's samples to
   graded <- matrix(rnorm(30000L), 500L) + (1:500 <= 25L) %o% (3 * dose)
   signature <- select_signature(graded, dose, covariates = rnorm(60L), seed = 1)
   expect_gt(signature$performance, 0.8)
-  expect_gt(cor(predict(signature, graded, "score"), dose), 0.9)
+  expect_gt(cor(quietly(predict(signature, graded, "score")), dose), 0.9)
   expect_identical(
-    levels(predict(select_signature(graded, cut(dose, 3L, 1:3, ordered_result = TRUE)), graded)), c("1", "2", "3")
+    levels(quietly(predict(select_signature(graded, cut(dose, 3L, 1:3, ordered_result = TRUE)), graded))),
+    c("1", "2", "3")
   )
   expect_identical(compare_selectors(graded, dose, seed = 1)$criterion, "concordance")
 })

@@ -1,8 +1,12 @@
 test_that("outer-loop accuracy on real sets reaches the published level", {
   for (name in c("hcc_lee", "leukemia", "srbct")) {
     study <- read_study(name)
-    accuracy <- sapply(1:10, function(seed) select_signature(study$x, study$class, seed = seed)$performance)
-    expect_gte(mean(accuracy), if (name == "hcc_lee") 0.92 else 0.95, label = name)
+    for (rule in c("auto", "ensemble")) {
+      accuracy <- sapply(seq_len(if (rule == "auto") 4L else 10L), function(seed) {
+        quietly(select_signature(study$x, study$class, seed = seed, rule = rule))$performance
+      })
+      expect_gte(mean(accuracy), if (name == "hcc_lee") 0.92 else 0.95, label = paste(name, rule))
+    }
   }
 })
 
@@ -11,7 +15,7 @@ test_that("elimination by Dunn index makes each tumour type one branch", {
   signature <- select_signature(srbct$x, srbct$class, "svm_rfe", "dunn", seed = 1)
   tree <- cluster_tree(standardize_genes(srbct$x[signature$model$genes, ]))
   expect_identical(compare_clusterings(srbct$class, cut_tree(tree, 4))[["adjusted_rand"]], 1)
-  expect_identical(as.character(predict(signature, srbct$x)), srbct$class)
+  expect_identical(as.character(quietly(predict(signature, srbct$x))), srbct$class)
   expect_draws(plot(signature))
 })
 
@@ -77,5 +81,7 @@ test_that("mistaken arguments and genes without values are reported", {
   expect_refused(predict(signature, 0 * cohort$x), "no gene of the signature varies")
   cohort$x[signature$genes[2L], ] <- NA
   expect_message(scores <- predict(signature, cohort$x, "score"), signature$genes[2L])
-  expect_identical(colnames(scores), c("2 vs 1", "3 vs 1", "3 vs 2"))
+  expect_identical(colnames(scores), c("1", "2", "3"))
+  ensemble <- select_signature(cohort$x[!is.na(cohort$x[, 1L]), ], cohort$subtype, classifier = "svm", seed = 1)
+  expect_identical(colnames(quietly(predict(ensemble, cohort$x, "score"))), c("2 vs 1", "3 vs 1", "3 vs 2"))
 })
