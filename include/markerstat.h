@@ -303,25 +303,6 @@ typedef int32_t mstat_adjustment;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a list names. It changes only the words of messages.
-enum mstat_named
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Samples or subjects.
-  MSTAT_NAMED_SAMPLE = 0,
-  // Genes.
-  MSTAT_NAMED_GENE = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_named mstat_named;
-#else
-typedef int32_t mstat_named;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // A way to score genes.
 enum mstat_ranker
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -361,6 +342,8 @@ enum mstat_ranker
   MSTAT_RANKER_SVM_RFE_MR = 14,
   // Cox for survival, else moderated. Permutations of two plain classes take Welch's t.
   MSTAT_RANKER_AUTO = 15,
+  // The order of entry along the elastic net's path, for any outcome. It only orders the genes.
+  MSTAT_RANKER_ELASTIC_NET = 16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -407,6 +390,25 @@ enum mstat_combine
 typedef enum mstat_combine mstat_combine;
 #else
 typedef int32_t mstat_combine;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a list names. It changes only the words of messages.
+enum mstat_named
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Samples or subjects.
+  MSTAT_NAMED_SAMPLE = 0,
+  // Genes.
+  MSTAT_NAMED_GENE = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_named mstat_named;
+#else
+typedef int32_t mstat_named;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -459,7 +461,7 @@ enum mstat_effect
   MSTAT_EFFECT_SEPARATION = 4,
   // The gene's own F statistic or mutual information with the classes.
   MSTAT_EFFECT_ASSOCIATION = 5,
-  // The size of the gene's SVM weight when it was eliminated.
+  // The size of the gene's SVM weight when it was eliminated, or its weight in the elastic net.
   MSTAT_EFFECT_WEIGHT = 6,
   // The change per unit of a continuous outcome, or per stage.
   MSTAT_EFFECT_SLOPE = 7,
@@ -1272,6 +1274,185 @@ typedef struct mstat_set_scores {
   struct mstat_doubles scores;
 } mstat_set_scores;
 
+// Settings of `penalized_path`.
+typedef struct mstat_path_options {
+  // Set by the init function.
+  size_t size;
+  // The lasso's share of the penalty, from 0 for ridge to 1 for the lasso. Default: 0.5.
+  double alpha;
+  // The penalties, in any order. Default: none, which means a grid from the largest useful one down.
+  struct mstat_doubles lambda;
+  // How many penalties the grid has. Default: 100.
+  size_t penalties;
+  // Its last penalty over its first. Default: 0, which means 0.01, or 0.0001 if the genes are no
+  // more than the samples.
+  double min_ratio;
+  // The folds of a cross-validation. Default: 0, for none.
+  size_t folds;
+  // A fit ends once no weight's update gains this share of the loss without genes. Default: 1e-7.
+  double tolerance;
+  // The seed of the folds. Default: 1.
+  uint64_t seed;
+} mstat_path_options;
+
+// The typical training sample of a model that was trained on read counts; else empty.
+typedef struct mstat_count_reference {
+  // Set by the init function.
+  size_t size;
+  // Some well expressed genes, as rows of the matrix of training.
+  struct mstat_indices genes;
+  // Their names, if it had any.
+  struct mstat_names names;
+  // Their mean log2 counts per million.
+  struct mstat_doubles level;
+} mstat_count_reference;
+
+// The linear models along a path. More than two classes have a rule each; other outcomes have one.
+typedef struct mstat_path_model {
+  // Set by the init function.
+  size_t size;
+  // The penalties, falling.
+  struct mstat_doubles lambda;
+  // The rows that have a coefficient other than 0 at some penalty, ascending.
+  struct mstat_indices genes;
+  // How many rows the matrix of training had.
+  size_t n_genes;
+  // In the units of the matrix, over `genes`: penalty after penalty, and that rule after rule.
+  struct mstat_doubles coefficients;
+  // The same over the covariates.
+  struct mstat_doubles covariate_coefficients;
+  // One per penalty, rule after rule. It is 0 for survival, and the samples' mean over any strata.
+  struct mstat_doubles intercepts;
+  // The codes of the classes, ascending; empty for other outcomes.
+  struct mstat_ints classes;
+  // What new read counts are normalised against.
+  const struct mstat_count_reference *reference;
+  // The counts per million that are added to them before the logarithm.
+  double prior_count;
+} mstat_path_model;
+
+// Settings of a ranker.
+typedef struct mstat_rank_options {
+  // Set by the init function.
+  size_t size;
+  // The score. Default: auto.
+  mstat_ranker method;
+  // How `cox` treats tied events. Default: Efron's way.
+  mstat_ties ties;
+  // How p-values are adjusted. Default: Benjamini-Hochberg.
+  mstat_adjustment adjustment;
+  // How `mrmr` sets relevance against redundancy. Default: auto.
+  mstat_combine combine;
+  // For `mrmr` by mutual information, the number of equally wide bins per gene. Default: 0, which
+  // means F and the absolute correlation instead.
+  size_t bins;
+  // How many genes `mrmr` or `elastic_net` chooses; the rest follow by relevance. Default: 100.
+  size_t select;
+  // The SVM's penalty on margin violations. Default: 1.
+  double cost;
+  // The share of the remaining genes that an elimination step drops. Default: 0, which means one.
+  double step;
+  // The lasso's share of the penalty of `elastic_net`. Default: 0.5.
+  double alpha;
+} mstat_rank_options;
+
+// Settings of `stable_genes`.
+typedef struct mstat_stable_options {
+  // Set by the init function.
+  size_t size;
+  // The ranker and its settings.
+  const struct mstat_rank_options *ranking;
+  // The most false genes to expect. Default: 1.
+  double false_genes;
+  // The share of the halves that must select a gene: above 0.5, and at most 1. Default: 0.6.
+  double threshold;
+  // How often the samples are split in two. Default: 50.
+  size_t pairs;
+  // The seed of the splits. Default: 1.
+  uint64_t seed;
+} mstat_stable_options;
+
+// What an analysis left out when it matched an outcome to a matrix.
+typedef struct mstat_dropped {
+  // Columns of the matrix whose outcome is absent or missing.
+  struct mstat_indices samples;
+  // Entries of the outcome whose name no column has.
+  struct mstat_indices outcomes;
+} mstat_dropped;
+
+// An elastic net at falling penalties.
+typedef struct mstat_path {
+  // The penalties and their coefficients.
+  const struct mstat_path_model *model;
+  // For each penalty, how many genes have a coefficient other than 0.
+  struct mstat_sizes nonzero;
+  // For each penalty, twice the mean loss on the samples of training.
+  struct mstat_doubles deviance;
+  // The same on held-out samples; empty without folds.
+  struct mstat_doubles cv_deviance;
+  // Its standard error over the folds.
+  struct mstat_doubles cv_error;
+  // The position of the penalty with the least held-out deviance; without folds, of the last.
+  mstat_index best;
+  // The position of the largest penalty within one standard error of that.
+  mstat_index best_1se;
+  // The columns of the samples that were used.
+  struct mstat_indices samples;
+  // The fold that held out each of them; empty without folds.
+  struct mstat_indices fold;
+  // The positions of the penalties at which the tolerance was not reached.
+  struct mstat_indices unconverged;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+} mstat_path;
+
+// What one model of a path says of some samples.
+typedef struct mstat_path_prediction {
+  // Sample after sample, each rule's score: the log odds of the second class, a class's log
+  // probability up to a constant, the expected outcome, or the log hazard ratio.
+  struct mstat_doubles score;
+  // Sample after sample, each class's probability; empty for other outcomes.
+  struct mstat_doubles probability;
+  // Each sample's most probable class; empty for other outcomes.
+  struct mstat_ints label;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+} mstat_path_prediction;
+
+// The outcome that genes were chosen by. It is empty if that is not known.
+typedef struct mstat_provenance {
+  // Set by the init function.
+  size_t size;
+  // Each training sample's time; empty for classes.
+  struct mstat_doubles time;
+  // Its event, or its class.
+  struct mstat_ints event;
+  // A hash of its name; empty without names.
+  struct mstat_ints name;
+} mstat_provenance;
+
+// The genes that most halves of the samples select.
+typedef struct mstat_stable_genes_result {
+  // The genes whose frequency reaches the threshold, the most frequent first. There may be none.
+  struct mstat_indices genes;
+  // For each gene, the share of the halves that selected it.
+  struct mstat_doubles frequency;
+  // The frequency that makes a gene stable.
+  double threshold;
+  // How many genes a half selects: the most that the bound allows.
+  size_t top;
+  // The bound on the expected number of false genes, which is at most the one asked for.
+  double false_genes;
+  // The samples and outcomes that had no partner.
+  struct mstat_dropped dropped;
+  // The outcome that the genes were chosen by.
+  const struct mstat_provenance *trained_on;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+} mstat_stable_genes_result;
+
 // Settings of `match_names`.
 typedef struct mstat_match_options {
   // Set by the init function.
@@ -1374,29 +1555,6 @@ typedef struct mstat_matches {
   struct mstat_indices second;
 } mstat_matches;
 
-// Settings of a ranker.
-typedef struct mstat_rank_options {
-  // Set by the init function.
-  size_t size;
-  // The score. Default: auto.
-  mstat_ranker method;
-  // How `cox` treats tied events. Default: Efron's way.
-  mstat_ties ties;
-  // How p-values are adjusted. Default: Benjamini-Hochberg.
-  mstat_adjustment adjustment;
-  // How `mrmr` sets relevance against redundancy. Default: auto.
-  mstat_combine combine;
-  // For `mrmr` by mutual information, the number of equally wide bins per gene. Default: 0, which
-  // means F and the absolute correlation instead.
-  size_t bins;
-  // How many genes `mrmr` chooses; the rest follow by relevance. Default: 100.
-  size_t select;
-  // The SVM's penalty on margin violations. Default: 1.
-  double cost;
-  // The share of the remaining genes that an elimination step drops. Default: 0, which means one.
-  double step;
-} mstat_rank_options;
-
 // Settings of `adjust_p`.
 typedef struct mstat_adjust_options {
   // Set by the init function.
@@ -1413,14 +1571,6 @@ typedef struct mstat_gene_statuses {
   size_t len;
   MSTAT_VIEW_MEMBERS
 } mstat_gene_statuses;
-
-// What an analysis left out when it matched an outcome to a matrix.
-typedef struct mstat_dropped {
-  // Columns of the matrix whose outcome is absent or missing.
-  struct mstat_indices samples;
-  // Entries of the outcome whose name no column has.
-  struct mstat_indices outcomes;
-} mstat_dropped;
 
 // Borrowed sources of p-values.
 typedef struct mstat_p_methods {
@@ -1800,18 +1950,6 @@ typedef struct mstat_aggregate_ranking {
   // Its rank by that, from 1; ties go by gene order.
   struct mstat_sizes rank;
 } mstat_aggregate_ranking;
-
-// The outcome that genes were chosen by. It is empty if that is not known.
-typedef struct mstat_provenance {
-  // Set by the init function.
-  size_t size;
-  // Each training sample's time; empty for classes.
-  struct mstat_doubles time;
-  // Its event, or its class.
-  struct mstat_ints event;
-  // A hash of its name; empty without names.
-  struct mstat_ints name;
-} mstat_provenance;
 
 // Settings of `resample_selection`.
 typedef struct mstat_selection_options {
@@ -2214,18 +2352,6 @@ typedef struct mstat_signature_options {
   // The seed of the folds. Default: 1.
   uint64_t seed;
 } mstat_signature_options;
-
-// The typical training sample of a model that was trained on read counts; else empty.
-typedef struct mstat_count_reference {
-  // Set by the init function.
-  size_t size;
-  // Some well expressed genes, as rows of the matrix of training.
-  struct mstat_indices genes;
-  // Their names, if it had any.
-  struct mstat_names names;
-  // Their mean log2 counts per million.
-  struct mstat_doubles level;
-} mstat_count_reference;
 
 // A signature's rule. It applies to z-scores of its genes, where a missing one counts as 0.
 typedef struct mstat_signature_model {
@@ -2771,6 +2897,51 @@ mstat_status mstat_merge_parts(struct mstat_context *ctx,
                                const struct mstat_counted *first,
                                const struct mstat_counted *second,
                                const struct mstat_counted **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_path_options_init(struct mstat_path_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_path_model_init(struct mstat_path_model *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_stable_options_init(struct mstat_stable_options *value, size_t size);
+
+// Fits the elastic net of Zou and Hastie (2005) at each of a series of penalties.
+//
+// It minimises the mean loss + lambda (alpha sum |w| + (1 - alpha) sum w^2 / 2) over the weights w of the
+// standardised genes. The loss is logistic for two classes, multinomial for more, half the squared
+// error for a trend, and Cox's with Efron's ties for survival. For a trend, as in glmnet, the sum of
+// squares is divided by its standard deviation. Covariates and strata have no penalty. Missing values
+// are an error. It holds one copy of the matrix, and with folds another for each thread.
+mstat_status mstat_penalized_path(struct mstat_context *ctx,
+                                  struct mstat_matrix x,
+                                  struct mstat_outcome y,
+                                  const struct mstat_path_options *options,
+                                  const struct mstat_path **out);
+
+// Applies the model at the penalty in position `step` of a path.
+//
+// `x` must have the rows of training, on the same scale; read counts are normalised sample by sample.
+// `covariates` has those of training in its rows, and is empty if there were none. A sample that
+// lacks a value which the model needs is an error.
+mstat_status mstat_predict_path(struct mstat_context *ctx,
+                                const struct mstat_path_model *model,
+                                mstat_index step,
+                                struct mstat_matrix x,
+                                struct mstat_matrix covariates,
+                                const struct mstat_path_prediction **out);
+
+// Finds the genes that a ranker puts at the top in most halves of the samples, with a bound on the
+// expected number of false ones.
+//
+// The bound allows any correlation between genes. It assumes independent samples or strata, and that
+// the ranker favours no false gene over a random one. It takes one ranking's time for each half.
+mstat_status mstat_stable_genes(struct mstat_context *ctx,
+                                struct mstat_matrix x,
+                                struct mstat_outcome y,
+                                const struct mstat_stable_options *options,
+                                const struct mstat_stable_genes_result **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_match_options_init(struct mstat_match_options *value, size_t size);

@@ -12,6 +12,7 @@ mod classify;
 mod cluster;
 mod enrich;
 mod parts;
+mod penalized;
 mod prepare;
 mod rank;
 mod simulate;

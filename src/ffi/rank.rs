@@ -34,6 +34,7 @@ inputs! {
         select: usize,
         cost: f64,
         step: f64,
+        alpha: f64,
     }
 
     #[mirrors(AdjustOptions, mstat_adjust_options_init)]

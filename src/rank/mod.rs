@@ -31,7 +31,9 @@ mod univariate;
 
 pub(crate) use cohort::{Cohort, Response};
 pub use outcome::{Design, Numbers, Outcome};
+pub use penalized::model::{PathModel, PathPrediction, predict_path};
 pub(crate) use penalized::net::{Net, Step};
+pub use penalized::path::{PathOptions, PenalizedPath, penalized_path};
 pub use permutation::{Permutations, PermuteOptions, permute_genes, permute_genes_part};
 pub use ranker::{Combine, Effect, RankOptions, Ranker};
 pub use ranking::{Ranking, rank_genes};

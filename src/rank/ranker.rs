@@ -44,6 +44,8 @@ pub enum Ranker {
     /// Cox for survival, else moderated. Permutations of two plain classes take Welch's t.
     #[default]
     Auto,
+    /// The order of entry along the elastic net's path, for any outcome. It only orders the genes.
+    ElasticNet,
 }
 
 /// What the effect sizes of a ranking measure.
@@ -63,7 +65,7 @@ pub enum Effect {
     Separation,
     /// The gene's own F statistic or mutual information with the classes.
     Association,
-    /// The size of the gene's SVM weight when it was eliminated.
+    /// The size of the gene's SVM weight when it was eliminated, or its weight in the elastic net.
     Weight,
     /// The change per unit of a continuous outcome, or per stage.
     Slope,
@@ -97,12 +99,14 @@ pub struct RankOptions {
     /// For `mrmr` by mutual information, the number of equally wide bins per gene. Default: 0, which
     /// means F and the absolute correlation instead.
     pub bins: usize,
-    /// How many genes `mrmr` chooses; the rest follow by relevance. Default: 100.
+    /// How many genes `mrmr` or `elastic_net` chooses; the rest follow by relevance. Default: 100.
     pub select: usize,
     /// The SVM's penalty on margin violations. Default: 1.
     pub cost: f64,
     /// The share of the remaining genes that an elimination step drops. Default: 0, which means one.
     pub step: f64,
+    /// The lasso's share of the penalty of `elastic_net`. Default: 0.5.
+    pub alpha: f64,
 }
 
 impl Default for RankOptions {
@@ -116,6 +120,7 @@ impl Default for RankOptions {
             select: 100,
             cost: 1.0,
             step: 0.0,
+            alpha: 0.5,
         }
     }
 }

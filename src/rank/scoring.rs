@@ -4,6 +4,7 @@ use super::cohort::Cohort;
 use super::joint::mrmr::mrmr;
 use super::joint::rfe::svm_rfe;
 use super::linear::{LinearModel, WeightedGenes};
+use super::penalized::entry::by_entry;
 use super::ranker::{Effect, RankOptions, Ranker};
 use super::score::{GeneStatus, Score};
 use super::univariate::class_moments::{Anova, golub, welch};
@@ -100,7 +101,9 @@ impl<'a> Test<'a> {
         let mut test = Self { method, x, cohort, linear: None, is_trend: false, has_voom: false };
         if !matches!(method, Ranker::T | Ranker::F | Ranker::Moderated) {
             ensure!(
-                !cohort.is_adjusted() || cohort.survival().is_some(),
+                !cohort.is_adjusted()
+                    || cohort.survival().is_some()
+                    || method == Ranker::ElasticNet,
                 "{}: \"{method}\" cannot allow for them; \"moderated\", \"t\" and \"f\" can",
                 if cohort.covariates().rows() > 0 { "covariates" } else { "strata" }
             );
@@ -173,6 +176,7 @@ impl<'a> Test<'a> {
             Ranker::SvmRfe | Ranker::SvmRfeMr => {
                 (svm_rfe(ctx, x, &classes()?, options)?, Effect::Weight)
             }
+            Ranker::ElasticNet => (by_entry(ctx, x, cohort, options)?, Effect::Weight),
             Ranker::Cox => (follow_up()?.cox(ctx, x, options)?, Effect::HazardRatio),
             Ranker::Logrank => (follow_up()?.median_split(ctx, x)?, Effect::HazardRatio),
             Ranker::Cutpoint => (follow_up()?.cutpoint(ctx, x)?, Effect::HazardRatio),
@@ -215,6 +219,7 @@ impl<'a> Test<'a> {
             Ranker::Mrmr => "mRMR order",
             Ranker::SvmRfe => "SVM-RFE order",
             Ranker::SvmRfeMr => "SVM-RFE order with redundancy",
+            Ranker::ElasticNet => "Elastic net order",
             Ranker::Cox => "Cox likelihood ratio test",
             Ranker::Logrank => "Log-rank test of the median split",
             Ranker::Cutpoint => "Log-rank test of the best cutpoint",

@@ -20,6 +20,7 @@ mod provenance;
 mod selection;
 mod signature;
 mod simulation;
+mod stable;
 mod subtypes;
 
 pub use crate::enrich::{
@@ -36,4 +37,5 @@ pub use simulation::fitting::{
 };
 pub use simulation::realism::{Realism, RealismOptions, assess_realism};
 pub use simulation::recovery::{Recovery, RecoveryOptions, assess_rankers};
+pub use stable::{StableGenes, StableOptions, stable_genes};
 pub use subtypes::{SubtypeOptions, Subtypes, discover_subtypes, find_subtypes};

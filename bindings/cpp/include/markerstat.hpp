@@ -570,6 +570,21 @@ using SetScores = Result<mstat_set_scores>;
 /// What some parts of a permutation, bootstrap or consensus run have counted.
 using Counted = Result<mstat_counted>;
 
+/// Settings of `penalized_path`.
+using PathOptions = Options<mstat_path_options, mstat_path_options_init>;
+
+/// Settings of `stable_genes`.
+using StableOptions = Options<mstat_stable_options, mstat_stable_options_init>;
+
+/// An elastic net at falling penalties.
+using PenalizedPath = Result<mstat_path>;
+
+/// What one model of a path says of some samples.
+using PathPrediction = Result<mstat_path_prediction>;
+
+/// The genes that most halves of the samples select.
+using StableGenes = Result<mstat_stable_genes_result>;
+
 /// What a list names. It changes only the words of messages.
 struct Named {
   static constexpr mstat_named sample = MSTAT_NAMED_SAMPLE;
@@ -630,6 +645,7 @@ struct Ranker {
   static constexpr mstat_ranker svm_rfe = MSTAT_RANKER_SVM_RFE;
   static constexpr mstat_ranker svm_rfe_mr = MSTAT_RANKER_SVM_RFE_MR;
   static constexpr mstat_ranker automatic = MSTAT_RANKER_AUTO;
+  static constexpr mstat_ranker elastic_net = MSTAT_RANKER_ELASTIC_NET;
 };
 
 /// How events at one time share their risk set.
@@ -1123,6 +1139,48 @@ inline Counted merge_parts(
     const mstat_counted &first,
     const mstat_counted &second) {
   return context.call<mstat_counted>(mstat_merge_parts, &first, &second);
+}
+
+/// Fits the elastic net of Zou and Hastie (2005) at each of a series of penalties.
+///
+/// It minimises the mean loss + lambda (alpha sum |w| + (1 - alpha) sum w^2 / 2) over the weights w of the
+/// standardised genes. The loss is logistic for two classes, multinomial for more, half the squared
+/// error for a trend, and Cox's with Efron's ties for survival. For a trend, as in glmnet, the sum of
+/// squares is divided by its standard deviation. Covariates and strata have no penalty. Missing values
+/// are an error. It holds one copy of the matrix, and with folds another for each thread.
+inline PenalizedPath penalized_path(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const PathOptions &options = {}) {
+  return context.call<mstat_path>(mstat_penalized_path, x, y, &options);
+}
+
+/// Applies the model at the penalty in position `step` of a path.
+///
+/// `x` must have the rows of training, on the same scale; read counts are normalised sample by sample.
+/// `covariates` has those of training in its rows, and is empty if there were none. A sample that
+/// lacks a value which the model needs is an error.
+inline PathPrediction predict_path(
+    Context &context,
+    const mstat_path_model &model,
+    const Index &step,
+    const Matrix &x,
+    const Matrix &covariates) {
+  return context.call<mstat_path_prediction>(mstat_predict_path, &model, step, x, covariates);
+}
+
+/// Finds the genes that a ranker puts at the top in most halves of the samples, with a bound on the
+/// expected number of false ones.
+///
+/// The bound allows any correlation between genes. It assumes independent samples or strata, and that
+/// the ranker favours no false gene over a random one. It takes one ranking's time for each half.
+inline StableGenes stable_genes(
+    Context &context,
+    const Matrix &x,
+    const Outcome &y,
+    const StableOptions &options = {}) {
+  return context.call<mstat_stable_genes_result>(mstat_stable_genes, x, y, &options);
 }
 
 /// Gives each gene mean 0 and standard deviation 1, writing gene after gene into `scores`.

@@ -12,7 +12,9 @@
 #'   `"gs2"`; or, to order the genes jointly, `"mrmr"`, `"svm_rfe"` or `"svm_rfe_mr"`, which cannot
 #'   take missing values. For survival, `"cox"` (the likelihood ratio), `"logrank"`
 #'   (on a median split) or `"cutpoint"` (the best cut, with a p-value that allows for the search).
-#' @param covariates What `"moderated"`, `"t"`, `"f"` and `"cox"` adjust for, in a form that [cox_fit()] takes.
+#'   For any outcome, `"elastic_net"` orders complete genes by their entry along [penalized_path()].
+#' @param covariates What `"moderated"`, `"t"`, `"f"`, `"cox"` and `"elastic_net"` adjust for, in a form that
+#'   [cox_fit()] takes.
 #' @param strata Blocks, such as donors or batches, within which samples are compared.
 #' @param values What `x` holds: `"counts"` are normalised and logged, `"as_is"` leaves it alone, and
 #'   `"auto"` judges which it is; see [markerstat].
@@ -23,6 +25,7 @@
 #'   * for `"mrmr"`: `select`, how many genes it chooses (100); `bins`, to use mutual information on
 #'     that many equally wide bins in place of F and correlation; `combine`, `"difference"` (the
 #'     default with bins) or `"quotient"` (the default without);
+#'   * for `"elastic_net"`: `alpha` (0.5), and `select`, how many genes must enter (100);
 #'   * for the SVM rankers: `cost` (1), and `step`, the share of the remaining genes that a step drops
 #'     (0, which means one gene).
 #' @return A data frame in the order of `x`: `gene`, `statistic`, `p_value` and `p_adjusted` (`NA` for
@@ -82,7 +85,7 @@ print.markerstat_ranking <- function(x, n = 20L, ...) {
 plot.markerstat_ranking <- function(x, label = 8L, ...) {
   effects <- c(
     difference = "Difference of means", eta_squared = "Eta squared", auc = "AUC", hazard_ratio = "log2 hazard ratio",
-    separation = "Separation", association = "Association", weight = "SVM weight", slope = "Slope"
+    separation = "Separation", association = "Association", weight = "Weight", slope = "Slope"
   )
   kind <- intersect(names(effects), names(x))[1L]
   if (is.na(kind) || is.null(x$relevance)) {

@@ -33,7 +33,8 @@ two classes without covariates, strata or weights, and otherwise as there.}
 \item{cl}{A cluster from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers share the replicates. The result is
 the same as without it.}
 
-\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"}, \code{"cox"} and \code{"elastic_net"} adjust for, in a form that
+\code{\link[=cox_fit]{cox_fit()}} takes.}
 
 \item{strata}{Blocks, such as donors or batches, within which samples are compared.}
 

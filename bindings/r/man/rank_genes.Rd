@@ -26,9 +26,11 @@ a \code{Surv} object; see \link{markerstat}.}
 (Smyth's empirical Bayes t or F), \code{"sam"}, \code{"wilcoxon"} (Kruskal-Wallis beyond two), \code{"gs1"} or
 \code{"gs2"}; or, to order the genes jointly, \code{"mrmr"}, \code{"svm_rfe"} or \code{"svm_rfe_mr"}, which cannot
 take missing values. For survival, \code{"cox"} (the likelihood ratio), \code{"logrank"}
-(on a median split) or \code{"cutpoint"} (the best cut, with a p-value that allows for the search).}
+(on a median split) or \code{"cutpoint"} (the best cut, with a p-value that allows for the search).
+For any outcome, \code{"elastic_net"} orders complete genes by their entry along \code{\link[=penalized_path]{penalized_path()}}.}
 
-\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"}, \code{"cox"} and \code{"elastic_net"} adjust for, in a form that
+\code{\link[=cox_fit]{cox_fit()}} takes.}
 
 \item{strata}{Blocks, such as donors or batches, within which samples are compared.}
 
@@ -44,6 +46,7 @@ take missing values. For survival, \code{"cox"} (the likelihood ratio), \code{"l
 \item for \code{"mrmr"}: \code{select}, how many genes it chooses (100); \code{bins}, to use mutual information on
 that many equally wide bins in place of F and correlation; \code{combine}, \code{"difference"} (the
 default with bins) or \code{"quotient"} (the default without);
+\item for \code{"elastic_net"}: \code{alpha} (0.5), and \code{select}, how many genes must enter (100);
 \item for the SVM rankers: \code{cost} (1), and \code{step}, the share of the remaining genes that a step drops
 (0, which means one gene).
 }}

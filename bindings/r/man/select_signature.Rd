@@ -76,7 +76,8 @@ for ranking only. \code{compare_selectors()} then has rows for raw and for smoot
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream.}
 
-\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"} and \code{"cox"} adjust for, in a form that \code{\link[=cox_fit]{cox_fit()}} takes.}
+\item{covariates}{What \code{"moderated"}, \code{"t"}, \code{"f"}, \code{"cox"} and \code{"elastic_net"} adjust for, in a form that
+\code{\link[=cox_fit]{cox_fit()}} takes.}
 
 \item{strata}{Blocks, such as donors or batches, within which samples are compared.}
 
@@ -92,6 +93,7 @@ for ranking only. \code{compare_selectors()} then has rows for raw and for smoot
 \item for \code{"mrmr"}: \code{select}, how many genes it chooses (100); \code{bins}, to use mutual information on
 that many equally wide bins in place of F and correlation; \code{combine}, \code{"difference"} (the
 default with bins) or \code{"quotient"} (the default without);
+\item for \code{"elastic_net"}: \code{alpha} (0.5), and \code{select}, how many genes must enter (100);
 \item for the SVM rankers: \code{cost} (1), and \code{step}, the share of the remaining genes that a step drops
 (0, which means one gene).
 }}

@@ -558,6 +558,223 @@ static mstat_status call_merge_parts(mstat_context *ctx, void **a) {
   return mstat_merge_parts(ctx, *(const mstat_counted **)a[0], *(const mstat_counted **)a[1], a[2]);
 }
 
+static const field fields_of_mstat_survival[] = {
+  {"time", &type_mstat_doubles, offsetof(mstat_survival, time)},
+  {"event", &type_mstat_ints, offsetof(mstat_survival, event)},
+  {"entry", &type_mstat_doubles, offsetof(mstat_survival, entry)},
+  {"strata", &type_mstat_ints, offsetof(mstat_survival, strata)},
+  {"samples", &type_mstat_names, offsetof(mstat_survival, samples)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_survival;
+static const type type_mstat_survival = {.size = sizeof(mstat_survival), .kind = KIND_STRUCT, .fields = fields_of_mstat_survival, .names = &names_of_mstat_survival};
+
+static const field fields_of_mstat_outcome[] = {
+  {"classes", &type_mstat_labels, offsetof(mstat_outcome, classes)},
+  {"survival", &type_mstat_survival, offsetof(mstat_outcome, survival)},
+  {"covariates", &type_mstat_matrix, offsetof(mstat_outcome, covariates)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_outcome;
+static const type type_mstat_outcome;
+static void make_mstat_outcome(const void *source, void *out) { *(mstat_outcome *)out = mstat_design_outcome(source); }
+
+static const field fields_of_mstat_numbers[] = {
+  {"values", &type_mstat_doubles, offsetof(mstat_numbers, values)},
+  {"samples", &type_mstat_names, offsetof(mstat_numbers, samples)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_numbers;
+static const type type_mstat_numbers = {.size = sizeof(mstat_numbers), .kind = KIND_STRUCT, .fields = fields_of_mstat_numbers, .names = &names_of_mstat_numbers};
+
+static const field fields_of_mstat_design[] = {
+  {"classes", &type_mstat_labels, offsetof(mstat_design, classes)},
+  {"ordered", &type_mstat_flag, offsetof(mstat_design, ordered)},
+  {"trend", &type_mstat_numbers, offsetof(mstat_design, trend)},
+  {"survival", &type_mstat_survival, offsetof(mstat_design, survival)},
+  {"covariates", &type_mstat_matrix, offsetof(mstat_design, covariates)},
+  {"strata", &type_mstat_labels, offsetof(mstat_design, strata)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_design;
+static void init_mstat_design(void *value) { mstat_design_init(value, sizeof(mstat_design)); }
+static const type type_mstat_design = {.size = sizeof(mstat_design), .kind = KIND_STRUCT, .fields = fields_of_mstat_design, .names = &names_of_mstat_design, .init = init_mstat_design};
+static const type type_mstat_outcome = {.size = sizeof(mstat_outcome), .kind = KIND_STRUCT, .fields = fields_of_mstat_outcome, .names = &names_of_mstat_outcome, .source = &type_mstat_design, .make = make_mstat_outcome};
+
+static const field fields_of_mstat_path_options[] = {
+  {"alpha", &type_f64, offsetof(mstat_path_options, alpha)},
+  {"lambda", &type_mstat_doubles, offsetof(mstat_path_options, lambda)},
+  {"penalties", &type_usize, offsetof(mstat_path_options, penalties)},
+  {"min_ratio", &type_f64, offsetof(mstat_path_options, min_ratio)},
+  {"folds", &type_usize, offsetof(mstat_path_options, folds)},
+  {"tolerance", &type_f64, offsetof(mstat_path_options, tolerance)},
+  {"seed", &type_u64, offsetof(mstat_path_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_path_options;
+static void init_mstat_path_options(void *value) { mstat_path_options_init(value, sizeof(mstat_path_options)); }
+static const type type_mstat_path_options = {.size = sizeof(mstat_path_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_path_options, .names = &names_of_mstat_path_options, .init = init_mstat_path_options};
+static const type pointer_to_mstat_path_options = {.size = sizeof(const mstat_path_options *), .kind = KIND_POINTER, .target = &type_mstat_path_options};
+
+static const field fields_of_mstat_count_reference[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_count_reference, genes)},
+  {"names", &type_mstat_names, offsetof(mstat_count_reference, names)},
+  {"level", &type_mstat_doubles, offsetof(mstat_count_reference, level)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_count_reference;
+static void init_mstat_count_reference(void *value) { mstat_count_reference_init(value, sizeof(mstat_count_reference)); }
+static const type type_mstat_count_reference = {.size = sizeof(mstat_count_reference), .kind = KIND_STRUCT, .fields = fields_of_mstat_count_reference, .names = &names_of_mstat_count_reference, .init = init_mstat_count_reference};
+static const type pointer_to_mstat_count_reference = {.size = sizeof(const mstat_count_reference *), .kind = KIND_POINTER, .target = &type_mstat_count_reference};
+
+static const field fields_of_mstat_path_model[] = {
+  {"lambda", &type_mstat_doubles, offsetof(mstat_path_model, lambda)},
+  {"genes", &type_mstat_indices, offsetof(mstat_path_model, genes)},
+  {"n_genes", &type_usize, offsetof(mstat_path_model, n_genes)},
+  {"coefficients", &type_mstat_doubles, offsetof(mstat_path_model, coefficients)},
+  {"covariate_coefficients", &type_mstat_doubles, offsetof(mstat_path_model, covariate_coefficients)},
+  {"intercepts", &type_mstat_doubles, offsetof(mstat_path_model, intercepts)},
+  {"classes", &type_mstat_ints, offsetof(mstat_path_model, classes)},
+  {"reference", &pointer_to_mstat_count_reference, offsetof(mstat_path_model, reference)},
+  {"prior_count", &type_f64, offsetof(mstat_path_model, prior_count)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_path_model;
+static void init_mstat_path_model(void *value) { mstat_path_model_init(value, sizeof(mstat_path_model)); }
+static const type type_mstat_path_model = {.size = sizeof(mstat_path_model), .kind = KIND_STRUCT, .fields = fields_of_mstat_path_model, .names = &names_of_mstat_path_model, .init = init_mstat_path_model};
+static const type pointer_to_mstat_path_model = {.size = sizeof(const mstat_path_model *), .kind = KIND_POINTER, .target = &type_mstat_path_model};
+
+static const field fields_of_mstat_dropped[] = {
+  {"samples", &type_mstat_indices, offsetof(mstat_dropped, samples)},
+  {"outcomes", &type_mstat_indices, offsetof(mstat_dropped, outcomes)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_dropped;
+static const type type_mstat_dropped = {.size = sizeof(mstat_dropped), .kind = KIND_STRUCT, .fields = fields_of_mstat_dropped, .names = &names_of_mstat_dropped};
+
+static const field fields_of_mstat_path[] = {
+  {"model", &pointer_to_mstat_path_model, offsetof(mstat_path, model)},
+  {"nonzero", &type_mstat_sizes, offsetof(mstat_path, nonzero)},
+  {"deviance", &type_mstat_doubles, offsetof(mstat_path, deviance)},
+  {"cv_deviance", &type_mstat_doubles, offsetof(mstat_path, cv_deviance)},
+  {"cv_error", &type_mstat_doubles, offsetof(mstat_path, cv_error)},
+  {"best", &type_mstat_index, offsetof(mstat_path, best)},
+  {"best_1se", &type_mstat_index, offsetof(mstat_path, best_1se)},
+  {"samples", &type_mstat_indices, offsetof(mstat_path, samples)},
+  {"fold", &type_mstat_indices, offsetof(mstat_path, fold)},
+  {"unconverged", &type_mstat_indices, offsetof(mstat_path, unconverged)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_path, dropped)},
+  {"values", &type_mstat_values, offsetof(mstat_path, values)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_path;
+static const type type_mstat_path = {.size = sizeof(mstat_path), .kind = KIND_STRUCT, .fields = fields_of_mstat_path, .names = &names_of_mstat_path};
+
+static const field parameters_of_penalized_path[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_path_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_penalized_path(mstat_context *ctx, void **a) {
+  return mstat_penalized_path(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_path_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_path_prediction[] = {
+  {"score", &type_mstat_doubles, offsetof(mstat_path_prediction, score)},
+  {"probability", &type_mstat_doubles, offsetof(mstat_path_prediction, probability)},
+  {"label", &type_mstat_ints, offsetof(mstat_path_prediction, label)},
+  {"values", &type_mstat_values, offsetof(mstat_path_prediction, values)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_path_prediction;
+static const type type_mstat_path_prediction = {.size = sizeof(mstat_path_prediction), .kind = KIND_STRUCT, .fields = fields_of_mstat_path_prediction, .names = &names_of_mstat_path_prediction};
+
+static const field parameters_of_predict_path[] = {
+  {"model", &pointer_to_mstat_path_model, 0},
+  {"step", &type_mstat_index, 0},
+  {"x", &type_mstat_matrix, 0},
+  {"covariates", &type_mstat_matrix, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_predict_path(mstat_context *ctx, void **a) {
+  return mstat_predict_path(ctx, *(const mstat_path_model **)a[0], *(mstat_index *)a[1], *(mstat_matrix *)a[2], *(mstat_matrix *)a[3], a[4]);
+}
+
+static const char *const choices_of_mstat_ranker[] = {"golub", "t", "welch", "f", "moderated", "cox", "logrank", "cutpoint", "sam", "wilcoxon", "gs1", "gs2", "mrmr", "svm_rfe", "svm_rfe_mr", "auto", "elastic_net", NULL};
+static const type type_mstat_ranker = {.size = sizeof(mstat_ranker), .kind = KIND_CHOICE, .choices = choices_of_mstat_ranker};
+
+static const char *const choices_of_mstat_ties[] = {"efron", "breslow", NULL};
+static const type type_mstat_ties = {.size = sizeof(mstat_ties), .kind = KIND_CHOICE, .choices = choices_of_mstat_ties};
+
+static const char *const choices_of_mstat_combine[] = {"auto", "difference", "quotient", NULL};
+static const type type_mstat_combine = {.size = sizeof(mstat_combine), .kind = KIND_CHOICE, .choices = choices_of_mstat_combine};
+
+static const field fields_of_mstat_rank_options[] = {
+  {"method", &type_mstat_ranker, offsetof(mstat_rank_options, method)},
+  {"ties", &type_mstat_ties, offsetof(mstat_rank_options, ties)},
+  {"adjustment", &type_mstat_adjustment, offsetof(mstat_rank_options, adjustment)},
+  {"combine", &type_mstat_combine, offsetof(mstat_rank_options, combine)},
+  {"bins", &type_usize, offsetof(mstat_rank_options, bins)},
+  {"select", &type_usize, offsetof(mstat_rank_options, select)},
+  {"cost", &type_f64, offsetof(mstat_rank_options, cost)},
+  {"step", &type_f64, offsetof(mstat_rank_options, step)},
+  {"alpha", &type_f64, offsetof(mstat_rank_options, alpha)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_rank_options;
+static void init_mstat_rank_options(void *value) { mstat_rank_options_init(value, sizeof(mstat_rank_options)); }
+static const type type_mstat_rank_options = {.size = sizeof(mstat_rank_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_rank_options, .names = &names_of_mstat_rank_options, .init = init_mstat_rank_options};
+static const type pointer_to_mstat_rank_options = {.size = sizeof(const mstat_rank_options *), .kind = KIND_POINTER, .target = &type_mstat_rank_options};
+
+static const field fields_of_mstat_stable_options[] = {
+  {"ranking", &pointer_to_mstat_rank_options, offsetof(mstat_stable_options, ranking)},
+  {"false_genes", &type_f64, offsetof(mstat_stable_options, false_genes)},
+  {"threshold", &type_f64, offsetof(mstat_stable_options, threshold)},
+  {"pairs", &type_usize, offsetof(mstat_stable_options, pairs)},
+  {"seed", &type_u64, offsetof(mstat_stable_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_stable_options;
+static void init_mstat_stable_options(void *value) { mstat_stable_options_init(value, sizeof(mstat_stable_options)); }
+static const type type_mstat_stable_options = {.size = sizeof(mstat_stable_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_stable_options, .names = &names_of_mstat_stable_options, .init = init_mstat_stable_options};
+static const type pointer_to_mstat_stable_options = {.size = sizeof(const mstat_stable_options *), .kind = KIND_POINTER, .target = &type_mstat_stable_options};
+
+static const field fields_of_mstat_provenance[] = {
+  {"time", &type_mstat_doubles, offsetof(mstat_provenance, time)},
+  {"event", &type_mstat_ints, offsetof(mstat_provenance, event)},
+  {"name", &type_mstat_ints, offsetof(mstat_provenance, name)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_provenance;
+static void init_mstat_provenance(void *value) { mstat_provenance_init(value, sizeof(mstat_provenance)); }
+static const type type_mstat_provenance = {.size = sizeof(mstat_provenance), .kind = KIND_STRUCT, .fields = fields_of_mstat_provenance, .names = &names_of_mstat_provenance, .init = init_mstat_provenance};
+static const type pointer_to_mstat_provenance = {.size = sizeof(const mstat_provenance *), .kind = KIND_POINTER, .target = &type_mstat_provenance};
+
+static const field fields_of_mstat_stable_genes_result[] = {
+  {"genes", &type_mstat_indices, offsetof(mstat_stable_genes_result, genes)},
+  {"frequency", &type_mstat_doubles, offsetof(mstat_stable_genes_result, frequency)},
+  {"threshold", &type_f64, offsetof(mstat_stable_genes_result, threshold)},
+  {"top", &type_usize, offsetof(mstat_stable_genes_result, top)},
+  {"false_genes", &type_f64, offsetof(mstat_stable_genes_result, false_genes)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_stable_genes_result, dropped)},
+  {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_stable_genes_result, trained_on)},
+  {"values", &type_mstat_values, offsetof(mstat_stable_genes_result, values)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_stable_genes_result;
+static const type type_mstat_stable_genes_result = {.size = sizeof(mstat_stable_genes_result), .kind = KIND_STRUCT, .fields = fields_of_mstat_stable_genes_result, .names = &names_of_mstat_stable_genes_result};
+
+static const field parameters_of_stable_genes[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"y", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_stable_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_stable_genes(mstat_context *ctx, void **a) {
+  return mstat_stable_genes(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_stable_options **)a[2], a[3]);
+}
+
 static const field fields_of_mstat_standardized[] = {
   {"constant", &type_mstat_indices, offsetof(mstat_standardized, constant)},
   {NULL, NULL, 0}
@@ -718,88 +935,12 @@ static mstat_status call_match_names(mstat_context *ctx, void **a) {
   return mstat_match_names(ctx, *(mstat_name_sets *)a[0], *(const mstat_match_options **)a[1], a[2]);
 }
 
-static const field fields_of_mstat_survival[] = {
-  {"time", &type_mstat_doubles, offsetof(mstat_survival, time)},
-  {"event", &type_mstat_ints, offsetof(mstat_survival, event)},
-  {"entry", &type_mstat_doubles, offsetof(mstat_survival, entry)},
-  {"strata", &type_mstat_ints, offsetof(mstat_survival, strata)},
-  {"samples", &type_mstat_names, offsetof(mstat_survival, samples)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_survival;
-static const type type_mstat_survival = {.size = sizeof(mstat_survival), .kind = KIND_STRUCT, .fields = fields_of_mstat_survival, .names = &names_of_mstat_survival};
-
-static const field fields_of_mstat_outcome[] = {
-  {"classes", &type_mstat_labels, offsetof(mstat_outcome, classes)},
-  {"survival", &type_mstat_survival, offsetof(mstat_outcome, survival)},
-  {"covariates", &type_mstat_matrix, offsetof(mstat_outcome, covariates)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_outcome;
-static const type type_mstat_outcome;
-static void make_mstat_outcome(const void *source, void *out) { *(mstat_outcome *)out = mstat_design_outcome(source); }
-
-static const field fields_of_mstat_numbers[] = {
-  {"values", &type_mstat_doubles, offsetof(mstat_numbers, values)},
-  {"samples", &type_mstat_names, offsetof(mstat_numbers, samples)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_numbers;
-static const type type_mstat_numbers = {.size = sizeof(mstat_numbers), .kind = KIND_STRUCT, .fields = fields_of_mstat_numbers, .names = &names_of_mstat_numbers};
-
-static const field fields_of_mstat_design[] = {
-  {"classes", &type_mstat_labels, offsetof(mstat_design, classes)},
-  {"ordered", &type_mstat_flag, offsetof(mstat_design, ordered)},
-  {"trend", &type_mstat_numbers, offsetof(mstat_design, trend)},
-  {"survival", &type_mstat_survival, offsetof(mstat_design, survival)},
-  {"covariates", &type_mstat_matrix, offsetof(mstat_design, covariates)},
-  {"strata", &type_mstat_labels, offsetof(mstat_design, strata)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_design;
-static void init_mstat_design(void *value) { mstat_design_init(value, sizeof(mstat_design)); }
-static const type type_mstat_design = {.size = sizeof(mstat_design), .kind = KIND_STRUCT, .fields = fields_of_mstat_design, .names = &names_of_mstat_design, .init = init_mstat_design};
-static const type type_mstat_outcome = {.size = sizeof(mstat_outcome), .kind = KIND_STRUCT, .fields = fields_of_mstat_outcome, .names = &names_of_mstat_outcome, .source = &type_mstat_design, .make = make_mstat_outcome};
-
-static const char *const choices_of_mstat_ranker[] = {"golub", "t", "welch", "f", "moderated", "cox", "logrank", "cutpoint", "sam", "wilcoxon", "gs1", "gs2", "mrmr", "svm_rfe", "svm_rfe_mr", "auto", NULL};
-static const type type_mstat_ranker = {.size = sizeof(mstat_ranker), .kind = KIND_CHOICE, .choices = choices_of_mstat_ranker};
-
-static const char *const choices_of_mstat_ties[] = {"efron", "breslow", NULL};
-static const type type_mstat_ties = {.size = sizeof(mstat_ties), .kind = KIND_CHOICE, .choices = choices_of_mstat_ties};
-
-static const char *const choices_of_mstat_combine[] = {"auto", "difference", "quotient", NULL};
-static const type type_mstat_combine = {.size = sizeof(mstat_combine), .kind = KIND_CHOICE, .choices = choices_of_mstat_combine};
-
-static const field fields_of_mstat_rank_options[] = {
-  {"method", &type_mstat_ranker, offsetof(mstat_rank_options, method)},
-  {"ties", &type_mstat_ties, offsetof(mstat_rank_options, ties)},
-  {"adjustment", &type_mstat_adjustment, offsetof(mstat_rank_options, adjustment)},
-  {"combine", &type_mstat_combine, offsetof(mstat_rank_options, combine)},
-  {"bins", &type_usize, offsetof(mstat_rank_options, bins)},
-  {"select", &type_usize, offsetof(mstat_rank_options, select)},
-  {"cost", &type_f64, offsetof(mstat_rank_options, cost)},
-  {"step", &type_f64, offsetof(mstat_rank_options, step)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_rank_options;
-static void init_mstat_rank_options(void *value) { mstat_rank_options_init(value, sizeof(mstat_rank_options)); }
-static const type type_mstat_rank_options = {.size = sizeof(mstat_rank_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_rank_options, .names = &names_of_mstat_rank_options, .init = init_mstat_rank_options};
-static const type pointer_to_mstat_rank_options = {.size = sizeof(const mstat_rank_options *), .kind = KIND_POINTER, .target = &type_mstat_rank_options};
-
 static const char *const choices_of_mstat_gene_status[] = {"ok", "zero_variance", "too_few_values", "overflow", "infinite_ratio", "no_information", "not_converged", "too_few_reads", NULL};
 static const type type_mstat_gene_status = {.size = sizeof(mstat_gene_status), .kind = KIND_CHOICE, .choices = choices_of_mstat_gene_status};
 static const type type_mstat_gene_statuses = {.size = sizeof(mstat_gene_statuses), .kind = KIND_VIEW, .target = &type_mstat_gene_status};
 
 static const char *const choices_of_mstat_effect[] = {"difference", "eta_squared", "hazard_ratio", "auc", "separation", "association", "weight", "slope", NULL};
 static const type type_mstat_effect = {.size = sizeof(mstat_effect), .kind = KIND_CHOICE, .choices = choices_of_mstat_effect};
-
-static const field fields_of_mstat_dropped[] = {
-  {"samples", &type_mstat_indices, offsetof(mstat_dropped, samples)},
-  {"outcomes", &type_mstat_indices, offsetof(mstat_dropped, outcomes)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_dropped;
-static const type type_mstat_dropped = {.size = sizeof(mstat_dropped), .kind = KIND_STRUCT, .fields = fields_of_mstat_dropped, .names = &names_of_mstat_dropped};
 
 static const char *const choices_of_mstat_p_method[] = {"auto", "asymptotic", "exact", "permutation", "tilted", "saddlepoint", "pooled", "rescaled", NULL};
 static const type type_mstat_p_method = {.size = sizeof(mstat_p_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_p_method};
@@ -1243,17 +1384,6 @@ static const type type_mstat_selection_options = {.size = sizeof(mstat_selection
 static const type pointer_to_mstat_selection_options = {.size = sizeof(const mstat_selection_options *), .kind = KIND_POINTER, .target = &type_mstat_selection_options};
 static const type pointer_to_mstat_stability_result = {.size = sizeof(const mstat_stability_result *), .kind = KIND_POINTER, .target = &type_mstat_stability_result};
 
-static const field fields_of_mstat_provenance[] = {
-  {"time", &type_mstat_doubles, offsetof(mstat_provenance, time)},
-  {"event", &type_mstat_ints, offsetof(mstat_provenance, event)},
-  {"name", &type_mstat_ints, offsetof(mstat_provenance, name)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_provenance;
-static void init_mstat_provenance(void *value) { mstat_provenance_init(value, sizeof(mstat_provenance)); }
-static const type type_mstat_provenance = {.size = sizeof(mstat_provenance), .kind = KIND_STRUCT, .fields = fields_of_mstat_provenance, .names = &names_of_mstat_provenance, .init = init_mstat_provenance};
-static const type pointer_to_mstat_provenance = {.size = sizeof(const mstat_provenance *), .kind = KIND_POINTER, .target = &type_mstat_provenance};
-
 static const field fields_of_mstat_selection[] = {
   {"sets", &type_mstat_sets, offsetof(mstat_selection, sets)},
   {"frequency", &type_mstat_doubles, offsetof(mstat_selection, frequency)},
@@ -1643,17 +1773,6 @@ static mstat_status call_compare_selectors(mstat_context *ctx, void **a) {
   return mstat_compare_selectors(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_signature_options **)a[2], a[3]);
 }
 
-static const field fields_of_mstat_count_reference[] = {
-  {"genes", &type_mstat_indices, offsetof(mstat_count_reference, genes)},
-  {"names", &type_mstat_names, offsetof(mstat_count_reference, names)},
-  {"level", &type_mstat_doubles, offsetof(mstat_count_reference, level)},
-  {NULL, NULL, 0}
-};
-static struct SEXPREC *names_of_mstat_count_reference;
-static void init_mstat_count_reference(void *value) { mstat_count_reference_init(value, sizeof(mstat_count_reference)); }
-static const type type_mstat_count_reference = {.size = sizeof(mstat_count_reference), .kind = KIND_STRUCT, .fields = fields_of_mstat_count_reference, .names = &names_of_mstat_count_reference, .init = init_mstat_count_reference};
-static const type pointer_to_mstat_count_reference = {.size = sizeof(const mstat_count_reference *), .kind = KIND_POINTER, .target = &type_mstat_count_reference};
-
 static const field fields_of_mstat_signature_model[] = {
   {"genes", &type_mstat_indices, offsetof(mstat_signature_model, genes)},
   {"n_genes", &type_usize, offsetof(mstat_signature_model, n_genes)},
@@ -1931,6 +2050,9 @@ static const analysis analyses[] = {
   {"enrich_in_matrix", parameters_of_enrich_in_matrix, &type_mstat_enrichment, call_enrich_in_matrix},
   {"score_sets", parameters_of_score_sets, &type_mstat_set_scores, call_score_sets},
   {"merge_parts", parameters_of_merge_parts, &type_mstat_counted, call_merge_parts},
+  {"penalized_path", parameters_of_penalized_path, &type_mstat_path, call_penalized_path},
+  {"predict_path", parameters_of_predict_path, &type_mstat_path_prediction, call_predict_path},
+  {"stable_genes", parameters_of_stable_genes, &type_mstat_stable_genes_result, call_stable_genes},
   {"standardize_genes", parameters_of_standardize_genes, &type_mstat_standardized, call_standardize_genes},
   {"filter_genes", parameters_of_filter_genes, &type_mstat_indices, call_filter_genes},
   {"smooth_expression", parameters_of_smooth_expression, NULL, call_smooth_expression},

@@ -128,6 +128,11 @@ impl<'a> Expression<'a> {
         self.x.values()
     }
 
+    /// For counts, the counts per million that are added before the logarithm.
+    pub fn prior_count(&self) -> f64 {
+        self.even.first().map_or(0.0, |scale| scale.offset)
+    }
+
     /// The matrix as it was given.
     pub fn source(&self) -> &Matrix<'a> {
         &self.x

@@ -75,6 +75,11 @@ impl<'a> Net<'a> {
         &self.null_gradient
     }
 
+    /// Whether no gene can lower the loss by more than rounding.
+    pub(super) fn is_settled(&self) -> bool {
+        max_by(&self.null_slopes, f64::abs) < 1e-10
+    }
+
     /// The minima of the mean loss + λ (α Σ|w| + (1 - α) Σw² / 2) at each falling penalty λ. For a
     /// trend, as in glmnet, Σw² is divided by its standard deviation, so that its unit does not matter.
     pub fn path(

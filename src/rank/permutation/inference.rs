@@ -107,7 +107,7 @@ fn run(
 ) -> Result<Progress<Permutations>> {
     let PermuteOptions { method, permutations, seed, .. } = *options;
     ensure!(
-        !matches!(method, Ranker::Mrmr | Ranker::SvmRfe | Ranker::SvmRfeMr),
+        !matches!(method, Ranker::Mrmr | Ranker::SvmRfe | Ranker::SvmRfeMr | Ranker::ElasticNet),
         "method: \"{method}\" only orders the genes, so it has no statistic to permute"
     );
     ensure!(

@@ -133,7 +133,7 @@ static void adopt(call *call, const type *type, const char *name, char *value) {
       *own = (view){sizes, 2};
     }
   } else if (type->kind == KIND_COUNT &&
-             is(name, " permutations replicates resamples repeats simulations folds top ")) {
+             is(name, " permutations replicates resamples repeats simulations folds top pairs ")) {
     *(size_t *)value = 3;
   }
 }
@@ -154,15 +154,19 @@ static void ordinary(call *call, const type *type, const char *name, char *out) 
       if (kept[i].type == &type_mstat_signature && type->target == &type_mstat_signature_model) {
         *(const void **)out = ((const mstat_signature *)kept[i].result)->model;
       }
+      if (kept[i].type == &type_mstat_path && type->target == &type_mstat_path_model) {
+        *(const void **)out = ((const mstat_path *)kept[i].result)->model;
+      }
     }
   } else if (type->kind == KIND_VIEW) {
     *(view *)out = ordinary_view(call, type->target, name, ordinary_length(call, name));
   } else if (type->kind == KIND_MATRIX) {
+    if (is(name, " covariates ") && is(call->analysis->name, " predict_path ")) return;
     ordinary_matrix(call, name, (mstat_matrix *)out);
   } else if (type->kind == KIND_BUFFER) {
     *(view *)out = (view){block(call, buffer_length(call) * sizeof(double)), buffer_length(call)};
   } else {
-    *(size_t *)out = is(name, " part ") ? 0 : is(name, " samples ") ? call->samples : call->genes;
+    *(size_t *)out = is(name, " part step ") ? 0 : is(name, " samples ") ? call->samples : call->genes;
   }
 }
 
@@ -220,7 +224,7 @@ static void make_inputs(call *call, mstat_context *ctx, size_t genes, size_t sam
   for (const analysis *maker = analyses; maker->name; maker++) {
     const char *makers =
         " train_classifier cluster_tree simulate_truth simulate_profiles simulate_like "
-        "select_signature cluster_support_part ";
+        "penalized_path select_signature cluster_support_part ";
     if (!is(maker->name, makers)) continue;
     prepare(call, maker, genes, samples, 1);
     run(call, ctx, 1 << 30, 1);
