@@ -22,7 +22,7 @@ if [ "${1:-}" = sweep ]; then
 fi
 
 # Debian lacks these, so they run in conda-forge's R.
-conda_packages=(r-rfast r-stabm r-praznik)
+conda_packages=(r-rfast r-stabm r-praznik r-glmnet)
 for package in "${conda_packages[@]}"; do
   if ! compgen -G "$cache/rivals/conda-meta/$package-[0-9]*" >/dev/null; then
     command -v micromamba >/dev/null || { echo "Install micromamba, to get $package." >&2; exit 1; }
@@ -32,8 +32,12 @@ for package in "${conda_packages[@]}"; do
 done
 [ -d "$cache/python" ] || python3 -m venv "$cache/python"
 "$cache/python/bin/pip" install --quiet numpy fastcluster scikit-learn
+# adelie needs an older numpy.
+[ -d "$cache/adelie" ] || python3 -m venv "$cache/adelie"
+"$cache/adelie/bin/pip" install --quiet adelie
 
 install_r_package
 cargo build --quiet --release --locked --example kodama
 R_LIBS="$PWD/target/r-library" RIVAL_RSCRIPT="$cache/rivals/bin/Rscript" RIVAL_PYTHON="$cache/python/bin/python" \
-  RIVAL_KODAMA="$PWD/target/release/examples/kodama" Rscript benches/targets.R "$@"
+  RIVAL_ADELIE="$cache/adelie/bin/python" RIVAL_KODAMA="$PWD/target/release/examples/kodama" \
+  Rscript benches/targets.R "$@"

@@ -10,6 +10,7 @@ mod enrich;
 mod expression;
 mod graph;
 mod layout;
+mod penalized;
 mod permutation;
 mod prepare;
 mod rank;

@@ -2,9 +2,10 @@
 //! vector is read once for them all.
 
 use crate::base::numeric::lanes::Lanes;
+use crate::base::numeric::simd::{log2, sum_by};
 use crate::base::numeric::vectors::widest;
 
-type Eight = Lanes<8>;
+pub(super) type Eight = Lanes<8>;
 
 #[inline(always)]
 fn split(values: &[f64], len: usize) -> (&[Eight], &[f64]) {
@@ -48,6 +49,24 @@ pub(super) fn dots<'a>(line: impl Fn(usize) -> &'a [f64], vector: &[f64], out: &
             }
         },
     );
+}
+
+/// The products of four lines with eight vectors that stand side by side.
+pub(super) fn cross(lines: [&[f64]; 4], vectors: &[Eight]) -> [Eight; 4] {
+    widest(
+        #[inline(always)]
+        || {
+            let [a, b, c, d] = lines;
+            let mut sums = [Eight::ZERO; 4];
+            for ((((&v, &a), &b), &c), &d) in vectors.iter().zip(a).zip(b).zip(c).zip(d) {
+                sums[0] += v * Eight::splat(a);
+                sums[1] += v * Eight::splat(b);
+                sums[2] += v * Eight::splat(c);
+                sums[3] += v * Eight::splat(d);
+            }
+            sums
+        },
+    )
 }
 
 /// Adds each line times its weight to `out`.
@@ -102,7 +121,6 @@ pub(super) fn exponentiate(values: &mut [f64]) {
 
 /// The sum of the natural logarithms of positive, normal numbers.
 pub(super) fn sum_of_logs(values: &[f64]) -> f64 {
-    use crate::base::numeric::simd::{log2, sum_by};
     std::f64::consts::LN_2
         * widest(
             #[inline(always)]

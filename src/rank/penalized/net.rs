@@ -7,7 +7,7 @@
 
 use super::descent::{Descent, Penalty, Place, Solution, products};
 use super::problem::Problem;
-use crate::base::numeric::simd::max_by;
+use crate::base::numeric::simd::{any_negative, max_by};
 use crate::rank::cohort::Cohort;
 use crate::{Context, Result};
 
@@ -162,6 +162,10 @@ impl<'a> Net<'a> {
                 let limit = |at: usize| alpha * ahead[at / rules] / unit * (1.0 + 1e-9);
                 let limits: Vec<f64> = (0..width).map(limit).collect();
                 for (column, own) in checks.chunks_exact(width).take(problem.genes).enumerate() {
+                    if !any_negative(own.iter().zip(&limits).map(|(own, limit)| limit - own.abs()))
+                    {
+                        continue;
+                    }
                     for at in (0..width).filter(|&at| own[at].abs() > limits[at]) {
                         let place = Place { rule: at % rules, column };
                         if at / rules < sound && candidates.binary_search(&place).is_err() {

@@ -193,6 +193,12 @@ fn model(
         model.intercepts.push(if cohort.survival().is_some() { 0.0 } else { intercept });
         model.covariate_coefficients.extend(&step.covariates[rule * terms..][..terms]);
     }
+    // What all classes have in common changes no probability.
+    for at in (0..steps.len()).filter(|_| rules > 1) {
+        let own = &mut model.intercepts[at..];
+        let mean = own.iter().step_by(steps.len()).sum::<f64>() / rules as f64;
+        own.iter_mut().step_by(steps.len()).for_each(|intercept| *intercept -= mean);
+    }
     if expression.values() == Values::Counts {
         model.reference =
             CountReference::new(ctx, expression.source(), &expression.depths, &cohort.columns)?;

@@ -1,6 +1,6 @@
 //! The columns of a penalised model: genes, and after them the terms that have no penalty.
 
-use super::kernels::dots;
+use super::kernels::{Eight, cross, dots};
 use super::loss::Loss;
 use crate::base::numeric::standardize::z_scores;
 use crate::rank::cohort::Cohort;
@@ -57,14 +57,27 @@ impl<'a> Problem<'a> {
     pub fn pass(&self, ctx: &Context, vectors: &[f64], out: &mut [f64]) -> Result<()> {
         let n = self.loss.samples;
         let count = vectors.len() / n;
+        let mut abreast: Vec<Eight> = ctx.zeros(count.div_ceil(8) * n, "the residuals")?;
+        for (at, vector) in vectors.chunks_exact(n).enumerate() {
+            let lanes = abreast[at / 8 * n..].iter_mut();
+            lanes.zip(vector).for_each(|(lanes, &value)| lanes.0[at % 8] = value);
+        }
         let blocks = out[..self.genes * count].chunks_mut(BLOCK * count).enumerate();
         ctx.for_each(self.values.len() / 8 * count.max(2) / 2, blocks, |_, (block, out)| {
             if count == 1 {
                 dots(|at| self.column(block * BLOCK + at), vectors, out);
                 return Ok(());
             }
-            for (gene, out) in (block * BLOCK..).zip(out.chunks_exact_mut(count)) {
-                dots(|at| &vectors[at * n..][..n], self.column(gene), out);
+            for (first, out) in (block * BLOCK..).step_by(4).zip(out.chunks_mut(4 * count)) {
+                let genes = [0, 1, 2, 3].map(|by| self.column((first + by).min(self.genes - 1)));
+                for (start, vectors) in (0..).step_by(8).zip(abreast.chunks_exact(n)) {
+                    for (out, sums) in out.chunks_exact_mut(count).zip(&cross(genes, vectors)) {
+                        match out.get_mut(start..start + 8) {
+                            Some(out) => out.copy_from_slice(&sums.0),
+                            None => out[start..].copy_from_slice(&sums.0[..count - start]),
+                        }
+                    }
+                }
             }
             Ok(())
         })
