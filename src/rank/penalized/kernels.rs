@@ -75,8 +75,7 @@ pub(super) fn combine<'a>(line: impl Fn(usize) -> &'a [f64], weights: &[f64], ou
         #[inline(always)]
         || {
             let fours = weights.chunks_exact(4);
-            for at in weights.len() - fours.remainder().len()..weights.len() {
-                let weight = weights[at];
+            for (at, &weight) in (weights.len() / 4 * 4..).zip(fours.remainder()) {
                 out.iter_mut().zip(line(at)).for_each(|(out, value)| *out += weight * value);
             }
             for (at, w) in (0..).step_by(4).zip(fours) {
