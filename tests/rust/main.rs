@@ -11,6 +11,7 @@ mod expression;
 mod graph;
 mod layout;
 mod models;
+mod penalized;
 mod permutation;
 mod prepare;
 mod rank;
