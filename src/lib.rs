@@ -20,6 +20,7 @@ mod base;
 pub mod classify;
 pub mod cluster;
 mod enrich;
+mod measure;
 pub mod prepare;
 pub mod simulate;
 pub mod stability;

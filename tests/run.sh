@@ -20,7 +20,8 @@ export MARKERSTAT_DATA R_LIBS="$PWD/target/r-library"
 step "Packages"
 need_debian g++ make cmake pkg-config valgrind r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
   r-cran-knitr r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
-  r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment r-bioc-edger r-cran-bit64 r-cran-haven
+  r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment r-bioc-edger r-cran-bit64 r-cran-haven \
+  r-cran-broom r-cran-nnet r-cran-proc r-cran-riskregression
 
 step "Rust: format and lints"
 generator=(--manifest-path tools/generate/Cargo.toml)

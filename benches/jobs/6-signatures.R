@@ -4,3 +4,21 @@ compare(
   seconds(function() select_signature(cohort$x, cohort$subtype)$performance),
   seconds(function() scripted_signature(cohort$x, factor(cohort$subtype))), tolerance = 0.05
 )
+
+# Few genes, so that the time is that of the measures. The rival is handed the predictions.
+training <- simulate_cohort(200, 200, seed = 1)
+signature <- select_signature(training$x, Surv(training$time, training$event), sizes = 25, seed = 1)
+patients <- simulate_cohort(samples = 10000, model = training$model, seed = 2)
+follow_up <- data.frame(time = patients$time, event = patients$event)
+times <- unname(quantile(training$time, 1:3 / 5))
+risks <- 1 - predict(signature, patients$x, "survival", times = times)
+compare(
+  "AUC and Brier score with limits, at three times", "10,000", "`riskRegression::Score`", 10,
+  seconds(function() {
+    assess_signature(signature, patients$x, Surv(patients$time, patients$event), times = times)$metrics$lower[-1L]
+  }),
+  seconds(function() {
+    found <- riskRegression::Score(list(risks), Surv(time, event) ~ 1, follow_up, times = times, null.model = FALSE)
+    c(found$AUC$score$lower, found$Brier$score$lower)
+  }), tolerance = 1e-6
+)

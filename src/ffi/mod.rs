@@ -8,6 +8,7 @@
 
 mod support;
 
+mod assess;
 mod classify;
 mod cluster;
 mod enrich;

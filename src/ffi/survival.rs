@@ -8,7 +8,7 @@ use super::support::mirror::{
 use super::support::pointers::View;
 use crate::Adjustment;
 use crate::survival::{
-    ChiSquare, Coefficients, Concordance, ConfType, CoxFit, CoxOptions, Curves, Entries,
+    Baseline, ChiSquare, Coefficients, Concordance, ConfType, CoxFit, CoxOptions, Curves, Entries,
     KaplanMeier, KaplanMeierOptions, Landmarks, Logrank, LogrankOptions, Medians, PMethod,
     PairwiseLogrank, PairwiseOptions, Quantiles, RestrictedMeans, TermStatus, TestStatus, Ties,
     Weights, concordance_index, cox_fit, kaplan_meier, logrank, pairwise_logrank,
@@ -259,6 +259,16 @@ outputs! {
         n_dropped: usize,
     }
 
+    #[mirrors(Baseline)]
+    struct mstat_baseline {
+        strata: mstat_ints,
+        origin: mstat_doubles,
+        center: f64,
+        sizes: mstat_sizes,
+        time: mstat_doubles,
+        hazard: mstat_doubles,
+    }
+
     #[mirrors(CoxFit)]
     struct mstat_cox_result {
         coefficients: *const mstat_coefficients,
@@ -273,6 +283,7 @@ outputs! {
         n: usize,
         events: usize,
         n_dropped: usize,
+        baseline: *const mstat_baseline,
     }
 }
 

@@ -16,6 +16,7 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod assess;
 mod provenance;
 mod selection;
 mod signature;
@@ -24,6 +25,10 @@ mod subtypes;
 
 pub use crate::enrich::{
     EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
+};
+pub use assess::{
+    AssessOptions, Assessment, Calibration, Metrics, PredictionMeasure, Recall, Roc,
+    assess_signature,
 };
 pub use provenance::Provenance;
 pub use selection::{Selection, SelectionOptions, resample_selection};

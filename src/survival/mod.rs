@@ -10,6 +10,7 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod censoring;
 mod cox;
 mod curves;
 mod logrank;
@@ -17,13 +18,16 @@ mod risk_sets;
 mod screen;
 
 pub use cox::concordance::{Concordance, concordance_index};
-pub use cox::{ChiSquare, Coefficients, CoxFit, CoxOptions, TermStatus, Ties, cox_fit};
+pub use cox::{Baseline, ChiSquare, Coefficients, CoxFit, CoxOptions, TermStatus, Ties, cox_fit};
 pub use curves::kaplan_meier::{ConfType, KaplanMeier, KaplanMeierOptions, kaplan_meier};
 pub use curves::summaries::{Curves, Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
 pub use logrank::pairwise::{PairwiseLogrank, PairwiseOptions, pairwise_logrank};
 pub use logrank::test::{Logrank, LogrankOptions, PMethod, TestStatus, logrank};
 pub use logrank::weights::Weights;
 pub use risk_sets::data::Survival;
+
+// What judging predicted survival needs.
+pub(crate) use censoring::Censoring;
 
 // What screening genes against survival needs.
 pub(crate) use cox::complete_rows;

@@ -3,6 +3,7 @@
 mod properties;
 mod support;
 
+mod assess;
 mod cluster;
 mod context;
 mod cox;

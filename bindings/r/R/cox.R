@@ -22,7 +22,9 @@
 #'   * `proportional_hazards`: a test for each term and a global one, on the Kaplan-Meier time scale;
 #'   * `concordance` and `concordance_se`: Harrell's;
 #'   * `references`: the level that each category is compared with;
-#'   * `covariance`, `risk` (each subject's centred linear predictor), `n`, `events` and `n_dropped`.
+#'   * `covariance`, `risk` (each subject's centred linear predictor), `n`, `events` and `n_dropped`;
+#'   * `ties`, `conf_level`, and what the methods need: `baseline`, `recipe` and, for a formula, `call`.
+#' @seealso [summary.markerstat_cox()], [predict.markerstat_cox()], [plot.markerstat_cox()]
 #' @examples
 #' cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
 #' covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
@@ -32,9 +34,8 @@
 #' @export
 cox_fit <- function(time, event = NULL, covariates = NULL, strata = NULL, entry = NULL, ties = "efron",
                     conf_level = 0.95, data = NULL) {
-  input <- read_follow_up(time, event, covariates, strata, entry, data, "covariates", identity)
-  design <- (if (inherits(time, "formula")) formula_covariates else as_covariates)(input$group, input$survival)
-  covariates <- by_sample(design, input$survival$samples, "covariates")
+  input <- cox_input(time, event, covariates, strata, entry, data)
+  covariates <- input$covariates
   options <- list(ties = ties, conf_level = conf_level)
   fit <- call_library("cox_fit", survival = input$survival, covariates = covariates, options = options)
   terms <- rownames(covariates)
@@ -53,15 +54,33 @@ cox_fit <- function(time, event = NULL, covariates = NULL, strata = NULL, entry 
     concordance_se = fit$concordance$std_error,
     covariance = matrix(fit$covariance, length(terms), dimnames = list(terms, terms)),
     risk = with_names(fit$risk, colnames(covariates)),
-    references = attr(design, "references")
+    references = attr(input$design, "references"),
+    ties = ties,
+    conf_level = conf_level,
+    baseline = fit$baseline,
+    recipe = cox_recipe(input, time, if (is.null(data)) event else data, strata, fit$baseline$strata)
   )
+  # A call that holds the data themselves, as do.call() makes it, would be saved along with the fit.
+  if (inherits(time, "formula") && all(vapply(match.call(), is_written, NA)[-1L])) {
+    result$call <- match.call()
+  }
   with_class(c(result, fit[c("n", "events", "n_dropped")]), "markerstat_cox")
+}
+
+is_written <- function(argument) {
+  !is.object(argument) && (is.language(argument) || is.atomic(argument) && length(argument) < 2L || is.null(argument))
+}
+
+cox_input <- function(time, event = NULL, covariates = NULL, strata = NULL, entry = NULL, data = NULL, ...) {
+  input <- read_follow_up(time, event, covariates, strata, entry, data, "covariates", identity)
+  input$design <- (if (inherits(time, "formula")) formula_covariates else as_covariates)(input$group, input$survival)
+  input$covariates <- by_sample(input$design, input$survival$samples, "covariates")
+  input
 }
 
 #' @export
 print.markerstat_cox <- function(x, ...) {
-  dropped <- if (x$n_dropped > 0L) paste0(" (", x$n_dropped, " incomplete dropped)")
-  cat("Cox model of ", x$n, " subjects", dropped, " with ", x$events, " events\n", sep = "")
+  print_cox_size(x$n, x$n_dropped, x$events)
   hidden <- c("log_p", if (all(x$coefficients$status == "ok")) "status")
   print(x$coefficients[setdiff(names(x$coefficients), hidden)], digits = 3L, row.names = FALSE)
   if (length(x$references) > 0L) {
@@ -75,6 +94,11 @@ print.markerstat_cox <- function(x, ...) {
   invisible(x)
 }
 
+print_cox_size <- function(n, n_dropped, events) {
+  dropped <- if (n_dropped > 0L) paste0(" (", n_dropped, " incomplete dropped)")
+  cat("Cox model of ", n, " subjects", dropped, " with ", events, " events\n", sep = "")
+}
+
 #' @export
 coef.markerstat_cox <- function(object, ...) {
   with_names(object$coefficients$estimate, object$coefficients$term)
@@ -83,31 +107,6 @@ coef.markerstat_cox <- function(object, ...) {
 #' @export
 vcov.markerstat_cox <- function(object, ...) {
   object$covariance
-}
-
-#' @export
-plot.markerstat_cox <- function(x, ...) {
-  table <- x$coefficients
-  rows <- rev(seq_len(nrow(table)))
-  labels <- shorten(table$term, 45L)
-  previous <- graphics::par(mar = pmax(graphics::par("mar"), c(0, label_lines(labels), 0, 0)))
-  on.exit(graphics::par(previous))
-  limits <- c(1, table$lower, table$upper)
-  draw(graphics::plot, list(
-    x = NA, xlim = range(limits[is.finite(log(limits))]), ylim = c(0.5, nrow(table) + 0.5), log = "x", yaxt = "n",
-    xlab = "Hazard ratio", ylab = "", bty = "n"
-  ), ...)
-  graphics::abline(v = 1, lty = 2L, col = "grey50")
-  across <- (graphics::par("mai")[2L] - graphics::par("csi")) / max(graphics::strwidth(labels, "inches"))
-  size <- fitting_size(nrow(table), graphics::par("pin")[2L], min(1, across))
-  graphics::mtext(labels, 2L, 0.5, at = rows, las = 1L, cex = size * graphics::par("cex"))
-  fitted <- table$status == "ok"
-  graphics::segments(
-    table$lower[fitted], rows[fitted], table$upper[fitted], rows[fitted], lwd = 2, col = group_colours(1L)
-  )
-  graphics::points(table$hazard_ratio[fitted], rows[fitted], pch = 15L, col = group_colours(1L))
-  graphics::text(rep(1, nrow(table)), rows, ifelse(fitted, "", sub("_", " ", table$status)), col = "grey40", cex = size)
-  invisible(x)
 }
 
 #' Harrell's concordance

@@ -17,9 +17,15 @@ as_covariates <- function(covariates, survival = NULL, samples = survival$sample
     subjects <- attr(variables, "samples")
   }
   variables <- with_categories(same_length(variables), survival, subjects)
-  terms <- do.call(rbind, unname(Map(expand_variable, variables, names(variables))))
+  terms <- main_effects(variables)
   colnames(terms) <- subjects
   with_references(terms, variables)
+}
+
+# The attribute `owners` names the variable, or the formula's term, that each row belongs to.
+main_effects <- function(variables) {
+  rows <- unname(Map(expand_variable, variables, names(variables)))
+  `attr<-`(do.call(rbind, rows), "owners", rep(names(variables), vapply(rows, nrow, 0L)))
 }
 
 matrix_of_terms <- function(covariates) {
@@ -70,6 +76,7 @@ is_complete <- function(columns, count) {
 
 with_references <- function(terms, variables) {
   attr(terms, "references") <- unlist(lapply(variables, function(values) if (nlevels(values) > 1L) levels(values)[1L]))
+  attr(terms, "categories") <- lapply(variables, levels)
   terms
 }
 
@@ -127,7 +134,7 @@ formula_covariates <- function(parts, survival) {
   labels <- parts$terms[!is_strata]
   variables <- same_length(parts$variables)
   if (all(labels %in% names(variables))) {
-    variables <- if (length(labels) > 0L) with_names(variables[labels], gsub("^`|`$", "", labels))
+    variables <- if (length(labels) > 0L) unquoted(variables[labels])
     return(as_covariates(variables, survival))
   }
   variables <- with_categories(variables, survival)
@@ -136,12 +143,19 @@ formula_covariates <- function(parts, survival) {
   if (length(lone) > 0L) {
     fail("covariates: \"", lone[1L], "\" has a single level, so it cannot be part of an interaction")
   }
+  variables <- unquoted(variables)
+  with_references(crossed_effects(variables, labels), variables)
+}
+
+unquoted <- function(variables) {
+  with_names(variables, gsub("^`|`$", "", names(variables)))
+}
+
+crossed_effects <- function(variables, labels) {
   terms <- stats::terms(stats::reformulate(labels))
-  frame <- structure(
-    with_names(variables, gsub("^`|`$", "", names(variables))),
-    class = "data.frame", row.names = .set_row_names(NROW(variables[[1L]])), terms = terms
-  )
-  contrasts <- lapply(frame[categories], function(category) "contr.treatment")
-  design <- stats::model.matrix(terms, frame, contrasts.arg = if (any(categories)) contrasts)
-  with_references(t(design[, -1L, drop = FALSE]), frame)
+  frame <- structure(variables, class = "data.frame", row.names = .set_row_names(NROW(variables[[1L]])), terms = terms)
+  contrasts <- lapply(Filter(is.factor, variables), function(category) "contr.treatment")
+  design <- stats::model.matrix(terms, frame, contrasts.arg = if (length(contrasts) > 0L) contrasts)
+  owners <- attr(terms, "term.labels")[attr(design, "assign")]
+  structure(t(design[, -1L, drop = FALSE]), owners = owners, labels = labels)
 }

@@ -38,6 +38,13 @@ show_progress <- function(done) {
   }
 }
 
+as_flag <- function(value, argument) {
+  if (!isTRUE(value) && !isFALSE(value)) {
+    fail(argument, ": must be TRUE or FALSE")
+  }
+  value
+}
+
 as_seed <- function(seed) {
   if (is.null(seed)) sample.int(.Machine$integer.max, 1L) else seed
 }

@@ -6,6 +6,7 @@
 #' @param risk_table Whether to list the numbers at risk under the axis; by default up to 12 groups.
 #' @param col A colour for each group.
 #' @param main A title.
+#' @param p_value Whether to show the p-value of [logrank()]; by default only if `x` holds a test, as subtypes do.
 #' @param ... Passed to [plot()], such as `xlab` or `xlim`.
 #' @return `x`, invisibly.
 #' @examples
@@ -13,11 +14,11 @@
 #' plot(kaplan_meier(cohort$time, cohort$event, cohort$subtype), xlab = "Months")
 #' @export
 plot.markerstat_curves <- function(x, bands = nrow(x$medians) <= 4L, marks = TRUE, risk_table = nrow(x$medians) <= 12L,
-                                   col = NULL, main = NULL, ...) {
+                                   col = NULL, main = NULL, p_value = !is.null(x$test), ...) {
   curves <- split(x$curves, x$curves$group)
   col <- rep_len(if (is.null(col)) group_colours(length(curves)) else col, length(curves))
   lty <- rep_len(if (length(curves) > 7L) c("solid", "42", "11") else "solid", length(curves))
-  title <- if (!is.null(x$test)) paste("log-rank p", test_p_text(x$test, 2L))
+  title <- if (as_flag(p_value, "p_value")) paste("log-rank p", test_p_text(test_of_curves(x), 2L))
   labels <- if (label_lines(names(curves)) < graphics::par("fin")[1L] / graphics::par("csi") / 4) names(curves)
   margins <- if (risk_table) margins_for_table(length(curves), labels) else graphics::par("mar")
   key <- fit_key(shorten(names(curves), 60L), graphics::par("fin")[1L] - margins[2L] * graphics::par("csi"))
@@ -38,6 +39,18 @@ plot.markerstat_curves <- function(x, bands = nrow(x$medians) <= 4L, marks = TRU
     draw_risk_table(curves, split(x$entries$time, x$entries$group), labels, col, lty)
   }
   invisible(x)
+}
+
+# A test that came with the curves may allow for how their groups were found, so it is not redone.
+test_of_curves <- function(fit) {
+  if (!is.null(fit$test)) {
+    return(fit$test)
+  }
+  if (nrow(fit$medians) < 2L) {
+    fail("p_value: needs two groups or more")
+  }
+  subjects <- subjects_of(fit)
+  logrank(subjects$time, subjects$event, subjects$group, entry = subjects$entry)
 }
 
 # The legend goes above the curves, in the largest text that takes a fifth of the figure at most.

@@ -47,18 +47,26 @@ survfit_call <- function(fit) {
   if (!is.null(fit$formula)) {
     return(call("survfit", formula = as_formula(fit$formula)))
   }
+  subjects <- subjects_of(fit)
+  formula <- if (nlevels(subjects$group) > 1L) quote(Surv(time, event) ~ group) else quote(Surv(time, event) ~ 1)
+  if (!is.null(subjects$entry)) {
+    formula[[2L]] <- quote(Surv(entry, time, event))
+  }
+  call("survfit", formula = as_formula(formula), data = as.call(list(function() subjects)))
+}
+
+# Subjects who would give these curves.
+subjects_of <- function(fit) {
   curves <- fit$curves
   rows <- rep(rep(seq_len(nrow(curves)), 2L), c(curves$n_event, curves$n_censor))
   subjects <- data.frame(
     time = curves$time[rows], event = seq_along(rows) <= sum(curves$n_event), group = curves$group[rows]
   )[order(rows), ]
-  formula <- if (nlevels(curves$group) > 1L) quote(Surv(time, event) ~ group) else quote(Surv(time, event) ~ 1)
-  if (nrow(fit$entries) > 0L) {
+  if (NROW(fit$entries) > 0L) {
     # Who entered when is not known, but the earliest entries with the earliest exits give the same risk sets.
     subjects$entry <- fit$entries$time[order(fit$entries$group, fit$entries$time)]
-    formula[[2L]] <- quote(Surv(entry, time, event))
   }
-  call("survfit", formula = as_formula(formula), data = as.call(list(function() subjects)))
+  subjects
 }
 
 # "sex=1", or "sex=1, arm=A" for a combination, as survfit() names its curves.

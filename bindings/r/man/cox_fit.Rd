@@ -47,7 +47,8 @@ A list of
 \item \code{proportional_hazards}: a test for each term and a global one, on the Kaplan-Meier time scale;
 \item \code{concordance} and \code{concordance_se}: Harrell's;
 \item \code{references}: the level that each category is compared with;
-\item \code{covariance}, \code{risk} (each subject's centred linear predictor), \code{n}, \code{events} and \code{n_dropped}.
+\item \code{covariance}, \code{risk} (each subject's centred linear predictor), \code{n}, \code{events} and \code{n_dropped};
+\item \code{ties}, \code{conf_level}, and what the methods need: \code{baseline}, \code{recipe} and, for a formula, \code{call}.
 }
 }
 \description{
@@ -60,4 +61,7 @@ covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
 fit <- cox_fit(cohort$time, cohort$event, covariates)
 fit
 plot(fit)
+}
+\seealso{
+\code{\link[=summary.markerstat_cox]{summary.markerstat_cox()}}, \code{\link[=predict.markerstat_cox]{predict.markerstat_cox()}}, \code{\link[=plot.markerstat_cox]{plot.markerstat_cox()}}
 }

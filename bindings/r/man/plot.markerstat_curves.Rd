@@ -11,6 +11,7 @@
   risk_table = nrow(x$medians) <= 12L,
   col = NULL,
   main = NULL,
+  p_value = !is.null(x$test),
   ...
 )
 }
@@ -26,6 +27,8 @@
 \item{col}{A colour for each group.}
 
 \item{main}{A title.}
+
+\item{p_value}{Whether to show the p-value of \code{\link[=logrank]{logrank()}}; by default only if \code{x} holds a test, as subtypes do.}
 
 \item{...}{Passed to \code{\link[=plot]{plot()}}, such as \code{xlab} or \code{xlim}.}
 }

@@ -22,6 +22,8 @@ static const struct {
   {"mstat_design_outcome", (void (*)(void))mstat_design_outcome},
   {"mstat_prefer_huge_pages", (void (*)(void))mstat_prefer_huge_pages},
   {"mstat_free", (void (*)(void))mstat_free},
+  {"mstat_assess_options_init", (void (*)(void))mstat_assess_options_init},
+  {"mstat_assess_signature", (void (*)(void))mstat_assess_signature},
   {"mstat_classifier_options_init", (void (*)(void))mstat_classifier_options_init},
   {"mstat_classifier_init", (void (*)(void))mstat_classifier_init},
   {"mstat_train_classifier", (void (*)(void))mstat_train_classifier},

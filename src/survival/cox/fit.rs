@@ -1,5 +1,6 @@
 //! One Cox model, with its tests and checks.
 
+use super::baseline::Baseline;
 use super::concordance::{Concordance, count_pairs};
 use super::covariates::{complete_rows, scaled};
 use super::likelihood::{Derivatives, Models, Ties};
@@ -69,7 +70,7 @@ pub struct ChiSquare {
 }
 
 impl ChiSquare {
-    fn new(statistic: f64, df: usize) -> Self {
+    pub(crate) fn new(statistic: f64, df: usize) -> Self {
         let statistic = if df == 0 || statistic < 0.0 { 0.0 } else { statistic };
         let tail = chi_square(statistic, df as f64);
         Self { statistic, df, p_value: tail.p, log_p: tail.log_p }
@@ -103,6 +104,8 @@ pub struct CoxFit {
     pub events: usize,
     /// How many subjects were left out for a missing value.
     pub n_dropped: usize,
+    /// What predicts the survival of new subjects.
+    pub baseline: Baseline,
 }
 
 /// Fits a Cox model. `covariates` has one in each row and a subject in each column, as genes do.
@@ -194,6 +197,8 @@ pub fn cox_fit(
         .zip(predictors.clone())
         .for_each(|(&row, predictor)| risk[row] = predictor);
     let df = best.status.iter().filter(|&&status| status != TermStatus::Collinear).count();
+    let follow_up = (&data, &risk_sets, options.ties);
+    let baseline = Baseline::new(ctx, follow_up, &covariates, &coefficients.estimate, &risk)?;
     Ok(CoxFit {
         coefficients,
         covariance,
@@ -210,6 +215,7 @@ pub fn cox_fit(
         n,
         events,
         n_dropped: risk_sets.dropped,
+        baseline,
     })
 }
 
