@@ -9,7 +9,7 @@ cache="${XDG_CACHE_HOME:-$HOME/.cache}/markerstat"
 
 need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
   r-cran-survival r-cran-fastcluster r-cran-maxstat r-cran-samr r-bioc-limma r-bioc-edger r-bioc-multtest \
-  r-cran-e1071 r-cran-pvclust r-bioc-rbgl r-bioc-consensusclusterplus
+  r-cran-e1071 r-cran-pvclust r-cran-riskregression r-bioc-rbgl r-bioc-consensusclusterplus
 
 if [ "${1:-}" = sweep ]; then
   need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster r-cran-coin
