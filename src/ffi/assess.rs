@@ -1,8 +1,8 @@
 //! Judging a signature on a new cohort.
 
-use super::study::mstat_signature_model;
+use super::signature::mstat_signature_model;
 use super::support::context::{deliver, mstat_context, mstat_status};
-use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_names, mstat_outcome};
+use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
 use super::support::mirror::{
     Choice, Import, Optional, inputs, mstat_doubles, mstat_indices, mstat_ints, mstat_sizes,
     outputs,
@@ -89,7 +89,6 @@ outputs! {
 pub unsafe extern "C" fn mstat_assess_signature(
     ctx: *mut mstat_context,
     model: *const mstat_signature_model,
-    names: mstat_names,
     x: mstat_matrix,
     y: mstat_outcome,
     options: *const mstat_assess_options,
@@ -100,7 +99,6 @@ pub unsafe extern "C" fn mstat_assess_signature(
             assess_signature(
                 ctx,
                 &model.import(ctx, "model")?,
-                names.names("names")?,
                 x.view("x")?,
                 y.view()?,
                 &options.import(ctx, "options")?,

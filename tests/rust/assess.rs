@@ -77,7 +77,7 @@ fn measures_at_a_time_and_their_limits_follow_their_definitions() {
         let (scale, names) = (Scale::Training, Names::default());
         let options = AssessOptions { scale, times: vec![at], ..Default::default() };
         let found =
-            assess_signature(&ctx, &model, names, x, Survival::new(&time, &event).into(), &options)
+            assess_signature(&ctx, &model, x, Survival::new(&time, &event).into(), &options)
                 .unwrap();
         let prediction =
             predict_signature(&ctx, &model, names, x, &PredictOptions { scale, times: vec![at] })

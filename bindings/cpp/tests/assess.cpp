@@ -19,7 +19,7 @@ int main() {
 
   const auto by_class = ms::select_signature(context, old_x, ms::Labels(training.subtype));
   const ms::Assessment classes =
-      ms::assess_signature(context, *by_class.model, {}, new_x, ms::Labels(test.subtype));
+      ms::assess_signature(context, *by_class.model, new_x, ms::Labels(test.subtype));
   CHECK(classes.metrics->measure[0] == ms::PredictionMeasure::auc);
   CHECK(classes.metrics->estimate[0] > 0.95 && classes.added->p_value < 1e-10);
   CHECK(classes.recall->n[0] + classes.recall->n[1] == 120 && classes.curves == nullptr);
@@ -27,7 +27,7 @@ int main() {
   const ms::Survival follow_up{test.time, test.event};
   const auto by_risk =
       ms::select_signature(context, old_x, ms::Survival{training.time, training.event});
-  const ms::Assessment risks = ms::assess_signature(context, *by_risk.model, {}, new_x, follow_up);
+  const ms::Assessment risks = ms::assess_signature(context, *by_risk.model, new_x, follow_up);
   const ms::Prediction predicted = ms::predict_signature(context, *by_risk.model, {}, new_x);
   CHECK(risks.metrics->measure.size() == 7 && risks.curves->medians->n.size() == 2);
   CHECK_NEAR(risks.metrics->estimate[0],

@@ -8,7 +8,7 @@
 #' probabilities, and so gets no Brier score or calibration.
 #'
 #' @inheritParams rank_genes
-#' @param signature A result of [select_signature()].
+#' @param signature A result of [select_signature()] or [import_model()].
 #' @param x The new cohort's expression, with genes in rows. For `plot()` and `print()`, an assessment.
 #' @param y Its outcome, of the kind that the signature was trained on. Classes are matched by name.
 #' @param covariates Clinical covariates, with a sample in each row. Incomplete samples are left out of everything.
@@ -43,21 +43,16 @@ assess_signature <- function(signature, x, y, covariates = NULL, times = NULL, s
   }
   x <- as_expression(x, values, assay)
   outcome <- as_outcome(y, x, covariates)
-  model <- signature$model
+  model <- whole_model(signature)
   # The signature, not the look of the numbers, tells whether they are classes.
   if (is.null(outcome$survival) && is.numeric(as_vector(y))) {
     outcome <- c(as_numbers_for(signature, as_vector(y)), outcome[names(outcome) == "covariates"])
   }
-  if (length(model$class_names) == 0L) {
-    model$class_names <- signature$levels
-  }
   options <- list(scale = scale, times = times, groups = groups, conf_level = conf_level)
-  names <- if (is.character(signature$genes)) signature$genes
-  found <- call_library("assess_signature", model = model, names = names, x = x, y = outcome, options = options)
-  codes <- if (length(model$classes) > 0L) model$classes else model$classifier$classes
+  found <- call_library("assess_signature", model = model, x = x, y = outcome, options = options)
   by_target <- function(table) {
-    class <- signature$levels[match(table$label, codes)]
-    target <- if (is.null(class)) table["time"] else list(class = class)
+    class <- as.character(predicted_classes(signature, table$label))
+    target <- if (is.null(signature$levels)) table["time"] else list(class = class)
     if (length(table$label) > 0L) as_table(c(target, table[!names(table) %in% c("time", "label")]))
   }
   result <- list(

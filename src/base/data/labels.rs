@@ -24,19 +24,13 @@ impl<'a> Labels<'a> {
         Self { codes, ..Self::default() }
     }
 
-    fn name_index(&self, ctx: &Context, code: i32) -> Option<usize> {
-        let index = usize::try_from(code).ok()?.checked_sub(ctx.position(0))?;
-        (index < self.names.len()).then_some(index)
-    }
-
-    /// A code's name, if it has one.
-    pub(crate) fn name(&self, ctx: &Context, code: i32) -> Option<&'a [u8]> {
-        self.name_index(ctx, code).map(|index| self.names.get(index))
-    }
-
     /// A code as messages show it.
     pub(crate) fn describe(&self, ctx: &Context, code: i32) -> String {
-        self.name_index(ctx, code).map_or_else(|| code.to_string(), |index| self.names.quote(index))
+        let index = usize::try_from(code).ok().and_then(|code| code.checked_sub(ctx.position(0)));
+        match index {
+            Some(index) if index < self.names.len() => self.names.quote(index),
+            _ => code.to_string(),
+        }
     }
 }
 

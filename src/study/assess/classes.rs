@@ -4,8 +4,8 @@ use super::tables::{PredictionMeasure, Tables, column};
 use crate::base::data::labels::Levels;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::measure::{Interval, Ordered, spread_within};
-use crate::study::signature::{Prediction, SignatureModel};
-use crate::{Context, Labels, Names, Result};
+use crate::study::model::{Prediction, SignatureModel};
+use crate::{Context, Labels, Result};
 
 /// The samples' true classes.
 pub(super) struct Truth {
@@ -21,23 +21,17 @@ impl Truth {
     /// Matches classes by name if both sides have names, and else by code.
     pub fn new(ctx: &Context, model: &SignatureModel, y: Labels) -> Result<Self> {
         let codes = model.class_codes().to_vec();
-        let names = Names::from(&model.class_names[..]);
-        let by_name = !y.names.is_empty() && names.len() == codes.len();
-        let known: Vec<String> = (0..codes.len())
-            .map(|at| if by_name { names.quote(at) } else { codes[at].to_string() })
-            .collect();
-        let place = |&code: &i32| {
-            let found = match y.name(ctx, code).filter(|_| by_name) {
-                Some(name) => names.iter().position(|known| known == name),
-                None => codes.iter().position(|&known| known == code),
-            };
-            found.ok_or_else(|| {
-                let class = y.describe(ctx, code);
-                invalid!("y: has the class {class}, but the signature's are {}", known.join(", "))
+        let levels = Levels::new(ctx, y.codes)?;
+        let (mut known, mut given) = (model.class_names.clone(), y.names_of(ctx, &levels.codes));
+        if known.is_empty() || given.is_empty() {
+            [known, given] = [&codes, &levels.codes].map(|own| own.iter().map(i32::to_string).collect());
+        }
+        let place = |name: &String| {
+            known.iter().position(|known| known == name).ok_or_else(|| {
+                invalid!("y: has the class \"{name}\", but the signature's are {}", known.join(", "))
             })
         };
-        let levels = Levels::new(ctx, y.codes)?;
-        let places = levels.codes.iter().map(place).collect::<Result<Vec<_>>>()?;
+        let places = given.iter().map(place).collect::<Result<Vec<_>>>()?;
         let mut present = places.clone();
         present.sort_unstable();
         present.dedup();

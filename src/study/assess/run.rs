@@ -9,7 +9,7 @@ use crate::base::numeric::tails::critical_z;
 use crate::base::runtime::error::ensure;
 use crate::measure::{Interval, least_squares, logistic};
 use crate::rank::{Cohort, Outcome, Response};
-use crate::study::signature::{PredictOptions, SignatureModel, predict_signature};
+use crate::study::model::{PredictOptions, SignatureModel, predict_signature};
 use crate::survival::{
     ChiSquare, KaplanMeierOptions, Survival, concordance_index, cox_fit, kaplan_meier, logrank,
 };
@@ -24,12 +24,12 @@ use crate::{Context, Matrix, Names, Result};
 pub fn assess_signature(
     ctx: &Context,
     model: &SignatureModel,
-    names: Names,
     x: Matrix,
     y: Outcome,
     options: &AssessOptions,
 ) -> Result<Assessment> {
     let z = critical_z(options.conf_level)?;
+    model.check()?;
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let samples = &cohort.columns;
     ensure_kind(model, &cohort, options)?;
@@ -39,7 +39,7 @@ pub fn assess_signature(
     };
     let wanted = if model.horizon() > 0.0 { times.clone() } else { Vec::new() };
     let settings = PredictOptions { scale: options.scale, times: wanted };
-    let prediction = predict_signature(ctx, model, names, x, &settings)?;
+    let prediction = predict_signature(ctx, model, Names::default(), x, &settings)?;
     model.ensure_unseen(ctx, &x, &cohort, &prediction)?;
 
     let mut tables = Tables::default();

@@ -3,7 +3,7 @@
 use strum::{Display, EnumString, VariantArray};
 
 use crate::measure::{Interval, Ordered};
-use crate::study::signature::Scale;
+use crate::study::model::Scale;
 use crate::survival::{ChiSquare, KaplanMeier, Logrank};
 use crate::{Context, Dropped, Result, Values};
 

@@ -171,7 +171,8 @@ static void prepare(call *call, const analysis *analysis, size_t genes, size_t s
   call->analysis = analysis;
   call->genes = genes;
   call->samples = samples;
-  call->random = seed;
+  // A signature is not assessed on the samples that it was selected on.
+  call->random = seed + (uint64_t)is(analysis->name, " assess_signature ");
   call->slot_count = call->block_count = 0;
   void **argument = call->arguments;
   for (const field *parameter = analysis->parameters; parameter->name; parameter++) {
