@@ -15,6 +15,7 @@ mod enrich;
 mod parts;
 mod prepare;
 mod rank;
+mod signature;
 mod simulate;
 mod stability;
 mod study;

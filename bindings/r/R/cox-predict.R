@@ -118,13 +118,16 @@ new_subjects <- function(fit, newdata, strata, caller) {
   )
 }
 
-as_new_table <- function(newdata, needed) {
+# Columns without names go by position.
+as_data_frame <- function(newdata, needed) {
   if (is.atomic(newdata) && is.null(colnames(newdata)) && NCOL(newdata) == length(needed)) {
-    newdata <- with_names(as.data.frame(newdata), needed)
+    return(with_names(as.data.frame(newdata), needed))
   }
-  if (is.matrix(newdata) || inherits(newdata, "DataFrame") || is.list(newdata) && !is.data.frame(newdata)) {
-    newdata <- as.data.frame(newdata, optional = TRUE)
-  }
+  if (inherits(newdata, c("matrix", "list", "DataFrame"))) as.data.frame(newdata, optional = TRUE) else newdata
+}
+
+as_new_table <- function(newdata, needed) {
+  newdata <- as_data_frame(newdata, needed)
   if (!is.data.frame(newdata) || nrow(newdata) == 0L) {
     fail("newdata: must be a data frame with a subject in each row")
   }
