@@ -91,24 +91,24 @@ typedef int32_t mstat_values;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A kind of classifier.
-enum mstat_classifier_method
+// Whose means and standard deviations turn a new cohort's values into z-scores.
+enum mstat_scale
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // A linear support vector machine for each two classes; they vote.
-  MSTAT_CLASSIFIER_METHOD_SVM = 0,
-  // Gaussian naive Bayes, with the classes' shares as priors.
-  MSTAT_CLASSIFIER_METHOD_NAIVE_BAYES = 1,
-  // The class with the nearest mean.
-  MSTAT_CLASSIFIER_METHOD_CENTROID = 2,
+  // Its own. That removes a shift between platforms, but needs a like mix of samples.
+  MSTAT_SCALE_COHORT = 0,
+  // Those of training. That suits any samples from the same platform.
+  MSTAT_SCALE_TRAINING = 1,
+  // Those of training, unless the values are shifted; then its own, or an error if they cannot serve.
+  MSTAT_SCALE_AUTO = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum mstat_classifier_method mstat_classifier_method;
+typedef enum mstat_scale mstat_scale;
 #else
-typedef int32_t mstat_classifier_method;
+typedef int32_t mstat_scale;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -134,6 +134,146 @@ enum mstat_status
 typedef enum mstat_status mstat_status;
 #else
 typedef int32_t mstat_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A kind of classifier.
+enum mstat_classifier_method
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A linear support vector machine for each two classes; they vote.
+  MSTAT_CLASSIFIER_METHOD_SVM = 0,
+  // Gaussian naive Bayes, with the classes' shares as priors.
+  MSTAT_CLASSIFIER_METHOD_NAIVE_BAYES = 1,
+  // The class with the nearest mean.
+  MSTAT_CLASSIFIER_METHOD_CENTROID = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_classifier_method mstat_classifier_method;
+#else
+typedef int32_t mstat_classifier_method;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a model was made from.
+enum mstat_model_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A signature.
+  MSTAT_MODEL_KIND_SIGNATURE = 0,
+  // A classifier on all genes, which is always applied on the scale of training.
+  MSTAT_MODEL_KIND_CLASSIFIER = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_model_kind mstat_model_kind;
+#else
+typedef int32_t mstat_model_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A measure of a prediction.
+enum mstat_prediction_measure
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Harrell's share of pairs that the score puts in the right order.
+  MSTAT_PREDICTION_MEASURE_CONCORDANCE = 0,
+  // The area under the ROC curve; for over two classes, the mean of each against the rest.
+  MSTAT_PREDICTION_MEASURE_AUC = 1,
+  // The mean squared error of the probabilities; for classes, half its sum over them.
+  MSTAT_PREDICTION_MEASURE_BRIER = 2,
+  // The mean of the classes' recalls.
+  MSTAT_PREDICTION_MEASURE_BALANCED_ACCURACY = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_prediction_measure mstat_prediction_measure;
+#else
+typedef int32_t mstat_prediction_measure;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where a p-value comes from.
+enum mstat_p_method
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Asymptotic if every group is large enough for that, else from the permutation law.
+  MSTAT_P_METHOD_AUTO = 0,
+  // The chi-square law.
+  MSTAT_P_METHOD_ASYMPTOTIC = 1,
+  // Every arrangement of the labels, up to 200 million.
+  MSTAT_P_METHOD_EXACT = 2,
+  // A sample of arrangements; as a request, all of them if they are few.
+  MSTAT_P_METHOD_PERMUTATION = 3,
+  // For two groups, arrangements drawn towards the observed one and weighted back, which has no
+  // floor. It is only ever a result.
+  MSTAT_P_METHOD_TILTED = 4,
+  // The saddlepoint approximation to the permutation law of a sum of scores. It is only ever a result.
+  MSTAT_P_METHOD_SADDLEPOINT = 5,
+  // For genes in few samples, permuted statistics pooled over all genes. It is only ever a result.
+  MSTAT_P_METHOD_POOLED = 6,
+  // For genes, the textbook law with the variance that noisy samples or low counts give the
+  // statistic. It is only ever a result.
+  MSTAT_P_METHOD_RESCALED = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_p_method mstat_p_method;
+#else
+typedef int32_t mstat_p_method;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How the log-rank test weighs each event time.
+enum mstat_weights
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Equally.
+  MSTAT_WEIGHTS_LOGRANK = 0,
+  // By the number at risk.
+  MSTAT_WEIGHTS_GEHAN = 1,
+  // By the root of the number at risk.
+  MSTAT_WEIGHTS_TARONE_WARE = 2,
+  // By the product of 1 - events / (at risk + 1), through that time.
+  MSTAT_WEIGHTS_PETO = 3,
+  // By S^rho (1 - S)^gamma, where S is the pooled curve just before that time.
+  MSTAT_WEIGHTS_FLEMING_HARRINGTON = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_weights mstat_weights;
+#else
+typedef int32_t mstat_weights;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whether the data can tell the groups apart at all.
+enum mstat_test_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // They can.
+  MSTAT_TEST_STATUS_OK = 0,
+  // No event finds two groups at risk and leaves a survivor: the statistic is 0 and p is 1.
+  MSTAT_TEST_STATUS_NO_INFORMATION = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_test_status mstat_test_status;
+#else
+typedef int32_t mstat_test_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -472,39 +612,6 @@ typedef int32_t mstat_effect;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Where a p-value comes from.
-enum mstat_p_method
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Asymptotic if every group is large enough for that, else from the permutation law.
-  MSTAT_P_METHOD_AUTO = 0,
-  // The chi-square law.
-  MSTAT_P_METHOD_ASYMPTOTIC = 1,
-  // Every arrangement of the labels, up to 200 million.
-  MSTAT_P_METHOD_EXACT = 2,
-  // A sample of arrangements; as a request, all of them if they are few.
-  MSTAT_P_METHOD_PERMUTATION = 3,
-  // For two groups, arrangements drawn towards the observed one and weighted back, which has no
-  // floor. It is only ever a result.
-  MSTAT_P_METHOD_TILTED = 4,
-  // The saddlepoint approximation to the permutation law of a sum of scores. It is only ever a result.
-  MSTAT_P_METHOD_SADDLEPOINT = 5,
-  // For genes in few samples, permuted statistics pooled over all genes. It is only ever a result.
-  MSTAT_P_METHOD_POOLED = 6,
-  // For genes, the textbook law with the variance that noisy samples or low counts give the
-  // statistic. It is only ever a result.
-  MSTAT_P_METHOD_RESCALED = 7,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_p_method mstat_p_method;
-#else
-typedef int32_t mstat_p_method;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // What picks one of a ranker's nested gene sets.
 enum mstat_criterion
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -577,46 +684,6 @@ typedef int32_t mstat_rule;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a model was made from.
-enum mstat_model_kind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // A signature.
-  MSTAT_MODEL_KIND_SIGNATURE = 0,
-  // A classifier on all genes, which is always applied on the scale of training.
-  MSTAT_MODEL_KIND_CLASSIFIER = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_model_kind mstat_model_kind;
-#else
-typedef int32_t mstat_model_kind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Whose means and standard deviations turn a new cohort's values into z-scores.
-enum mstat_scale
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Its own. That removes a shift between platforms, but needs a like mix of samples.
-  MSTAT_SCALE_COHORT = 0,
-  // Those of training. That suits any samples from the same platform.
-  MSTAT_SCALE_TRAINING = 1,
-  // Those of training, unless the values are shifted; then its own, or an error if they cannot serve.
-  MSTAT_SCALE_AUTO = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_scale mstat_scale;
-#else
-typedef int32_t mstat_scale;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // A measure of agreement between gene sets.
 enum mstat_measure
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -683,50 +750,6 @@ enum mstat_scheme
 typedef enum mstat_scheme mstat_scheme;
 #else
 typedef int32_t mstat_scheme;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// How the log-rank test weighs each event time.
-enum mstat_weights
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Equally.
-  MSTAT_WEIGHTS_LOGRANK = 0,
-  // By the number at risk.
-  MSTAT_WEIGHTS_GEHAN = 1,
-  // By the root of the number at risk.
-  MSTAT_WEIGHTS_TARONE_WARE = 2,
-  // By the product of 1 - events / (at risk + 1), through that time.
-  MSTAT_WEIGHTS_PETO = 3,
-  // By S^rho (1 - S)^gamma, where S is the pooled curve just before that time.
-  MSTAT_WEIGHTS_FLEMING_HARRINGTON = 4,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_weights mstat_weights;
-#else
-typedef int32_t mstat_weights;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Whether the data can tell the groups apart at all.
-enum mstat_test_status
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // They can.
-  MSTAT_TEST_STATUS_OK = 0,
-  // No event finds two groups at risk and leaves a survivor: the statistic is 0 and p is 1.
-  MSTAT_TEST_STATUS_NO_INFORMATION = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum mstat_test_status mstat_test_status;
-#else
-typedef int32_t mstat_test_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -929,17 +952,22 @@ typedef struct mstat_outcome {
   struct mstat_matrix covariates;
 } mstat_outcome;
 
-// Settings of `train_classifier`.
-typedef struct mstat_classifier_options {
+// Settings of `assess_signature`.
+typedef struct mstat_assess_options {
   // Set by the init function.
   size_t size;
-  // The classifier. Default: SVM.
-  mstat_classifier_method method;
-  // Whether genes are scaled to standard deviation 1. Default: yes.
-  mstat_flag standardize;
-  // The SVM's penalty on margin violations. Default: 1.
-  double cost;
-} mstat_classifier_options;
+  // How genes are standardised, as in a prediction.
+  mstat_scale scale;
+  // Unused.
+  int32_t reserved;
+  // For survival, the times at which it is judged. Default: the quartiles of the times of those
+  // events that lie within both cohorts' follow-up.
+  struct mstat_doubles times;
+  // The groups of a calibration. Default: 0, which means one per 40 samples, from 2 to 10.
+  size_t groups;
+  // The confidence level. Default: 0.95.
+  double conf_level;
+} mstat_assess_options;
 
 // A position, counted from 0.
 typedef size_t mstat_index;
@@ -975,6 +1003,392 @@ typedef struct mstat_classifier {
   // The columns that had no class, and so took no part.
   struct mstat_indices unused;
 } mstat_classifier;
+
+// The typical training sample of a model that was trained on read counts; else empty.
+typedef struct mstat_count_reference {
+  // Set by the init function.
+  size_t size;
+  // Some well expressed genes, as rows of the matrix of training.
+  struct mstat_indices genes;
+  // Their names, if it had any.
+  struct mstat_names names;
+  // Their mean log2 counts per million.
+  struct mstat_doubles level;
+} mstat_count_reference;
+
+// What turns scores into probabilities. It is fitted to held-out samples, and empty if there were none.
+typedef struct mstat_probabilities {
+  // Set by the init function.
+  size_t size;
+  // The log odds, or the log hazard ratio, per unit of the score.
+  double slope;
+  // For classes, their shares in training.
+  struct mstat_doubles shares;
+  // For survival, the last time that can be predicted.
+  double horizon;
+  // The cumulative hazard of a score of 0, at evenly spaced times from 0 to the horizon.
+  struct mstat_doubles hazard;
+} mstat_probabilities;
+
+// What the training samples were like, in z-scores of the model's genes.
+typedef struct mstat_training_scale {
+  // Set by the init function.
+  size_t size;
+  // Their number; 0 if it is not known.
+  size_t samples;
+  // Each class's means, class after class; without classes, each gene's correlation with the score.
+  struct mstat_doubles profiles;
+  // The largest squared shift that one of them seems to have.
+  double farthest;
+  // The genes' mean correlation below which a cohort is taken to hold one class; 0 if it cannot tell.
+  double least_coherence;
+} mstat_training_scale;
+
+// What recognises the patients that genes were chosen on. It is empty if they are not known.
+typedef struct mstat_provenance {
+  // Set by the init function.
+  size_t size;
+  // Empty in a result. A stored result of version 0.2 has each training sample's time here.
+  struct mstat_doubles time;
+  // Likewise its event, or its class.
+  struct mstat_ints event;
+  // Likewise a hash of its name.
+  struct mstat_ints name;
+  // The hashes that mark the samples and the cohort, sorted.
+  struct mstat_ints marks;
+  // The number of samples.
+  size_t subjects;
+  // The number of their distinct times; 0 unless the outcome was survival.
+  size_t distinct_times;
+  // A short hash of the whole outcome; empty if that would tell too much.
+  struct mstat_ints digest;
+  // For survival, a set of bits that holds the times. For two classes, a word that like splits share.
+  struct mstat_ints sketch;
+} mstat_provenance;
+
+// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
+typedef struct mstat_signature_model {
+  // Set by the init function.
+  size_t size;
+  // The signature's rows in the matrix of training.
+  struct mstat_indices genes;
+  // The number of genes of that matrix.
+  size_t n_genes;
+  // Each gene's mean in training.
+  struct mstat_doubles center;
+  // Its standard deviation.
+  struct mstat_doubles spread;
+  // Each gene's weight in the score; with over two classes, class after class. Empty with a classifier.
+  struct mstat_doubles risk_weights;
+  // The classifier of an ensemble for classes; else empty.
+  const struct mstat_classifier *classifier;
+  // If it was trained on counts, what new counts are normalised against.
+  const struct mstat_count_reference *reference;
+  // What the model was made from.
+  mstat_model_kind kind;
+  // Unused.
+  int32_t reserved;
+  // The genes' names, if the matrix of training had any.
+  struct mstat_names names;
+  // The classes' codes, ascending; empty for survival or a trend.
+  struct mstat_ints classes;
+  // Their names, if they had any.
+  struct mstat_names class_names;
+  // For classes, what is added to each weighted sum.
+  struct mstat_doubles intercepts;
+  // What turns scores into probabilities.
+  const struct mstat_probabilities *probabilities;
+  // What tells whether new samples are on the scale of training.
+  const struct mstat_training_scale *scale;
+  // What recognises the patients of training.
+  const struct mstat_provenance *trained_on;
+} mstat_signature_model;
+
+// Borrowed measures of a prediction.
+typedef struct mstat_prediction_measures {
+  const mstat_prediction_measure *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_prediction_measures;
+
+// A row for each measure and time.
+typedef struct mstat_metrics {
+  // The measure.
+  struct mstat_prediction_measures measure;
+  // Its time; NaN if it has none.
+  struct mstat_doubles time;
+  // Its value; NaN if there is no pair to compare.
+  struct mstat_doubles estimate;
+  // The lower confidence limit.
+  struct mstat_doubles lower;
+  // The upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_metrics;
+
+// Borrowed counts.
+typedef struct mstat_sizes {
+  const size_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_sizes;
+
+// A row for each of the signature's classes that the cohort has.
+typedef struct mstat_recall {
+  // The signature's code of the class.
+  struct mstat_ints label;
+  // Its samples.
+  struct mstat_sizes n;
+  // The share of them that are predicted to be in it.
+  struct mstat_doubles estimate;
+  // Wilson's lower limit.
+  struct mstat_doubles lower;
+  // Wilson's upper limit.
+  struct mstat_doubles upper;
+} mstat_recall;
+
+// A row for each group of like predictions, by time or by class. Of two classes, only the second has rows.
+typedef struct mstat_calibration {
+  // The time; NaN for classes.
+  struct mstat_doubles time;
+  // The signature's code of the class; missing for survival.
+  struct mstat_ints label;
+  // The group's samples.
+  struct mstat_sizes n;
+  // Their mean predicted chance of the class, or of the event by that time.
+  struct mstat_doubles predicted;
+  // Their share in the class, or Kaplan-Meier's share with the event; NaN beyond their follow-up.
+  struct mstat_doubles observed;
+  // Its lower confidence limit.
+  struct mstat_doubles lower;
+  // Its upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_calibration;
+
+// The points of ROC curves, by time or by class. Of two classes, only the second has a curve.
+typedef struct mstat_roc {
+  // The time; NaN for classes.
+  struct mstat_doubles time;
+  // The signature's code of the class; missing for survival.
+  struct mstat_ints label;
+  // The least score that counts as positive; for over two classes, the least probability.
+  struct mstat_doubles threshold;
+  // The share of controls that reach it.
+  struct mstat_doubles false_positive;
+  // The share of cases that do.
+  struct mstat_doubles true_positive;
+} mstat_roc;
+
+// A chi-square test.
+typedef struct mstat_chi_square {
+  // The statistic; NaN if the test does not apply.
+  double statistic;
+  // Its degrees of freedom.
+  size_t df;
+  // The p-value.
+  double p_value;
+  // Its natural logarithm.
+  double log_p;
+} mstat_chi_square;
+
+// Survival curves: a row for each time at which a group has an exit, by group and then by time.
+typedef struct mstat_curves {
+  // The group's code.
+  struct mstat_ints group;
+  // The time.
+  struct mstat_doubles time;
+  // How many are at risk just before it.
+  struct mstat_ints n_risk;
+  // How many have the event at it.
+  struct mstat_ints n_event;
+  // How many are censored at it.
+  struct mstat_ints n_censor;
+  // The estimated chance to outlive it.
+  struct mstat_doubles survival;
+  // The standard error of that estimate; NaN where it is zero.
+  struct mstat_doubles std_error;
+  // The lower confidence limit; NaN where the interval's scale is undefined.
+  struct mstat_doubles lower;
+  // The upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_curves;
+
+// A row for each group.
+typedef struct mstat_medians {
+  // The group's code.
+  struct mstat_ints group;
+  // Its subjects.
+  struct mstat_sizes n;
+  // Its events.
+  struct mstat_sizes events;
+  // The median survival time; NaN if it is not reached.
+  struct mstat_doubles median;
+  // Where the lower limit of the curve reaches one half.
+  struct mstat_doubles lower;
+  // Where the upper limit does.
+  struct mstat_doubles upper;
+  // The median follow-up: that of the curve with events and censoring exchanged.
+  struct mstat_doubles follow_up;
+} mstat_medians;
+
+// A row for each group and each requested probability.
+typedef struct mstat_quantiles {
+  // The group's code.
+  struct mstat_ints group;
+  // The share that has had the event.
+  struct mstat_doubles probability;
+  // When it has; NaN if that is not reached.
+  struct mstat_doubles time;
+  // The lower confidence limit.
+  struct mstat_doubles lower;
+  // The upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_quantiles;
+
+// A row for each group and each requested time.
+typedef struct mstat_landmarks {
+  // The group's code.
+  struct mstat_ints group;
+  // The time.
+  struct mstat_doubles time;
+  // How many are at risk just before it.
+  struct mstat_sizes n_risk;
+  // The chance to outlive it; NaN past the end of a curve that has not reached zero.
+  struct mstat_doubles survival;
+  // The standard error.
+  struct mstat_doubles std_error;
+  // The lower confidence limit.
+  struct mstat_doubles lower;
+  // The upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_landmarks;
+
+// A row for each group.
+typedef struct mstat_restricted_means {
+  // The group's code.
+  struct mstat_ints group;
+  // The time up to which survival is counted.
+  struct mstat_doubles horizon;
+  // The area under the curve up to it.
+  struct mstat_doubles mean;
+  // Its standard error.
+  struct mstat_doubles std_error;
+  // The lower confidence limit.
+  struct mstat_doubles lower;
+  // The upper confidence limit.
+  struct mstat_doubles upper;
+} mstat_restricted_means;
+
+// When subjects came under observation, by group and then by time; empty without entry times.
+typedef struct mstat_entries {
+  // The group's code.
+  struct mstat_ints group;
+  // One subject's entry time.
+  struct mstat_doubles time;
+} mstat_entries;
+
+// Survival curves and what is read off them.
+typedef struct mstat_kaplan_meier_result {
+  // The curves.
+  const struct mstat_curves *curves;
+  // Each group's size and median.
+  const struct mstat_medians *medians;
+  // How many subjects were left out for a missing value.
+  size_t n_dropped;
+  // The requested quantiles.
+  const struct mstat_quantiles *quantiles;
+  // Survival at the requested times.
+  const struct mstat_landmarks *at_times;
+  // Each group's restricted mean survival time.
+  const struct mstat_restricted_means *restricted_means;
+  // The entry times, which with the curves give the number at risk at any time.
+  const struct mstat_entries *entries;
+} mstat_kaplan_meier_result;
+
+// A log-rank test.
+typedef struct mstat_logrank_result {
+  // The chi-square.
+  double statistic;
+  // Its degrees of freedom: the rank of the variance matrix.
+  size_t df;
+  // The p-value by `p_method`.
+  double p_value;
+  // Its natural logarithm, which stays finite below 1e-308.
+  double log_p;
+  // The p-value by the chi-square law.
+  double p_asymptotic;
+  // Where `p_value` came from; never auto.
+  mstat_p_method p_method;
+  // How many arrangements it rests on; 0 if it is an approximation.
+  size_t arrangements;
+  // The weights that were used.
+  mstat_weights weights;
+  // Whether the data hold any information.
+  mstat_test_status status;
+  // The groups' codes, ascending.
+  struct mstat_ints group;
+  // Each group's subjects.
+  struct mstat_sizes n;
+  // Each group's events.
+  struct mstat_sizes observed;
+  // The events that it would expect if groups did not differ, unweighted.
+  struct mstat_doubles expected;
+  // Its weighted observed minus expected events.
+  struct mstat_doubles score;
+  // The variance of that score; 0 for a group that carries no information.
+  struct mstat_doubles variance;
+  // How many subjects were left out for a missing value.
+  size_t n_dropped;
+  // For each group, 1 if it has too few events for the chi-square law, else 0.
+  struct mstat_ints few_events;
+} mstat_logrank_result;
+
+// What an analysis left out when it matched an outcome to a matrix.
+typedef struct mstat_dropped {
+  // Columns of the matrix whose outcome is absent or missing.
+  struct mstat_indices samples;
+  // Entries of the outcome whose name no column has.
+  struct mstat_indices outcomes;
+} mstat_dropped;
+
+// How a signature does on a cohort. Tables that do not apply to its outcome are empty.
+typedef struct mstat_assessment {
+  // The measures.
+  const struct mstat_metrics *metrics;
+  // Each class's recall.
+  const struct mstat_recall *recall;
+  // Predicted against observed chances.
+  const struct mstat_calibration *calibration;
+  // The ROC curves.
+  const struct mstat_roc *roc;
+  // The likelihood ratio test of what the score adds to the covariates, or to nothing.
+  const struct mstat_chi_square *added;
+  // For survival, the curves of the groups of low (1) and high (2) risk; else absent.
+  const struct mstat_kaplan_meier_result *curves;
+  // Their log-rank test, if both groups occur; else absent.
+  const struct mstat_logrank_result *test;
+  // The samples used.
+  size_t n;
+  // The samples and outcomes that had no complete partner.
+  struct mstat_dropped dropped;
+  // The positions, in the signature, of the genes that the cohort has no value for.
+  struct mstat_indices absent;
+  // The scale that the prediction used.
+  mstat_scale scale;
+  // Whether the matrix was taken as counts, or as it is.
+  mstat_values values;
+} mstat_assessment;
+
+// Settings of `train_classifier`.
+typedef struct mstat_classifier_options {
+  // Set by the init function.
+  size_t size;
+  // The classifier. Default: SVM.
+  mstat_classifier_method method;
+  // Whether genes are scaled to standard deviation 1. Default: yes.
+  mstat_flag standardize;
+  // The SVM's penalty on margin violations. Default: 1.
+  double cost;
+} mstat_classifier_options;
 
 // Settings of `distance_matrix`.
 typedef struct mstat_distance_options {
@@ -1114,13 +1528,6 @@ typedef struct mstat_support_options {
   // The merged counts of all parts of this run, which spare the resampling. Default: none.
   const struct mstat_counted *counted;
 } mstat_support_options;
-
-// Borrowed counts.
-typedef struct mstat_sizes {
-  const size_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_sizes;
 
 // Settings of `consensus_clusters`.
 typedef struct mstat_consensus_options {
@@ -1463,14 +1870,6 @@ typedef struct mstat_gene_statuses {
   MSTAT_VIEW_MEMBERS
 } mstat_gene_statuses;
 
-// What an analysis left out when it matched an outcome to a matrix.
-typedef struct mstat_dropped {
-  // Columns of the matrix whose outcome is absent or missing.
-  struct mstat_indices samples;
-  // Entries of the outcome whose name no column has.
-  struct mstat_indices outcomes;
-} mstat_dropped;
-
 // Borrowed sources of p-values.
 typedef struct mstat_p_methods {
   const mstat_p_method *data;
@@ -1607,106 +2006,6 @@ typedef struct mstat_signature_options {
   // The lasso's share of the elastic net's penalty, above 0. Default: 0.5.
   double alpha;
 } mstat_signature_options;
-
-// The typical training sample of a model that was trained on read counts; else empty.
-typedef struct mstat_count_reference {
-  // Set by the init function.
-  size_t size;
-  // Some well expressed genes, as rows of the matrix of training.
-  struct mstat_indices genes;
-  // Their names, if it had any.
-  struct mstat_names names;
-  // Their mean log2 counts per million.
-  struct mstat_doubles level;
-} mstat_count_reference;
-
-// What turns scores into probabilities. It is fitted to held-out samples, and empty if there were none.
-typedef struct mstat_probabilities {
-  // Set by the init function.
-  size_t size;
-  // The log odds, or the log hazard ratio, per unit of the score.
-  double slope;
-  // For classes, their shares in training.
-  struct mstat_doubles shares;
-  // For survival, the last time that can be predicted.
-  double horizon;
-  // The cumulative hazard of a score of 0, at evenly spaced times from 0 to the horizon.
-  struct mstat_doubles hazard;
-} mstat_probabilities;
-
-// What the training samples were like, in z-scores of the model's genes.
-typedef struct mstat_training_scale {
-  // Set by the init function.
-  size_t size;
-  // Their number; 0 if it is not known.
-  size_t samples;
-  // Each class's means, class after class; without classes, each gene's correlation with the score.
-  struct mstat_doubles profiles;
-  // The largest squared shift that one of them seems to have.
-  double farthest;
-  // The genes' mean correlation below which a cohort is taken to hold one class; 0 if it cannot tell.
-  double least_coherence;
-} mstat_training_scale;
-
-// What recognises the patients that genes were chosen on. It is empty if they are not known.
-typedef struct mstat_provenance {
-  // Set by the init function.
-  size_t size;
-  // Empty in a result. A stored result of version 0.2 has each training sample's time here.
-  struct mstat_doubles time;
-  // Likewise its event, or its class.
-  struct mstat_ints event;
-  // Likewise a hash of its name.
-  struct mstat_ints name;
-  // The hashes that mark the samples and the cohort, sorted.
-  struct mstat_ints marks;
-  // The number of samples.
-  size_t subjects;
-  // The number of their distinct times; 0 unless the outcome was survival.
-  size_t distinct_times;
-  // A short hash of the whole outcome; empty if that would tell too much.
-  struct mstat_ints digest;
-  // For survival, a set of bits that holds the times. For two classes, a word that like splits share.
-  struct mstat_ints sketch;
-} mstat_provenance;
-
-// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
-typedef struct mstat_signature_model {
-  // Set by the init function.
-  size_t size;
-  // The signature's rows in the matrix of training.
-  struct mstat_indices genes;
-  // The number of genes of that matrix.
-  size_t n_genes;
-  // Each gene's mean in training.
-  struct mstat_doubles center;
-  // Its standard deviation.
-  struct mstat_doubles spread;
-  // Each gene's weight in the score; with over two classes, class after class. Empty with a classifier.
-  struct mstat_doubles risk_weights;
-  // The classifier of an ensemble for classes; else empty.
-  const struct mstat_classifier *classifier;
-  // If it was trained on counts, what new counts are normalised against.
-  const struct mstat_count_reference *reference;
-  // What the model was made from.
-  mstat_model_kind kind;
-  // Unused.
-  int32_t reserved;
-  // The genes' names, if the matrix of training had any.
-  struct mstat_names names;
-  // The classes' codes, ascending; empty for survival or a trend.
-  struct mstat_ints classes;
-  // Their names, if they had any.
-  struct mstat_names class_names;
-  // For classes, what is added to each weighted sum.
-  struct mstat_doubles intercepts;
-  // What turns scores into probabilities.
-  const struct mstat_probabilities *probabilities;
-  // What tells whether new samples are on the scale of training.
-  const struct mstat_training_scale *scale;
-  // What recognises the patients of training.
-  const struct mstat_provenance *trained_on;
-} mstat_signature_model;
 
 // Settings of `predict_signature`.
 typedef struct mstat_predict_options {
@@ -2169,158 +2468,6 @@ typedef struct mstat_genes {
   struct mstat_names names;
 } mstat_genes;
 
-// Survival curves: a row for each time at which a group has an exit, by group and then by time.
-typedef struct mstat_curves {
-  // The group's code.
-  struct mstat_ints group;
-  // The time.
-  struct mstat_doubles time;
-  // How many are at risk just before it.
-  struct mstat_ints n_risk;
-  // How many have the event at it.
-  struct mstat_ints n_event;
-  // How many are censored at it.
-  struct mstat_ints n_censor;
-  // The estimated chance to outlive it.
-  struct mstat_doubles survival;
-  // The standard error of that estimate; NaN where it is zero.
-  struct mstat_doubles std_error;
-  // The lower confidence limit; NaN where the interval's scale is undefined.
-  struct mstat_doubles lower;
-  // The upper confidence limit.
-  struct mstat_doubles upper;
-} mstat_curves;
-
-// A row for each group.
-typedef struct mstat_medians {
-  // The group's code.
-  struct mstat_ints group;
-  // Its subjects.
-  struct mstat_sizes n;
-  // Its events.
-  struct mstat_sizes events;
-  // The median survival time; NaN if it is not reached.
-  struct mstat_doubles median;
-  // Where the lower limit of the curve reaches one half.
-  struct mstat_doubles lower;
-  // Where the upper limit does.
-  struct mstat_doubles upper;
-  // The median follow-up: that of the curve with events and censoring exchanged.
-  struct mstat_doubles follow_up;
-} mstat_medians;
-
-// A row for each group and each requested probability.
-typedef struct mstat_quantiles {
-  // The group's code.
-  struct mstat_ints group;
-  // The share that has had the event.
-  struct mstat_doubles probability;
-  // When it has; NaN if that is not reached.
-  struct mstat_doubles time;
-  // The lower confidence limit.
-  struct mstat_doubles lower;
-  // The upper confidence limit.
-  struct mstat_doubles upper;
-} mstat_quantiles;
-
-// A row for each group and each requested time.
-typedef struct mstat_landmarks {
-  // The group's code.
-  struct mstat_ints group;
-  // The time.
-  struct mstat_doubles time;
-  // How many are at risk just before it.
-  struct mstat_sizes n_risk;
-  // The chance to outlive it; NaN past the end of a curve that has not reached zero.
-  struct mstat_doubles survival;
-  // The standard error.
-  struct mstat_doubles std_error;
-  // The lower confidence limit.
-  struct mstat_doubles lower;
-  // The upper confidence limit.
-  struct mstat_doubles upper;
-} mstat_landmarks;
-
-// A row for each group.
-typedef struct mstat_restricted_means {
-  // The group's code.
-  struct mstat_ints group;
-  // The time up to which survival is counted.
-  struct mstat_doubles horizon;
-  // The area under the curve up to it.
-  struct mstat_doubles mean;
-  // Its standard error.
-  struct mstat_doubles std_error;
-  // The lower confidence limit.
-  struct mstat_doubles lower;
-  // The upper confidence limit.
-  struct mstat_doubles upper;
-} mstat_restricted_means;
-
-// When subjects came under observation, by group and then by time; empty without entry times.
-typedef struct mstat_entries {
-  // The group's code.
-  struct mstat_ints group;
-  // One subject's entry time.
-  struct mstat_doubles time;
-} mstat_entries;
-
-// Survival curves and what is read off them.
-typedef struct mstat_kaplan_meier_result {
-  // The curves.
-  const struct mstat_curves *curves;
-  // Each group's size and median.
-  const struct mstat_medians *medians;
-  // How many subjects were left out for a missing value.
-  size_t n_dropped;
-  // The requested quantiles.
-  const struct mstat_quantiles *quantiles;
-  // Survival at the requested times.
-  const struct mstat_landmarks *at_times;
-  // Each group's restricted mean survival time.
-  const struct mstat_restricted_means *restricted_means;
-  // The entry times, which with the curves give the number at risk at any time.
-  const struct mstat_entries *entries;
-} mstat_kaplan_meier_result;
-
-// A log-rank test.
-typedef struct mstat_logrank_result {
-  // The chi-square.
-  double statistic;
-  // Its degrees of freedom: the rank of the variance matrix.
-  size_t df;
-  // The p-value by `p_method`.
-  double p_value;
-  // Its natural logarithm, which stays finite below 1e-308.
-  double log_p;
-  // The p-value by the chi-square law.
-  double p_asymptotic;
-  // Where `p_value` came from; never auto.
-  mstat_p_method p_method;
-  // How many arrangements it rests on; 0 if it is an approximation.
-  size_t arrangements;
-  // The weights that were used.
-  mstat_weights weights;
-  // Whether the data hold any information.
-  mstat_test_status status;
-  // The groups' codes, ascending.
-  struct mstat_ints group;
-  // Each group's subjects.
-  struct mstat_sizes n;
-  // Each group's events.
-  struct mstat_sizes observed;
-  // The events that it would expect if groups did not differ, unweighted.
-  struct mstat_doubles expected;
-  // Its weighted observed minus expected events.
-  struct mstat_doubles score;
-  // The variance of that score; 0 for a group that carries no information.
-  struct mstat_doubles variance;
-  // How many subjects were left out for a missing value.
-  size_t n_dropped;
-  // For each group, 1 if it has too few events for the chi-square law, else 0.
-  struct mstat_ints few_events;
-} mstat_logrank_result;
-
 // A cohort's subtypes and their survival.
 typedef struct mstat_subtypes {
   // Each sample's subtype, numbered from 1 in order of first appearance.
@@ -2576,18 +2723,6 @@ typedef struct mstat_coefficients {
   struct mstat_doubles ph_p_value;
 } mstat_coefficients;
 
-// A chi-square test.
-typedef struct mstat_chi_square {
-  // The statistic; NaN if the test does not apply.
-  double statistic;
-  // Its degrees of freedom.
-  size_t df;
-  // The p-value.
-  double p_value;
-  // Its natural logarithm.
-  double log_p;
-} mstat_chi_square;
-
 // How well a risk score orders survival times.
 typedef struct mstat_concordance_result {
   // The share of comparable pairs in which the higher risk fails first, with ties as half;
@@ -2604,6 +2739,26 @@ typedef struct mstat_concordance_result {
   // How many subjects were left out for a missing value.
   size_t n_dropped;
 } mstat_concordance_result;
+
+// The hazard of a reference subject in each stratum. A subject with covariates x outlives a time with
+// the chance exp(-hazard × exp(x · estimate - origin)), where a collinear covariate counts as 0.
+//
+// The reference has its stratum's mean covariates. Without strata it has 0 for indicators, whose
+// values are all -1, 0 or 1. Everything is empty if a coefficient is infinite.
+typedef struct mstat_baseline {
+  // Each stratum's code; one 0 without strata.
+  struct mstat_ints strata;
+  // The reference's x · estimate in each stratum.
+  struct mstat_doubles origin;
+  // The mean of x · estimate over all subjects, by which their `risk` was centred.
+  double center;
+  // How many of the times belong to each stratum.
+  struct mstat_sizes sizes;
+  // Each stratum's event times, and then the end of its follow-up.
+  struct mstat_doubles time;
+  // The cumulative hazard by then, with ties treated as in the fit.
+  struct mstat_doubles hazard;
+} mstat_baseline;
 
 // A fitted Cox model.
 typedef struct mstat_cox_result {
@@ -2631,6 +2786,8 @@ typedef struct mstat_cox_result {
   size_t events;
   // How many subjects were left out for a missing value.
   size_t n_dropped;
+  // What predicts the survival of new subjects.
+  const struct mstat_baseline *baseline;
 } mstat_cox_result;
 
 #ifdef __cplusplus
@@ -2685,6 +2842,22 @@ void mstat_prefer_huge_pages(void *memory, size_t bytes);
 
 // Releases a result and everything that it points to. Null is allowed.
 void mstat_free(const void *result);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_assess_options_init(struct mstat_assess_options *value, size_t size);
+
+// Judges a signature on a cohort that it was not trained on, and refuses one that it was.
+//
+// It predicts `x` as `predict_signature` does. `y` is the kind of outcome that it was trained on, with
+// any clinical covariates; classes are matched by name if both sides have names, and else by code.
+// The AUC and Brier score at a time weigh subjects by the inverse chance of staying uncensored (Graf et
+// al. 1999; Uno et al. 2007), and are left out under delayed entry. Each time costs n log n.
+mstat_status mstat_assess_signature(struct mstat_context *ctx,
+                                    const struct mstat_signature_model *model,
+                                    struct mstat_matrix x,
+                                    struct mstat_outcome y,
+                                    const struct mstat_assess_options *options,
+                                    const struct mstat_assessment **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_classifier_options_init(struct mstat_classifier_options *value, size_t size);

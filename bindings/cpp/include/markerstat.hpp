@@ -441,6 +441,27 @@ struct Values {
   static constexpr mstat_values as_is = MSTAT_VALUES_AS_IS;
 };
 
+/// A measure of a prediction.
+struct PredictionMeasure {
+  static constexpr mstat_prediction_measure concordance = MSTAT_PREDICTION_MEASURE_CONCORDANCE;
+  static constexpr mstat_prediction_measure auc = MSTAT_PREDICTION_MEASURE_AUC;
+  static constexpr mstat_prediction_measure brier = MSTAT_PREDICTION_MEASURE_BRIER;
+  static constexpr mstat_prediction_measure balanced_accuracy = MSTAT_PREDICTION_MEASURE_BALANCED_ACCURACY;
+};
+
+/// Whose means and standard deviations turn a new cohort's values into z-scores.
+struct Scale {
+  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
+  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
+  static constexpr mstat_scale automatic = MSTAT_SCALE_AUTO;
+};
+
+/// Settings of `assess_signature`.
+using AssessOptions = Options<mstat_assess_options, mstat_assess_options_init>;
+
+/// How a signature does on a cohort. Tables that do not apply to its outcome are empty.
+using Assessment = Result<mstat_assessment>;
+
 /// A kind of classifier.
 struct ClassifierMethod {
   static constexpr mstat_classifier_method svm = MSTAT_CLASSIFIER_METHOD_SVM;
@@ -714,13 +735,6 @@ struct ModelKind {
 /// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
 using SignatureModel = Result<mstat_signature_model>;
 
-/// Whose means and standard deviations turn a new cohort's values into z-scores.
-struct Scale {
-  static constexpr mstat_scale cohort = MSTAT_SCALE_COHORT;
-  static constexpr mstat_scale training = MSTAT_SCALE_TRAINING;
-  static constexpr mstat_scale automatic = MSTAT_SCALE_AUTO;
-};
-
 /// Settings of `predict_signature`.
 using PredictOptions = Options<mstat_predict_options, mstat_predict_options_init>;
 
@@ -923,6 +937,21 @@ using Concordance = Result<mstat_concordance_result>;
 
 /// A fitted Cox model.
 using CoxFit = Result<mstat_cox_result>;
+
+/// Judges a signature on a cohort that it was not trained on, and refuses one that it was.
+///
+/// It predicts `x` as `predict_signature` does. `y` is the kind of outcome that it was trained on, with
+/// any clinical covariates; classes are matched by name if both sides have names, and else by code.
+/// The AUC and Brier score at a time weigh subjects by the inverse chance of staying uncensored (Graf et
+/// al. 1999; Uno et al. 2007), and are left out under delayed entry. Each time costs n log n.
+inline Assessment assess_signature(
+    Context &context,
+    const mstat_signature_model &model,
+    const Matrix &x,
+    const Outcome &y,
+    const AssessOptions &options = {}) {
+  return context.call<mstat_assessment>(mstat_assess_signature, &model, x, y, &options);
+}
 
 /// Trains a classifier on all genes, or on the logarithms of counts with enough reads. Missing values are an error.
 ///

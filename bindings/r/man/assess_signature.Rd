@@ -11,7 +11,7 @@ assess_signature(
   y,
   covariates = NULL,
   times = NULL,
-  scale = "cohort",
+  scale = "auto",
   groups = NULL,
   conf_level = 0.95,
   values = "auto",
@@ -21,7 +21,7 @@ assess_signature(
 \method{plot}{markerstat_assessment}(x, type = "roc", ...)
 }
 \arguments{
-\item{signature}{A result of \code{\link[=select_signature]{select_signature()}}.}
+\item{signature}{A result of \code{\link[=select_signature]{select_signature()}} or \code{\link[=import_model]{import_model()}}.}
 
 \item{x}{The new cohort's expression, with genes in rows. For \code{plot()} and \code{print()}, an assessment.}
 

@@ -24,11 +24,15 @@ impl Truth {
         let levels = Levels::new(ctx, y.codes)?;
         let (mut known, mut given) = (model.class_names.clone(), y.names_of(ctx, &levels.codes));
         if known.is_empty() || given.is_empty() {
-            [known, given] = [&codes, &levels.codes].map(|own| own.iter().map(i32::to_string).collect());
+            [known, given] =
+                [&codes, &levels.codes].map(|own| own.iter().map(i32::to_string).collect());
         }
         let place = |name: &String| {
             known.iter().position(|known| known == name).ok_or_else(|| {
-                invalid!("y: has the class \"{name}\", but the signature's are {}", known.join(", "))
+                invalid!(
+                    "y: has the class \"{name}\", but the signature's are {}",
+                    known.join(", ")
+                )
             })
         };
         let places = given.iter().map(place).collect::<Result<Vec<_>>>()?;

@@ -61,9 +61,13 @@ pub(super) fn judge_times(
         if !survival.is_empty() {
             risks = column(ctx, survival, [at, times.len()], samples)?;
             risks.iter_mut().for_each(|chance| *chance = 1.0 - *chance);
-            tables.calibration.add(ctx, (time, MISSING), &risks, options.groups, |group, sizes| {
-                observed(ctx, y, (group, sizes), time, (z, options.conf_level))
-            })?;
+            tables.calibration.add(
+                ctx,
+                (time, MISSING),
+                &risks,
+                options.groups,
+                |group, sizes| observed(ctx, y, (group, sizes), time, (z, options.conf_level)),
+            )?;
         }
         let Some(censoring) = &censoring else { continue };
         let weights = censoring.weights(ctx, time)?;
@@ -109,7 +113,11 @@ fn observed(
     let share = |at: usize| match found.survival[at] {
         1.0 => Interval::share(0, found.n_risk[at].max(1), z),
         0.0 => Interval::share(sizes[at], sizes[at], z),
-        survival => Interval { estimate: 1.0 - survival, lower: 1.0 - found.upper[at], upper: 1.0 - found.lower[at] },
+        survival => Interval {
+            estimate: 1.0 - survival,
+            lower: 1.0 - found.upper[at],
+            upper: 1.0 - found.lower[at],
+        },
     };
     Ok((0..found.group.len()).map(share).collect())
 }
