@@ -5,7 +5,7 @@ compare(
   seconds(function() scripted_signature(cohort$x, factor(cohort$subtype))), tolerance = 0.05
 )
 
-# Few genes, so that the time is that of the measures. The rival is handed the predictions.
+# The rival is handed the predictions. Ours also makes them, looks for training patients, and fills its other tables.
 training <- simulate_cohort(200, 200, seed = 1)
 signature <- select_signature(training$x, Surv(training$time, training$event), sizes = 25, seed = 1)
 patients <- simulate_cohort(samples = 10000, model = training$model, seed = 2)
@@ -13,7 +13,7 @@ follow_up <- data.frame(time = patients$time, event = patients$event)
 times <- unname(quantile(training$time, 1:3 / 5))
 risks <- 1 - predict(signature, patients$x, "survival", times = times)
 compare(
-  "AUC and Brier score with limits, at three times", "10,000", "`riskRegression::Score`", 10,
+  "AUC and Brier score with limits, at three times", "10,000", "`riskRegression::Score`", 1,
   seconds(function() {
     assess_signature(signature, patients$x, Surv(patients$time, patients$event), times = times)$metrics$lower[-1L]
   }),
