@@ -20,13 +20,16 @@ fn naive(
     mass: &[f64],
 ) -> [f64; 2] {
     let n = time.len();
-    let total =
-        |is: &dyn Fn(usize) -> bool| (0..n).filter(|&i| is(i)).map(|i| mass[i]).sum::<f64>();
     // Times are whole, and events precede censoring.
+    let hazard = |t: f64, mass: &dyn Fn(usize) -> f64| {
+        let censored: f64 = (0..n).filter(|&i| time[i] == t && event[i] == 0).map(mass).sum();
+        censored / (censored + (0..n).filter(|&i| time[i] > t).map(mass).sum::<f64>())
+    };
     let uncensored = |until: f64| {
-        let stays = |t: f64| match total(&|i| time[i] == t && event[i] == 0) {
-            0.0 => 1.0,
-            censored => 1.0 - censored / (censored + total(&|i| time[i] > t)),
+        // The usual influence function moves Kaplan-Meier's curve by the change in the hazard.
+        let stays = |t: f64| {
+            let plain = hazard(t, &|_| 1.0);
+            (1.0 - plain) * (plain - hazard(t, &|i| mass[i])).exp()
         };
         (1..=until as i32).map(|t| stays(f64::from(t))).product::<f64>()
     };
@@ -47,7 +50,7 @@ fn naive(
                 / 2.0;
         }
     }
-    [hits / pairs, squares / total(&|_| true)]
+    [hits / pairs, squares / mass.iter().sum::<f64>()]
 }
 
 #[test]
