@@ -16,6 +16,7 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod assess;
 mod model;
 mod provenance;
 mod selection;
@@ -26,6 +27,10 @@ mod subtypes;
 
 pub use crate::enrich::{
     EnrichOptions, Enrichment, ScoreOptions, SetScores, enrich, enrich_in_matrix, score_sets,
+};
+pub use assess::{
+    AssessOptions, Assessment, Calibration, Metrics, PredictionMeasure, Recall, Roc,
+    assess_signature,
 };
 pub use model::{
     ModelKind, ModelText, PredictOptions, Prediction, Probabilities, Scale, SignatureModel,
