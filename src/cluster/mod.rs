@@ -13,11 +13,13 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod centers;
 mod distance;
 mod graph;
 mod tree;
 mod validate;
 
+pub(crate) use centers::search::{Partition, kmeans};
 pub use distance::condensed::pair_count;
 pub use distance::matrix::{DistanceOptions, distance_matrix};
 pub use distance::metric::{Items, Metric};

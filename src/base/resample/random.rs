@@ -25,6 +25,9 @@ pub(crate) enum Purpose {
     GeneSet = 13,
     Tilting = 14,
     Direction = 15,
+    Centers = 16,
+    Flaws = 17,
+    Batch = 18,
 }
 
 /// The independent stream of one replicate, sample or gene block.

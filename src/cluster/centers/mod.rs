@@ -1,0 +1,6 @@
+//! Clusters around centres: k-means.
+
+mod cloud;
+mod hartigan;
+pub(super) mod search;
+mod seeds;
