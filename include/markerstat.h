@@ -168,6 +168,8 @@ enum mstat_model_kind
   MSTAT_MODEL_KIND_SIGNATURE = 0,
   // A classifier on all genes, which is always applied on the scale of training.
   MSTAT_MODEL_KIND_CLASSIFIER = 1,
+  // The means of subtypes.
+  MSTAT_MODEL_KIND_SUBTYPES = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -393,6 +395,27 @@ enum mstat_similarity
 typedef enum mstat_similarity mstat_similarity;
 #else
 typedef int32_t mstat_similarity;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How items are split into a given number of clusters.
+enum mstat_partition_method
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // k-means, unless the linkage is not its default or the metric is one that only a tree takes.
+  MSTAT_PARTITION_METHOD_AUTO = 0,
+  // k-means on centred genes, by Pearson, cosine or Euclidean distance. Outliers make no cluster.
+  MSTAT_PARTITION_METHOD_KMEANS = 1,
+  // The cut of a tree of the items as they are.
+  MSTAT_PARTITION_METHOD_TREE = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_partition_method mstat_partition_method;
+#else
+typedef int32_t mstat_partition_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -666,7 +689,8 @@ enum mstat_rule
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Sparse for classes and dense otherwise, unless the other does clearly better on inner folds.
+  // Sparse for classes or where a few genes stand out, and dense otherwise,
+  // unless the other does clearly better on inner folds.
   // It is the ensemble if any setting of that is given, or if classes or a trend have strata.
   MSTAT_RULE_AUTO = 0,
   // The mean of an elastic net and a ridge regression that favours the genes that are best alone.
@@ -1545,7 +1569,7 @@ typedef struct mstat_consensus_options {
   size_t references;
   // The distance between items. Default: Pearson.
   mstat_metric metric;
-  // The distance between clusters. Default: average.
+  // The distance between clusters, in a tree. Default: average.
   mstat_linkage linkage;
   // What is clustered. Default: columns.
   mstat_items items;
@@ -1555,6 +1579,10 @@ typedef struct mstat_consensus_options {
   uint64_t seed;
   // The merged counts of all parts of this run, which spare the resampling. Default: none.
   const struct mstat_counted *counted;
+  // How a subsample is clustered. Default: auto, which is k-means.
+  mstat_partition_method method;
+  // Unused.
+  int32_t reserved_too;
 } mstat_consensus_options;
 
 // Indices of agreement; NaN where a denominator is zero.
@@ -1631,25 +1659,33 @@ typedef struct mstat_consensus_scores {
   struct mstat_sizes k;
   // The proportion of ambiguous pairs: those with a consensus between 0.1 and 0.9.
   struct mstat_doubles pac;
-  // Its mean over the references.
+  // For a tree, its mean over the references; else NaN.
   struct mstat_doubles reference_pac;
-  // The p-value of so low a PAC or so wide a gap in the tree, corrected over all the numbers tried.
+  // The p-value of clusters so tight or, for a tree, so stable or so far apart. It is corrected over
+  // all the numbers tried.
   struct mstat_doubles p_value;
+  // For k-means, the clusters' mean silhouette by 1 - r or by squared distance; else NaN.
+  struct mstat_doubles silhouette;
 } mstat_consensus_scores;
 
 // The number of clusters that the data support, and those clusters.
 typedef struct mstat_consensus {
-  // 1 unless some p-value is at most 0.05; then the largest number of least PAC.
+  // 1 unless some p-value is at most 0.05; then the number with the best silhouette, or a larger one
+  // that is firm and nearly as good. For a tree it is the largest number of least PAC.
   size_t k;
-  // Each item's cluster, from 1, by average linkage on one minus the consensus.
+  // Each item's cluster, from 1, by a tree on one minus the consensus.
   struct mstat_ints cluster;
   // For each number tried, a condensed matrix: of the subsamples with both items, the share that
-  // put them together. It is 0 for a pair that none had.
+  // put them together. It is 0 for a pair that none had, as for an outlier.
   struct mstat_doubles consensus;
   // The evidence for each number.
   const struct mstat_consensus_scores *scores;
   // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
   mstat_values values;
+  // Each item's cluster for each number tried, number after number.
+  struct mstat_ints clusters;
+  // The items that are far from the centre and like no other. They shape no cluster, and join the nearest.
+  struct mstat_indices outliers;
 } mstat_consensus;
 
 // Settings of `enrich` and `enrich_in_matrix`.
@@ -2552,19 +2588,35 @@ typedef struct mstat_subtype_options {
   size_t k;
   // The distance between samples. Default: Pearson.
   mstat_metric metric;
-  // The distance between clusters. Default: complete.
+  // The distance between clusters, in a tree. Default: complete.
   mstat_linkage linkage;
-  // How many genes are chosen when none are given. Default: 50.
+  // How many genes are chosen by survival when none are given. Default: 50.
   size_t top;
   // How often that whole procedure is permuted. Default: 999.
   size_t permutations;
   // How many random sets of as many genes the given ones are compared with. Default: 0.
   size_t random_sets;
-  // The seed of the permutations and of the random sets. Default: 1.
+  // The seed of k-means, of the permutations and of the random sets. Default: 1.
   uint64_t seed;
   // What recognises the patients that the given genes were chosen on, from their signature. Default: not known.
   const struct mstat_provenance *trained_on;
+  // How the samples are clustered. Default: auto, which is k-means.
+  mstat_partition_method method;
+  // Unused.
+  int32_t reserved;
+  // How many genes are chosen by their variance when neither genes nor survival are given. Default: 1000.
+  size_t most_variable;
 } mstat_subtype_options;
+
+// Settings of `subtype_model`. They say how the subtypes were found.
+typedef struct mstat_assign_options {
+  // Set by the init function.
+  size_t size;
+  // The distance between samples. Default: Pearson.
+  mstat_metric metric;
+  // Whether the genes were scaled to standard deviation 1, or only centred. Default: only centred.
+  mstat_flag standardize;
+} mstat_assign_options;
 
 // The genes that resamples selected.
 typedef struct mstat_selection {
@@ -2598,11 +2650,11 @@ typedef struct mstat_genes {
 typedef struct mstat_subtypes {
   // Each sample's subtype, numbered from 1 in order of first appearance.
   struct mstat_ints cluster;
-  // The tree of the samples.
+  // The tree of the samples, in which each subtype is a branch. For k-means on over 5,000 it is empty.
   const struct mstat_tree *tree;
-  // The subtypes' survival curves.
+  // The subtypes' survival curves; empty without follow-up.
   const struct mstat_kaplan_meier_result *curves;
-  // The log-rank test between the subtypes.
+  // The log-rank test between the subtypes; likewise, with no degrees of freedom.
   const struct mstat_logrank_result *test;
   // The rows that the samples were clustered on.
   struct mstat_indices genes;
@@ -2616,6 +2668,10 @@ typedef struct mstat_subtypes {
   double p_random;
   // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
   mstat_values values;
+  // The samples that are far from the centre and like no other. They shape no subtype, and join the nearest.
+  struct mstat_indices outliers;
+  // What assigns new patients, through `predict_signature`.
+  const struct mstat_signature_model *model;
 } mstat_subtypes;
 
 // Settings of `simulate_like`.
@@ -3130,11 +3186,11 @@ mstat_status mstat_fit_support(struct mstat_context *ctx,
                                struct mstat_doubles scales,
                                const struct mstat_edges **out);
 
-// Clusters many subsamples of the items, and tests whether they agree more than in data without
-// groups that have the same covariance between features.
+// Clusters many subsamples of the items, and tests whether the clusters are better than in data
+// without groups that have the same covariance between features and the same noise in each item.
 //
-// Takes one tree's time per subsample and data set, and memory n² per number tried. References
-// cannot be made of data with missing values.
+// Takes memory n² per number tried. For k-means a missing value counts as its feature's mean. For a
+// tree, references cannot be made of data with missing values.
 mstat_status mstat_consensus_clusters(struct mstat_context *ctx,
                                       struct mstat_matrix x,
                                       const struct mstat_consensus_options *options,
@@ -3392,6 +3448,9 @@ mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
 void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_provenance_init(struct mstat_provenance *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_count_reference_init(struct mstat_count_reference *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -3570,13 +3629,13 @@ mstat_status mstat_aggregate_rankings(struct mstat_context *ctx,
                                       const struct mstat_aggregate_ranking **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
-void mstat_provenance_init(struct mstat_provenance *value, size_t size);
-
-// Sets the defaults; `size` is `sizeof *value`.
 void mstat_selection_options_init(struct mstat_selection_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_subtype_options_init(struct mstat_subtype_options *value, size_t size);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_assign_options_init(struct mstat_assign_options *value, size_t size);
 
 // Ranks the genes on each of several stratified resamples, and counts how often each is in the top.
 //
@@ -3587,10 +3646,11 @@ mstat_status mstat_resample_selection(struct mstat_context *ctx,
                                       const struct mstat_selection_options *options,
                                       const struct mstat_selection **out);
 
-// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+// Clusters the samples on standardised genes and, unless `y` is empty, compares the clusters' survival.
 //
-// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+// With neither genes nor follow-up it takes the most variable genes. Samples without follow-up are
+// clustered, and left out of the comparison only. The p-value is valid only if the genes were chosen
+// without this cohort's survival; `trained_on` lets that be checked.
 mstat_status mstat_find_subtypes(struct mstat_context *ctx,
                                  struct mstat_matrix x,
                                  struct mstat_survival y,
@@ -3608,6 +3668,16 @@ mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
                                      struct mstat_survival y,
                                      const struct mstat_subtype_options *options,
                                      const struct mstat_subtypes **out);
+
+// A model that assigns new patients to the clusters of a cohort, such as those of `consensus_clusters`.
+//
+// With no `genes` it uses all that vary. `predict_signature` applies it, and `export_model` writes it.
+mstat_status mstat_subtype_model(struct mstat_context *ctx,
+                                 struct mstat_matrix x,
+                                 struct mstat_labels cluster,
+                                 struct mstat_genes genes,
+                                 const struct mstat_assign_options *options,
+                                 const struct mstat_signature_model **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_like_options_init(struct mstat_like_options *value, size_t size);

@@ -47,8 +47,8 @@ compare(
 
 delayedAssign("patients", simulate_cohort(2000, 200, subtypes = 3, relevant = 300, seed = 1)$x)
 compare(
-  "consensus, 500 resamples, no references", "2,000 x 200", "ConsensusClusterPlus", 20,
-  seconds(function() consensus_clusters(patients, references = 0)$consensus[["3"]]),
+  "consensus of trees, 500 resamples, no references", "2,000 x 200", "ConsensusClusterPlus", 20,
+  seconds(function() consensus_clusters(patients, references = 0, method = "tree")$consensus[["3"]]),
   seconds(function() {
     folder <- tempfile()
     fit <- suppressMessages(ConsensusClusterPlus::ConsensusClusterPlus(patients, 6, 500, title = folder, plot = "pdf"))

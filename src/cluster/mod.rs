@@ -16,6 +16,7 @@
 mod centers;
 mod distance;
 mod graph;
+mod partition;
 mod tree;
 mod validate;
 
@@ -27,6 +28,8 @@ pub use graph::{
     GraphClusters, GraphMethod, GraphOptions, HcsOptions, Similarity, SimilarityGraph,
     cluster_graph, highly_connected, highly_connected_edges, similarity_graph,
 };
+pub use partition::method::PartitionMethod;
+pub(crate) use partition::subtypes::{grouped_tree, split};
 pub use tree::linkage::{Linkage, TreeOptions, cluster_distances, cluster_tree};
 pub use tree::merges::{CutOptions, Tree, cut_tree};
 pub use validate::agreement::{Agreement, compare_clusterings};

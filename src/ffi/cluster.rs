@@ -9,6 +9,7 @@ use super::support::mirror::{
 };
 use super::support::pointers::{View, mstat_buffer};
 use crate::Values;
+use crate::cluster::PartitionMethod;
 use crate::cluster::{
     Agreement, Consensus, ConsensusOptions, ConsensusScores, CutOptions, DistanceOptions, Edges,
     GraphClusters, GraphMethod, GraphOptions, HcsOptions, Items, Linkage, Metric, Quality,
@@ -230,6 +231,8 @@ inputs! {
         items: Choice<Items>,
         seed: u64,
         counted: *const mstat_counted,
+        #[pad(reserved_too)]
+        method: Choice<PartitionMethod>,
     }
 }
 
@@ -278,6 +281,7 @@ outputs! {
         pac: mstat_doubles,
         reference_pac: mstat_doubles,
         p_value: mstat_doubles,
+        silhouette: mstat_doubles,
     }
 
     #[mirrors(Consensus)]
@@ -287,6 +291,8 @@ outputs! {
         consensus: mstat_doubles,
         scores: *const mstat_consensus_scores,
         values: Choice<Values>,
+        clusters: mstat_ints,
+        outliers: mstat_indices,
     }
 }
 

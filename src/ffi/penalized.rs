@@ -1,8 +1,7 @@
 //! Penalised paths and stability selection.
 
 use super::rank::mstat_rank_options;
-use super::signature::mstat_count_reference;
-use super::study::mstat_provenance;
+use super::signature::{mstat_count_reference, mstat_provenance};
 use super::support::context::{deliver, mstat_context, mstat_status};
 use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
 use super::support::mirror::{

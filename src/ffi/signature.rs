@@ -6,7 +6,6 @@ use super::classify::mstat_classifier;
 use super::prepare::mstat_filter_options;
 use super::rank::{mstat_rank_options, mstat_rankers};
 use super::stability::mstat_stability_result;
-use super::study::mstat_provenance;
 use super::support::context::{deliver, mstat_context, mstat_status};
 use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_names, mstat_outcome, mstat_sets};
 use super::support::mirror::{
@@ -17,8 +16,8 @@ use super::support::pointers::View;
 use crate::base::runtime::error::invalid;
 use crate::classify::ClassifierMethod;
 use crate::study::{
-    Criterion, ModelKind, ModelText, PredictOptions, Prediction, Probabilities, Rule, Scale,
-    SelectorTable, Signature, SignatureModel, SignatureOptions, Stop, TrainingScale,
+    Criterion, ModelKind, ModelText, PredictOptions, Prediction, Probabilities, Provenance, Rule,
+    Scale, SelectorTable, Signature, SignatureModel, SignatureOptions, Stop, TrainingScale,
     classifier_model, compare_selectors, export_model, import_model, predict_signature,
     select_signature,
 };
@@ -44,6 +43,18 @@ inputs! {
         #[pad(reserved)]
         rule: Choice<Rule>,
         alpha: f64,
+    }
+
+    #[mirrors(Provenance, mstat_provenance_init)]
+    struct mstat_provenance {
+        time: mstat_doubles,
+        event: mstat_ints,
+        name: mstat_ints,
+        marks: mstat_ints,
+        subjects: usize,
+        distinct_times: usize,
+        digest: mstat_ints,
+        sketch: mstat_ints,
     }
 
     #[mirrors(CountReference, mstat_count_reference_init)]

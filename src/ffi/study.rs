@@ -2,6 +2,7 @@
 
 use super::cluster::mstat_tree;
 use super::rank::{mstat_rank_options, mstat_rankers};
+use super::signature::{mstat_provenance, mstat_signature_model};
 use super::simulate::mstat_expression_model;
 use super::stability::mstat_stability_result;
 use super::support::context::{deliver, mstat_context, mstat_status};
@@ -10,32 +11,21 @@ use super::support::inputs::{
     mstat_survival,
 };
 use super::support::mirror::{
-    Choice, Import, inputs, mstat_doubles, mstat_indices, mstat_ints, mstat_sizes, outputs,
+    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_indices, mstat_ints, mstat_sizes,
+    outputs,
 };
 use super::support::pointers::View;
 use super::survival::{mstat_kaplan_meier_result, mstat_logrank_result};
-use crate::cluster::{Linkage, Metric};
+use crate::cluster::{Linkage, Metric, PartitionMethod};
 use crate::study::{
-    FitOptions, FitTest, LikeOptions, Provenance, Realism, RealismOptions, Recovery,
+    AssignOptions, FitOptions, FitTest, LikeOptions, Realism, RealismOptions, Recovery,
     RecoveryOptions, Selection, SelectionOptions, SubtypeOptions, Subtypes, Summary, assess_fit,
     assess_rankers, assess_realism, discover_subtypes, find_subtypes, resample_selection,
-    simulate_like,
+    simulate_like, subtype_model,
 };
 use crate::{Scheme, Values};
 
 inputs! {
-    #[mirrors(Provenance, mstat_provenance_init)]
-    struct mstat_provenance {
-        time: mstat_doubles,
-        event: mstat_ints,
-        name: mstat_ints,
-        marks: mstat_ints,
-        subjects: usize,
-        distinct_times: usize,
-        digest: mstat_ints,
-        sketch: mstat_ints,
-    }
-
     #[mirrors(SelectionOptions, mstat_selection_options_init)]
     struct mstat_selection_options {
         ranking: *const mstat_rank_options,
@@ -57,6 +47,15 @@ inputs! {
         random_sets: usize,
         seed: u64,
         trained_on: *const mstat_provenance,
+        #[pad(reserved)]
+        method: Choice<PartitionMethod>,
+        most_variable: usize,
+    }
+
+    #[mirrors(AssignOptions, mstat_assign_options_init)]
+    struct mstat_assign_options {
+        metric: Choice<Metric>,
+        standardize: mstat_flag,
     }
 }
 
@@ -85,6 +84,8 @@ outputs! {
         dropped: mstat_dropped,
         p_random: f64,
         values: Choice<Values>,
+        outliers: mstat_indices,
+        model: *const mstat_signature_model,
     }
 }
 
@@ -136,6 +137,28 @@ pub unsafe extern "C" fn mstat_discover_subtypes(
     unsafe {
         deliver(ctx, out, |ctx| {
             discover_subtypes(ctx, x.view("x")?, y.view()?, &options.import(ctx, "options")?)
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_subtype_model(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    cluster: mstat_labels,
+    genes: mstat_genes,
+    options: *const mstat_assign_options,
+    out: *mut *const mstat_signature_model,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            subtype_model(
+                ctx,
+                x.view("x")?,
+                cluster.view()?,
+                genes.view()?,
+                &options.import(ctx, "options")?,
+            )
         })
     }
 }

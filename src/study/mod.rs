@@ -39,8 +39,8 @@ pub use model::{
 pub use provenance::Provenance;
 pub use selection::{Selection, SelectionOptions, resample_selection};
 pub use signature::{
-    Criterion, Rule, SelectorTable, Signature, SignatureOptions, Stop, compare_selectors,
-    select_signature,
+    AssignOptions, Criterion, Rule, SelectorTable, Signature, SignatureOptions, Stop,
+    compare_selectors, select_signature, subtype_model,
 };
 pub use simulation::fitting::{
     FitOptions, FitTest, LikeOptions, Summary, assess_fit, simulate_like,

@@ -80,7 +80,7 @@ fn prognostic_genes_are_found_and_carry_over_to_another_cohort() {
         select(&x, y.into(), &SignatureOptions { rule: Rule::Ensemble, ..Default::default() });
     assert!(share(&ensemble.genes) >= 0.7 && ensemble.performance > 0.57);
     let signature = select(&x, y.into(), &SignatureOptions::default());
-    assert!(share(&signature.genes[..25]) >= 0.7 && signature.performance > 0.57);
+    assert!(share(&signature.genes) >= 0.7 && signature.performance > 0.57);
     let risk = predict_signature(
         &ctx(),
         &signature.model,

@@ -555,6 +555,13 @@ struct SupportStatus {
 /// Settings of `cluster_support`.
 using SupportOptions = Options<mstat_support_options, mstat_support_options_init>;
 
+/// How items are split into a given number of clusters.
+struct PartitionMethod {
+  static constexpr mstat_partition_method automatic = MSTAT_PARTITION_METHOD_AUTO;
+  static constexpr mstat_partition_method kmeans = MSTAT_PARTITION_METHOD_KMEANS;
+  static constexpr mstat_partition_method tree = MSTAT_PARTITION_METHOD_TREE;
+};
+
 /// Settings of `consensus_clusters`.
 using ConsensusOptions = Options<mstat_consensus_options, mstat_consensus_options_init>;
 
@@ -746,6 +753,7 @@ using SignatureOptions = Options<mstat_signature_options, mstat_signature_option
 struct ModelKind {
   static constexpr mstat_model_kind signature = MSTAT_MODEL_KIND_SIGNATURE;
   static constexpr mstat_model_kind classifier = MSTAT_MODEL_KIND_CLASSIFIER;
+  static constexpr mstat_model_kind subtypes = MSTAT_MODEL_KIND_SUBTYPES;
 };
 
 /// A rule that predicts from a few genes. It applies to their z-scores, where a missing one counts as 0.
@@ -850,6 +858,9 @@ using SelectionOptions = Options<mstat_selection_options, mstat_selection_option
 
 /// Settings of `find_subtypes` and of `discover_subtypes`.
 using SubtypeOptions = Options<mstat_subtype_options, mstat_subtype_options_init>;
+
+/// Settings of `subtype_model`. They say how the subtypes were found.
+using AssignOptions = Options<mstat_assign_options, mstat_assign_options_init>;
 
 /// The genes that resamples selected.
 using Selection = Result<mstat_selection>;
@@ -1113,11 +1124,11 @@ inline Edges fit_support(
   return context.call<mstat_edges>(mstat_fit_support, counts, valid, scales);
 }
 
-/// Clusters many subsamples of the items, and tests whether they agree more than in data without
-/// groups that have the same covariance between features.
+/// Clusters many subsamples of the items, and tests whether the clusters are better than in data
+/// without groups that have the same covariance between features and the same noise in each item.
 ///
-/// Takes one tree's time per subsample and data set, and memory n² per number tried. References
-/// cannot be made of data with missing values.
+/// Takes memory n² per number tried. For k-means a missing value counts as its feature's mean. For a
+/// tree, references cannot be made of data with missing values.
 inline Consensus consensus_clusters(
     Context &context,
     const Matrix &x,
@@ -1556,10 +1567,11 @@ inline Selection resample_selection(
   return context.call<mstat_selection>(mstat_resample_selection, x, y, &options);
 }
 
-/// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+/// Clusters the samples on standardised genes and, unless `y` is empty, compares the clusters' survival.
 ///
-/// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+/// With neither genes nor follow-up it takes the most variable genes. Samples without follow-up are
+/// clustered, and left out of the comparison only. The p-value is valid only if the genes were chosen
+/// without this cohort's survival; `trained_on` lets that be checked.
 inline Subtypes find_subtypes(
     Context &context,
     const Matrix &x,
@@ -1580,6 +1592,18 @@ inline Subtypes discover_subtypes(
     const Survival &y,
     const SubtypeOptions &options = {}) {
   return context.call<mstat_subtypes>(mstat_discover_subtypes, x, y, &options);
+}
+
+/// A model that assigns new patients to the clusters of a cohort, such as those of `consensus_clusters`.
+///
+/// With no `genes` it uses all that vary. `predict_signature` applies it, and `export_model` writes it.
+inline SignatureModel subtype_model(
+    Context &context,
+    const Matrix &x,
+    const Labels &cluster,
+    const Genes &genes,
+    const AssignOptions &options = {}) {
+  return context.call<mstat_signature_model>(mstat_subtype_model, x, cluster, genes, &options);
 }
 
 /// Fits a Boolean model to two classes of real samples, none of whose values may be missing.

@@ -1,34 +1,38 @@
 #' Consensus clustering, with a number of clusters that can be 1
 #'
 #' Clusters many subsamples of the items. One 5% test, corrected over the numbers tried, asks whether
-#' they agree more than in reference data that have no groups but the same covariance between genes.
-#' If they do, the answer is the largest number with the least proportion of ambiguous pairs (PAC).
+#' the clusters are better than in reference data that have no groups, but the same covariance between
+#' genes and the same noise in each sample. If they are, the answer is the number with the best
+#' silhouette, or a larger one that is nearly as good and has hardly any ambiguous pairs (PAC).
 #'
 #' @inheritParams cluster_support
 #' @inheritParams permute_genes
 #' @param k The numbers of clusters to try.
 #' @param resamples How many subsamples are clustered.
 #' @param references How many reference data sets to make: 19 or more, or 0 to assume that there are
-#'   clusters. They cannot be made of data with missing values.
+#'   clusters. For a tree, they cannot be made of data with missing values.
+#' @param method `"kmeans"`, on centred genes, or `"tree"`, which cuts a tree of the items as they are and takes
+#'   the largest number of least PAC. `"auto"` is k-means unless you give a `linkage`, or a metric other than
+#'   Pearson, cosine or Euclidean.
 #' @param fraction The share of the items in a subsample.
-#' @return A list of `k` (1 if there is no structure), `cluster`, `consensus` (a matrix for each number
-#'   tried, named by it), `scores` (`k`, `pac`, `reference_pac`, `p_value`) and `values` (whether `x` was
-#'   taken as `"counts"` or `"as_is"`). `plot()` draws the
-#'   consensus matrix of its argument `k`, by default the chosen one.
+#' @return A list of `k` (1 if there is no structure), `cluster`, `clusters` and `consensus` (the clusters
+#'   and the matrix of each number tried, named by it), `scores` (`k`, `pac`, `reference_pac`, `p_value`,
+#'   `silhouette`), `outliers` (which shape no cluster, and join the nearest), `model` and `values` (whether `x`
+#'   was taken as `"counts"` or `"as_is"`). [predict()][predict.markerstat_subtypes] assigns new samples.
+#'   `plot()` draws the consensus matrix of its argument `k`, by default the chosen one.
 #' @examples
 #' cohort <- simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)
-#' x <- standardize_genes(cohort$x)
-#' found <- consensus_clusters(x, resamples = 100, seed = 1)
+#' found <- consensus_clusters(cohort$x, resamples = 100, seed = 1)
 #' found
 #' plot(found)
 #' @export
 consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fraction = 0.8, metric = "pearson",
                                linkage = "average", items = "columns", seed = NULL, cl = NULL, values = "auto",
-                               assay = NULL) {
+                               assay = NULL, method = "auto") {
   x <- as_expression(x, values, assay)
   options <- list(
     k = if (!missing(k)) k, resamples = resamples, references = references, fraction = fraction, metric = metric,
-    linkage = linkage,
+    linkage = linkage, method = if (missing(method) && !missing(linkage)) "tree" else method,
     items = items, seed = as_seed(seed)
   )
   found <- with_hint(
@@ -44,6 +48,14 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
     half[below] <- shares[, column]
     structure(half + t(half), dimnames = list(labels, labels))
   })
+  by_k <- split(found$clusters, rep(found$scores$k, each = length(found$cluster)))
+  found$clusters <- lapply(by_k, with_names, labels)
+  if (items == "columns" && found$k > 1L) {
+    usual <- list(codes = replace(unname(found$cluster), found$outliers, NA))
+    found$model <- call_library("subtype_model", x = x, cluster = usual, options = list(metric = metric))
+  }
+  found$outliers <- name_or_index(labels, found$outliers)
+  found$items <- items
   found$scores <- as_table(found$scores)
   with_class(c(found[names(found) != "values"], input_notes(found$values, x)), "markerstat_consensus")
 }
@@ -54,7 +66,8 @@ print.markerstat_consensus <- function(x, ...) {
     "k = ", x$k, if (x$k == 1L) ": no evidence of clusters" else paste0(", of sizes ", some(tabulate(x$cluster), 12L)),
     "\n", sep = ""
   )
-  print(x$scores, digits = 3L, row.names = FALSE)
+  print(Filter(function(column) !all(is.na(column)), x$scores), digits = 3L, row.names = FALSE)
+  print_outliers(x$outliers)
   print_input_notes(x)
   invisible(x)
 }
@@ -66,7 +79,10 @@ plot.markerstat_consensus <- function(x, k = max(x$k, x$scores$k[1L]), ...) {
     fail("k: is ", k, ", but the numbers tried are ", toString(x$scores$k))
   }
   tree <- cluster_tree(stats::as.dist(1 - shares), linkage = "average")
-  bars <- list(cluster = if (k == x$k) x$cluster else cut_tree(tree, k))
+  bars <- list(cluster = if (k == x$k) x$cluster else x[["clusters"]][[as.character(k)]])
+  if (is.null(bars$cluster)) {
+    bars$cluster <- cut_tree(tree, k)
+  }
   scale <- list(
     colours = grDevices::hcl.colors(64L, "Blues", rev = TRUE), limits = c(0, 1), title = paste("Consensus, k =", k)
   )

@@ -3,7 +3,8 @@
 #' The text is versioned JSON, which the library reads in Rust, C and C++ too. It holds the rule with the names
 #' of its genes and classes, every bit of its numbers, and no patient's outcome. A damaged one is refused.
 #'
-#' @param model A result of [select_signature()] or [train_classifier()].
+#' @param model A result of [select_signature()], [train_classifier()], [find_subtypes()] or
+#'   [consensus_clusters()].
 #' @param text One string, or its lines.
 #' @return `export_model()`: one string. `import_model()`: a model for `predict()`, without the figures of
 #'   its training.
@@ -17,8 +18,10 @@ export_model <- function(model) {
     classifier_model(model)
   } else if (inherits(model, "markerstat_signature")) {
     whole_model(model)
+  } else if (inherits(model, c("markerstat_subtypes", "markerstat_consensus"))) {
+    subtype_model(model)
   } else {
-    fail("model: must be a signature or a classifier, not ", class(model)[1L])
+    fail("model: must be a signature, a classifier or subtypes, not ", class(model)[1L])
   }
   call_library("export_model", model = plain)$text
 }
@@ -30,12 +33,18 @@ import_model <- function(text) {
     fail("text: must be text, not ", class(text)[1L])
   }
   model <- call_library("import_model", text = paste(text, collapse = "\n"))
+  named <- as_signature(model)
+  if (model$kind != "classifier") {
+    return(named)
+  }
+  as_classifier(model$classifier, if (length(model$names) > 0L) model$names, named$levels, named$levels)
+}
+
+# A model as the object that predicts from it.
+as_signature <- function(model) {
   genes <- if (length(model$names) > 0L) model$names
   codes <- union(model$classes, model$classifier$classes)
   levels <- if (length(model$class_names) > 0L) model$class_names else if (length(codes) > 0L) as.character(codes)
-  if (model$kind == "classifier") {
-    return(as_classifier(model$classifier, genes, levels, levels))
-  }
   parts <- list(
     genes = if (is.null(genes)) model$genes else genes, model = model, levels = levels, trained_on = model$trained_on
   )

@@ -119,6 +119,9 @@ predicted_classes <- function(signature, codes) {
   if (is.null(signature$levels)) {
     return(structure(codes, levels = c("low", "high"), class = "factor"))
   }
+  if (identical(signature$model$kind, "subtypes")) {
+    return(codes)
+  }
   classes <- union(signature$model[["classes"]], signature$model$classifier$classes)
   structure(match(codes, classes), levels = signature$levels, class = "factor")
 }

@@ -13,7 +13,8 @@
 #'   samples that are plainly repeats are kept together, with a message.
 #' @param rule `"sparse"` (the mean of an elastic net and a ridge regression on the best genes), `"dense"`
 #'   (a ridge regression on all genes, rebuilt from few), `"elastic_net"` or `"ensemble"`. `"auto"` is
-#'   sparse for classes and dense otherwise, unless the other does clearly better on inner folds.
+#'   sparse for classes or where a few genes stand out, and dense otherwise, unless the other does clearly
+#'   better on inner folds.
 #' @param alpha The lasso's share of the elastic net's penalty.
 #' @param rankers Methods of [rank_genes()]. For an ensemble by default `"moderated"`, or `"cox"` for survival;
 #'   `compare_selectors()` takes seven, or three for survival.

@@ -16,7 +16,8 @@ consensus_clusters(
   seed = NULL,
   cl = NULL,
   values = "auto",
-  assay = NULL
+  assay = NULL,
+  method = "auto"
 )
 }
 \arguments{
@@ -27,7 +28,7 @@ consensus_clusters(
 \item{resamples}{How many subsamples are clustered.}
 
 \item{references}{How many reference data sets to make: 19 or more, or 0 to assume that there are
-clusters. They cannot be made of data with missing values.}
+clusters. For a tree, they cannot be made of data with missing values.}
 
 \item{fraction}{The share of the items in a subsample.}
 
@@ -48,22 +49,27 @@ the same as without it.}
 \code{"auto"} judges which it is; see \link{markerstat}.}
 
 \item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
+\item{method}{\code{"kmeans"}, on centred genes, or \code{"tree"}, which cuts a tree of the items as they are and takes
+the largest number of least PAC. \code{"auto"} is k-means unless you give a \code{linkage}, or a metric other than
+Pearson, cosine or Euclidean.}
 }
 \value{
-A list of \code{k} (1 if there is no structure), \code{cluster}, \code{consensus} (a matrix for each number
-tried, named by it), \code{scores} (\code{k}, \code{pac}, \code{reference_pac}, \code{p_value}) and \code{values} (whether \code{x} was
-taken as \code{"counts"} or \code{"as_is"}). \code{plot()} draws the
-consensus matrix of its argument \code{k}, by default the chosen one.
+A list of \code{k} (1 if there is no structure), \code{cluster}, \code{clusters} and \code{consensus} (the clusters
+and the matrix of each number tried, named by it), \code{scores} (\code{k}, \code{pac}, \code{reference_pac}, \code{p_value},
+\code{silhouette}), \code{outliers} (which shape no cluster, and join the nearest), \code{model} and \code{values} (whether \code{x}
+was taken as \code{"counts"} or \code{"as_is"}). \link[=predict.markerstat_subtypes]{predict()} assigns new samples.
+\code{plot()} draws the consensus matrix of its argument \code{k}, by default the chosen one.
 }
 \description{
 Clusters many subsamples of the items. One 5\% test, corrected over the numbers tried, asks whether
-they agree more than in reference data that have no groups but the same covariance between genes.
-If they do, the answer is the largest number with the least proportion of ambiguous pairs (PAC).
+the clusters are better than in reference data that have no groups, but the same covariance between
+genes and the same noise in each sample. If they are, the answer is the number with the best
+silhouette, or a larger one that is nearly as good and has hardly any ambiguous pairs (PAC).
 }
 \examples{
 cohort <- simulate_cohort(genes = 200, samples = 45, subtypes = 3, relevant = 90, seed = 1)
-x <- standardize_genes(cohort$x)
-found <- consensus_clusters(x, resamples = 100, seed = 1)
+found <- consensus_clusters(cohort$x, resamples = 100, seed = 1)
 found
 plot(found)
 }

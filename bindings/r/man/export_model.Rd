@@ -10,7 +10,8 @@ export_model(model)
 import_model(text)
 }
 \arguments{
-\item{model}{A result of \code{\link[=select_signature]{select_signature()}} or \code{\link[=train_classifier]{train_classifier()}}.}
+\item{model}{A result of \code{\link[=select_signature]{select_signature()}}, \code{\link[=train_classifier]{train_classifier()}}, \code{\link[=find_subtypes]{find_subtypes()}} or
+\code{\link[=consensus_clusters]{consensus_clusters()}}.}
 
 \item{text}{One string, or its lines.}
 }

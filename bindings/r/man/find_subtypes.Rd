@@ -6,7 +6,7 @@
 \usage{
 find_subtypes(
   x,
-  y,
+  y = NULL,
   genes = NULL,
   k = 2,
   metric = "pearson",
@@ -16,13 +16,15 @@ find_subtypes(
   random_sets = 0,
   seed = NULL,
   values = "auto",
-  assay = NULL
+  assay = NULL,
+  method = "auto",
+  most_variable = 1000
 )
 }
 \arguments{
 \item{x}{Expression data with genes in rows; see \link{markerstat}.}
 
-\item{y}{A \code{Surv} object. Samples without follow-up are clustered, and left out of the curves
+\item{y}{A \code{Surv} object, or \code{NULL}. Samples without follow-up are clustered, and left out of the curves
 and the test only.}
 
 \item{genes}{Gene names, row indices, or a result of \code{\link[=select_signature]{select_signature()}} or \code{\link[=resample_selection]{resample_selection()}}.
@@ -40,18 +42,25 @@ A name selects every row that has it.}
 
 \item{random_sets}{With \code{genes}: how many random sets of their size they are compared with.}
 
-\item{seed}{A whole number, or \code{NULL} to draw one from R's random stream if one is needed.}
+\item{seed}{A whole number, or \code{NULL} to draw one from R's random stream for permutations or random sets.}
 
 \item{values}{What \code{x} holds: \code{"counts"} are normalised and logged, \code{"as_is"} leaves it alone, and
 \code{"auto"} judges which it is; see \link{markerstat}.}
 
 \item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
+\item{method}{\code{"kmeans"}, or \code{"tree"} for the cut of a tree. \code{"auto"} is k-means unless you give a \code{linkage},
+or a metric other than Pearson, cosine or Euclidean.}
+
+\item{most_variable}{With neither \code{y} nor \code{genes}: how many genes are used.}
 }
 \value{
 A list of
 \itemize{
 \item \code{cluster}: each sample's subtype;
-\item \code{tree}: the \code{hclust} of the samples;
+\item \code{tree}: the \code{hclust} of the samples, in which each subtype is a branch; for k-means up to 5,000;
+\item \code{outliers}: the samples that shaped no subtype, and joined the nearest;
+\item \code{model}: what \link[=predict.markerstat_subtypes]{predict()} assigns new samples by;
 \item \code{curves}, \code{medians}, \code{entries}, \code{conf_type}, \code{conf_level}: as from \code{\link[=kaplan_meier]{kaplan_meier()}};
 \item \code{test}: as from \code{\link[=logrank]{logrank()}};
 \item \code{genes}, \code{absent}, \code{constant}: the genes used, those that \code{x} lacks, and those left out
@@ -62,10 +71,10 @@ because they do not vary;
 }
 }
 \description{
-Standardises some genes, clusters the samples, cuts the tree, and compares the clusters' survival.
+Standardises some genes, clusters the samples, and compares the clusters' survival if there is any.
 }
 \details{
-Without \code{genes}, they are chosen by this cohort's survival, and the p-value comes from permuting
+With neither \code{y} nor \code{genes}, the most variable genes are used. With \code{y} alone, they are chosen by this cohort's survival, and the p-value comes from permuting
 the whole procedure. Given genes must have been chosen without this cohort's survival. A signature
 or selection that was trained on it is refused; bare names or indices cannot be checked so.
 }

@@ -96,7 +96,8 @@ samples that are plainly repeats are kept together, with a message.}
 
 \item{rule}{\code{"sparse"} (the mean of an elastic net and a ridge regression on the best genes), \code{"dense"}
 (a ridge regression on all genes, rebuilt from few), \code{"elastic_net"} or \code{"ensemble"}. \code{"auto"} is
-sparse for classes and dense otherwise, unless the other does clearly better on inner folds.}
+sparse for classes or where a few genes stand out, and dense otherwise, unless the other does clearly
+better on inner folds.}
 
 \item{alpha}{The lasso's share of the elastic net's penalty.}
 

@@ -42,7 +42,7 @@ static void init_mstat_count_reference(void *value) { mstat_count_reference_init
 static const type type_mstat_count_reference = {.size = sizeof(mstat_count_reference), .kind = KIND_STRUCT, .fields = fields_of_mstat_count_reference, .names = &names_of_mstat_count_reference, .init = init_mstat_count_reference};
 static const type pointer_to_mstat_count_reference = {.size = sizeof(const mstat_count_reference *), .kind = KIND_POINTER, .target = &type_mstat_count_reference};
 
-static const char *const choices_of_mstat_model_kind[] = {"signature", "classifier", NULL};
+static const char *const choices_of_mstat_model_kind[] = {"signature", "classifier", "subtypes", NULL};
 static const type type_mstat_model_kind = {.size = sizeof(mstat_model_kind), .kind = KIND_CHOICE, .choices = choices_of_mstat_model_kind};
 
 static const field fields_of_mstat_probabilities[] = {
@@ -744,6 +744,9 @@ static mstat_status call_fit_support(mstat_context *ctx, void **a) {
   return mstat_fit_support(ctx, *(mstat_sizes *)a[0], *(mstat_sizes *)a[1], *(mstat_doubles *)a[2], a[3]);
 }
 
+static const char *const choices_of_mstat_partition_method[] = {"auto", "kmeans", "tree", NULL};
+static const type type_mstat_partition_method = {.size = sizeof(mstat_partition_method), .kind = KIND_CHOICE, .choices = choices_of_mstat_partition_method};
+
 static const field fields_of_mstat_consensus_options[] = {
   {"k", &type_mstat_sizes, offsetof(mstat_consensus_options, k)},
   {"resamples", &type_usize, offsetof(mstat_consensus_options, resamples)},
@@ -754,6 +757,7 @@ static const field fields_of_mstat_consensus_options[] = {
   {"items", &type_mstat_items, offsetof(mstat_consensus_options, items)},
   {"seed", &type_u64, offsetof(mstat_consensus_options, seed)},
   {"counted", &pointer_to_mstat_counted, offsetof(mstat_consensus_options, counted)},
+  {"method", &type_mstat_partition_method, offsetof(mstat_consensus_options, method)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_consensus_options;
@@ -766,6 +770,7 @@ static const field fields_of_mstat_consensus_scores[] = {
   {"pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, pac)},
   {"reference_pac", &type_mstat_doubles, offsetof(mstat_consensus_scores, reference_pac)},
   {"p_value", &type_mstat_doubles, offsetof(mstat_consensus_scores, p_value)},
+  {"silhouette", &type_mstat_doubles, offsetof(mstat_consensus_scores, silhouette)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_consensus_scores;
@@ -778,6 +783,8 @@ static const field fields_of_mstat_consensus[] = {
   {"consensus", &type_mstat_doubles, offsetof(mstat_consensus, consensus)},
   {"scores", &pointer_to_mstat_consensus_scores, offsetof(mstat_consensus, scores)},
   {"values", &type_mstat_values, offsetof(mstat_consensus, values)},
+  {"clusters", &type_mstat_ints, offsetof(mstat_consensus, clusters)},
+  {"outliers", &type_mstat_indices, offsetof(mstat_consensus, outliers)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_consensus;
@@ -1871,6 +1878,8 @@ static const field fields_of_mstat_subtype_options[] = {
   {"random_sets", &type_usize, offsetof(mstat_subtype_options, random_sets)},
   {"seed", &type_u64, offsetof(mstat_subtype_options, seed)},
   {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_subtype_options, trained_on)},
+  {"method", &type_mstat_partition_method, offsetof(mstat_subtype_options, method)},
+  {"most_variable", &type_usize, offsetof(mstat_subtype_options, most_variable)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_subtype_options;
@@ -1889,6 +1898,8 @@ static const field fields_of_mstat_subtypes[] = {
   {"dropped", &type_mstat_dropped, offsetof(mstat_subtypes, dropped)},
   {"p_random", &type_f64, offsetof(mstat_subtypes, p_random)},
   {"values", &type_mstat_values, offsetof(mstat_subtypes, values)},
+  {"outliers", &type_mstat_indices, offsetof(mstat_subtypes, outliers)},
+  {"model", &pointer_to_mstat_signature_model, offsetof(mstat_subtypes, model)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_subtypes;
@@ -1913,6 +1924,27 @@ static const field parameters_of_discover_subtypes[] = {
 };
 static mstat_status call_discover_subtypes(mstat_context *ctx, void **a) {
   return mstat_discover_subtypes(ctx, *(mstat_matrix *)a[0], *(mstat_survival *)a[1], *(const mstat_subtype_options **)a[2], a[3]);
+}
+
+static const field fields_of_mstat_assign_options[] = {
+  {"metric", &type_mstat_metric, offsetof(mstat_assign_options, metric)},
+  {"standardize", &type_mstat_flag, offsetof(mstat_assign_options, standardize)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_assign_options;
+static void init_mstat_assign_options(void *value) { mstat_assign_options_init(value, sizeof(mstat_assign_options)); }
+static const type type_mstat_assign_options = {.size = sizeof(mstat_assign_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_assign_options, .names = &names_of_mstat_assign_options, .init = init_mstat_assign_options};
+static const type pointer_to_mstat_assign_options = {.size = sizeof(const mstat_assign_options *), .kind = KIND_POINTER, .target = &type_mstat_assign_options};
+
+static const field parameters_of_subtype_model[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"cluster", &type_mstat_labels, 0},
+  {"genes", &type_mstat_genes, 0},
+  {"options", &pointer_to_mstat_assign_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_subtype_model(mstat_context *ctx, void **a) {
+  return mstat_subtype_model(ctx, *(mstat_matrix *)a[0], *(mstat_labels *)a[1], *(mstat_genes *)a[2], *(const mstat_assign_options **)a[3], a[4]);
 }
 
 static const field fields_of_mstat_like_options[] = {
@@ -2284,6 +2316,7 @@ static const analysis analyses[] = {
   {"resample_selection", parameters_of_resample_selection, &type_mstat_selection, call_resample_selection},
   {"find_subtypes", parameters_of_find_subtypes, &type_mstat_subtypes, call_find_subtypes},
   {"discover_subtypes", parameters_of_discover_subtypes, &type_mstat_subtypes, call_discover_subtypes},
+  {"subtype_model", parameters_of_subtype_model, &type_mstat_signature_model, call_subtype_model},
   {"simulate_like", parameters_of_simulate_like, &type_mstat_expression_model, call_simulate_like},
   {"assess_fit", parameters_of_assess_fit, &type_mstat_fit_test, call_assess_fit},
   {"assess_rankers", parameters_of_assess_rankers, &type_mstat_recovery, call_assess_rankers},

@@ -16,6 +16,13 @@ pub enum Genes<'a> {
 }
 
 impl Genes<'_> {
+    pub(crate) fn is_empty(&self) -> bool {
+        match self {
+            Self::Rows(rows) => rows.is_empty(),
+            Self::Names(names) => names.is_empty(),
+        }
+    }
+
     /// The chosen rows in the matrix's order, and the positions of the names that it lacks.
     pub(crate) fn find(&self, ctx: &Context, x: &Matrix) -> Result<(Vec<usize>, Vec<usize>)> {
         match *self {

@@ -1,24 +1,26 @@
 //! Consensus clustering (Monti et al. 2003), with the number of clusters judged against references.
 
-use rand::seq::SliceRandom;
+use ndarray::{Array2, Axis};
 
-use super::any_clusters::{Evidence, corrected_p_values};
+use super::any_clusters::corrected_p_values;
 use super::reference::References;
-use crate::base::resample::driver::tally;
-use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
+use super::resampling::{Plan, Source, cut, pac, pac_of_evidence, shares};
+use crate::base::numeric::simd::max_by;
+use crate::base::resample::parts::{Counted, Progress, Replicates};
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::runtime::error::ensure;
-use crate::cluster::distance::condensed::{pair_count, row_start};
+use crate::cluster::distance::condensed::{pair_count, row_span};
 use crate::cluster::distance::items::{ItemView, read_items};
-use crate::cluster::distance::matrix::Distances;
 use crate::cluster::distance::metric::{Items, Metric};
-use crate::cluster::tree::linkage::{Linkage, link, working_matrix};
-use crate::cluster::tree::merges::{CutOptions, cut_tree};
+use crate::cluster::partition::method::PartitionMethod;
+use crate::cluster::partition::profiles::{Profiles, unit_rows};
+use crate::cluster::tree::linkage::{Linkage, link};
 use crate::{Context, Matrix, Result, Values};
-use std::ops::Range;
 
-/// A pair is ambiguous if its consensus lies strictly between this and one minus this.
-const CLEAR: f64 = 0.1;
+/// Clusters with at most this PAC are firm. The most that are firm win if their silhouette is this
+/// share of the best, because well separated clusters can be joined in pairs at little cost to it.
+const FIRM: f64 = 0.05;
+const NEARLY: f64 = 0.9;
 const LEVEL: f64 = 0.05;
 /// The fewest references with which p can reach the level.
 const LEAST_REFERENCES: usize = 19;
@@ -36,7 +38,7 @@ pub struct ConsensusOptions {
     pub references: usize,
     /// The distance between items. Default: Pearson.
     pub metric: Metric,
-    /// The distance between clusters. Default: average.
+    /// The distance between clusters, in a tree. Default: average.
     pub linkage: Linkage,
     /// What is clustered. Default: columns.
     pub items: Items,
@@ -44,6 +46,8 @@ pub struct ConsensusOptions {
     pub seed: u64,
     /// The merged counts of all parts of this run, which spare the resampling. Default: none.
     pub counted: Counted,
+    /// How a subsample is clustered. Default: auto, which is k-means.
+    pub method: PartitionMethod,
 }
 
 impl Default for ConsensusOptions {
@@ -58,6 +62,7 @@ impl Default for ConsensusOptions {
             items: Default::default(),
             seed: 1,
             counted: Counted::default(),
+            method: Default::default(),
         }
     }
 }
@@ -69,33 +74,41 @@ pub struct ConsensusScores {
     pub k: Vec<usize>,
     /// The proportion of ambiguous pairs: those with a consensus between 0.1 and 0.9.
     pub pac: Vec<f64>,
-    /// Its mean over the references.
+    /// For a tree, its mean over the references; else NaN.
     pub reference_pac: Vec<f64>,
-    /// The p-value of so low a PAC or so wide a gap in the tree, corrected over all the numbers tried.
+    /// The p-value of clusters so tight or, for a tree, so stable or so far apart. It is corrected over
+    /// all the numbers tried.
     pub p_value: Vec<f64>,
+    /// For k-means, the clusters' mean silhouette by 1 - r or by squared distance; else NaN.
+    pub silhouette: Vec<f64>,
 }
 
 /// The number of clusters that the data support, and those clusters.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Consensus {
-    /// 1 unless some p-value is at most 0.05; then the largest number of least PAC.
+    /// 1 unless some p-value is at most 0.05; then the number with the best silhouette, or a larger one
+    /// that is firm and nearly as good. For a tree it is the largest number of least PAC.
     pub k: usize,
-    /// Each item's cluster, from 1, by average linkage on one minus the consensus.
+    /// Each item's cluster, from 1, by a tree on one minus the consensus.
     pub cluster: Vec<i32>,
     /// For each number tried, a condensed matrix: of the subsamples with both items, the share that
-    /// put them together. It is 0 for a pair that none had.
+    /// put them together. It is 0 for a pair that none had, as for an outlier.
     pub consensus: Vec<f64>,
     /// The evidence for each number.
     pub scores: ConsensusScores,
     /// Whether the matrix was taken as counts, and so normalised and logged, or as it is.
     pub values: Values,
+    /// Each item's cluster for each number tried, number after number.
+    pub clusters: Vec<i32>,
+    /// The items that are far from the centre and like no other. They shape no cluster, and join the nearest.
+    pub outliers: Vec<usize>,
 }
 
-/// Clusters many subsamples of the items, and tests whether they agree more than in data without
-/// groups that have the same covariance between features.
+/// Clusters many subsamples of the items, and tests whether the clusters are better than in data
+/// without groups that have the same covariance between features and the same noise in each item.
 ///
-/// Takes one tree's time per subsample and data set, and memory n² per number tried. References
-/// cannot be made of data with missing values.
+/// Takes memory n² per number tried. For k-means a missing value counts as its feature's mean. For a
+/// tree, references cannot be made of data with missing values.
 pub fn consensus_clusters(
     ctx: &Context,
     x: Matrix,
@@ -135,189 +148,158 @@ fn run(
     );
     let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
-    let (count, features) = (items.count(), items.features());
-    let size = (fraction * count as f64) as usize;
-    ensure!(size > 2, "x: has {count} items, which is too few to subsample");
+    let ConsensusOptions { metric, linkage, method, .. } = *options;
+    let all = items.count();
+    let size_of = |count: usize| (fraction * count as f64) as usize;
+    let size = size_of(all);
+    ensure!(size > 2, "x: has {all} items, which is too few to subsample");
+    ensure!(
+        options.k.iter().all(|k| (1..size).contains(k)) && options.k.iter().max() != Some(&1),
+        "k: must be from 2 to below {size}, the items in a subsample"
+    );
     let mut k = if options.k.is_empty() { (2..size.min(7)).collect() } else { options.k.clone() };
     k.sort_unstable();
     k.dedup();
     // One cluster is always a possible answer.
     k.retain(|&k| k != 1);
-    ensure!(
-        k.first().is_some_and(|&k| k > 1) && k[k.len() - 1] < size,
-        "k: must be from 2 to below {size}, the items in a subsample"
-    );
+    let most = k[k.len() - 1];
+    ctx.admit::<f64>(pair_count(all).saturating_mul(2 * k.len() + 1), "the consensus")?;
 
-    let run = Run { options, k: &k, size };
+    let is_kmeans = method.is_kmeans(metric, linkage != Linkage::Average)?;
     let settings =
-        (&k, resamples, size, references, options.metric, options.linkage, options.items, seed);
+        (&k, resamples, size, references, metric, linkage, options.items, is_kmeans, seed);
     let replicates = Replicates::new(ctx, part, &options.counted, &items.0, settings)?;
-    let distances = run.distances(ctx, items)?;
+    let least = (0..all).find(|&count| size_of(count) > most).unwrap_or(all);
+    let mut profiles = is_kmeans.then(|| Profiles::new(ctx, &items, metric, least)).transpose()?;
+    // References go through the same centring and scaling as the data.
+    let source_of = |ctx: &Context, mut values: Array2<f64>| {
+        if !is_kmeans {
+            return Source::distances(ctx, ItemView(values.view().into()), metric, linkage);
+        }
+        values -= &values.mean_axis(Axis(0)).expect("there are items");
+        if metric != Metric::Euclidean {
+            unit_rows(&mut values);
+        }
+        Source::points(ctx, values, most)
+    };
+    let compact = profiles.as_ref().map(|own| own.compact(ctx)).transpose()?;
+    let source = match &compact {
+        Some(values) => source_of(ctx, values.clone())?,
+        None => Source::distances(ctx, items, metric, linkage)?,
+    };
+    let count = source.count();
+    let plan = &Plan { k: &k, size: size_of(count), seed };
+    let pairs = pair_count(count);
+    let (measures, least_spread) = source.measures();
+
     // The real data's counts come first, then each reference's evidence.
-    let pairs = distances.len().saturating_mul(k.len() + 1);
-    let each = 2 * k.len();
-    let len = pairs.saturating_add(references.saturating_mul(each));
+    let tallies = pairs * (k.len() + 1);
+    let each = measures * k.len();
+    let len = tallies.saturating_add(references.saturating_mul(each));
     let counted = replicates.counts(ctx, len, || {
-        let source = (references > 0).then(|| References::new(ctx, &items)).transpose()?;
-        let mut counts = ctx.reserve(len, "the consensus")?;
-        counts.append(&mut run.count(ctx, count, &distances, replicates.of(resamples))?);
-        counts.resize(len, 0.0);
+        ctx.admit::<f64>(len, "the consensus")?;
+        let values = match compact {
+            None if references > 0 => Some(complete(ctx, &items)?),
+            values => values.filter(|_| references > 0),
+        };
+        let maker =
+            values.map(|own| References::new(ctx, own.view(), items.features())).transpose()?;
+        let mut counts = source.tally(ctx, plan, replicates.of(resamples))?;
+        let mut evidence = ctx.zeros(len - tallies, "the references")?;
         let own = replicates.of(references);
-        let slots = counts[pairs..].chunks_mut(each).enumerate().take(own.end).skip(own.start);
+        let slots = evidence.chunks_mut(each).enumerate().take(own.end).skip(own.start);
         ctx.for_each(usize::MAX, slots, |ctx, (reference, slots)| {
-            let mut random = stream(seed, Purpose::Reference, reference as u64);
-            let values = source.as_ref().expect("there are references").draw(ctx, &mut random)?;
-            let distances =
-                run.distances(ctx, ItemView(Matrix::row_major(&values, count, features)?))?;
-            let counts = run.count(ctx, count, &distances, 0..resamples)?;
-            let evidence = run.conclude(ctx, count, distances, &counts)?.1;
-            slots
-                .iter_mut()
-                .zip(evidence.iter().flat_map(|own| [own.pac, own.gap]))
-                .for_each(|(slot, value)| *slot = value);
+            let random = &mut stream(seed, Purpose::Reference, reference as u64);
+            let values = maker.as_ref().expect("there are references").draw(ctx, random)?;
+            let own_pac = |own: &Source| Ok(pac(&own.tally(ctx, plan, 0..resamples)?, pairs));
+            slots.copy_from_slice(&source_of(ctx, values)?.evidence(ctx, plan, own_pac)?);
             Ok(())
         })?;
+        counts.append(&mut evidence);
         Ok(counts)
     })?;
     let counts = match counted {
         Progress::Whole(counts) => counts,
         Progress::Part(part) => return Ok(Progress::Part(part)),
     };
-    let (consensus, own) = run.conclude(ctx, count, distances, &counts[..pairs])?;
-    let evidence =
-        |set: &[f64]| set.chunks(2).map(|own| Evidence { pac: own[0], gap: own[1] }).collect();
-    let mut all: Vec<Vec<Evidence>> =
-        ctx.collect(counts[pairs..].chunks(each).map(evidence), "the references")?;
-    let reference_pac = (0..k.len())
-        .map(|at| all.iter().map(|set| set[at].pac).sum::<f64>() / references as f64)
-        .collect();
-    let pac: Vec<f64> = own.iter().map(|evidence| evidence.pac).collect();
-    all.push(own);
-    let p_value = if references > 0 { corrected_p_values(&all) } else { vec![f64::NAN; k.len()] };
-
-    let has_clusters = references == 0 || p_value.iter().any(|&p| p <= LEVEL);
-    let best =
-        (0..k.len()).rev().min_by(|&a, &b| pac[a].total_cmp(&pac[b])).filter(|_| has_clusters);
-    let cluster = match best {
-        Some(best) => {
-            let shares = &consensus[best * pair_count(count)..][..pair_count(count)];
-            let tree = link(
-                ctx,
-                count,
-                &mut ctx.collect(shares.iter().map(|share| 1.0 - share), "the consensus")?,
-                Linkage::Average,
-            )?;
-            cut_tree(ctx, &tree, &CutOptions { k: k[best], ..CutOptions::default() })?
+    let (counts, evidence) = counts.split_at(tallies);
+    let pac = pac(counts, pairs);
+    let own = source.evidence(ctx, plan, |_| Ok(pac.clone()))?;
+    let mut sets: Vec<&[f64]> = ctx.collect(evidence.chunks(each), "the references")?;
+    let mean_pac = |at: usize| match is_kmeans {
+        true => f64::NAN,
+        false => {
+            sets.iter().map(|set| pac_of_evidence(set[2 * at])).sum::<f64>() / references as f64
         }
-        None => vec![1; count],
     };
+    let reference_pac = (0..k.len()).map(mean_pac).collect();
+    sets.push(&own);
+    let p_value = match references {
+        0 => vec![f64::NAN; k.len()],
+        _ => corrected_p_values(&sets, measures, least_spread),
+    };
+
+    profiles.iter_mut().for_each(Profiles::scale);
+    let outliers = profiles.as_ref().map_or(Vec::new(), |own| own.outliers.clone());
+    let mut consensus = ctx.zeros(pair_count(all) * k.len(), "the consensus")?;
+    let mut clusters = ctx.reserve(all * k.len(), "the clusters")?;
+    let mut silhouette = Vec::new();
+    for ((shares, &k), out) in
+        shares(counts, pairs).zip(&k).zip(consensus.chunks_mut(pair_count(all)))
+    {
+        let mut apart = ctx.collect(shares, "the consensus")?;
+        widen(&apart, all, &outliers, out);
+        apart.iter_mut().for_each(|share| *share = 1.0 - *share);
+        // Average linkage would set an undecided item apart as a cluster of its own.
+        let linkage = if is_kmeans { Linkage::WardD } else { Linkage::Average };
+        let cluster = cut(ctx, &link(ctx, count, &mut apart, linkage)?, k)?;
+        silhouette.push(profiles.as_ref().map_or(f64::NAN, |own| own.silhouette(&cluster)));
+        match &profiles {
+            Some(profiles) => clusters.extend(profiles.complete(&cluster)),
+            None => clusters.extend(cluster.iter().map(|&own| own as i32 + 1)),
+        }
+    }
+    let has_clusters = references == 0 || p_value.iter().any(|&p| p <= LEVEL);
+    let best = choose(&pac, &silhouette, is_kmeans).filter(|_| has_clusters);
     Ok(Progress::Whole(Consensus {
         k: best.map_or(1, |best| k[best]),
-        cluster,
+        cluster: best.map_or(vec![1; all], |best| clusters[best * all..][..all].to_vec()),
         consensus,
-        scores: ConsensusScores { k, pac, reference_pac, p_value },
+        scores: ConsensusScores { k, pac, reference_pac, p_value, silhouette },
         values: expression.values(),
+        clusters,
+        outliers,
     }))
 }
 
-struct Run<'a> {
-    options: &'a ConsensusOptions,
-    k: &'a [usize],
-    size: usize,
+/// The position of the best number of clusters.
+fn choose(pac: &[f64], silhouette: &[f64], is_kmeans: bool) -> Option<usize> {
+    let mut falling = (0..pac.len()).rev();
+    if !is_kmeans {
+        return falling.min_by(|&a, &b| pac[a].total_cmp(&pac[b]));
+    }
+    let best = max_by(silhouette, |width| width);
+    falling.find(|&at| silhouette[at] == best || pac[at] <= FIRM && silhouette[at] >= NEARLY * best)
 }
 
-impl Run<'_> {
-    fn distances(&self, ctx: &Context, items: ItemView) -> Result<Vec<f64>> {
-        let mut all = working_matrix(ctx, items.count())?;
-        Distances::new(ctx, items, self.options.metric)?.fill(ctx, 0..items.count(), &mut all)?;
-        Ok(all)
+/// The items in rows. A missing value is an error.
+fn complete(ctx: &Context, items: &ItemView) -> Result<Array2<f64>> {
+    let shape = (items.count(), items.features());
+    let [rows, columns] = [shape.0, shape.1].map(|len| (0..len).collect::<Vec<_>>());
+    let values = items.0.copy_finite(ctx, &rows, &columns)?;
+    if let Some(at) = values.iter().position(|value| value.is_nan()) {
+        return Err(items.0.missing(ctx, at / shape.1, at % shape.1));
     }
+    Ok(Array2::from_shape_vec(shape, values).expect("its own shape"))
+}
 
-    /// Counts over these subsamples of `count` items, whose distances are `all`.
-    fn count(
-        &self,
-        ctx: &Context,
-        count: usize,
-        all: &[f64],
-        resamples: Range<usize>,
-    ) -> Result<Vec<f64>> {
-        let size = self.size;
-        let levels = self.k.len() + 1;
-        let at = |a: usize, b: usize| row_start(count, a) + b - a - 1;
-        // Cuts are nested, so a pair needs one count per subsample: for how many of them it is together.
-        tally(
-            ctx,
-            resamples,
-            8 * size * size,
-            all.len().saturating_mul(levels),
-            |ctx| working_matrix(ctx, size),
-            |ctx, distances, resample, counts| {
-                let mut pool: Vec<usize> = (0..count).collect();
-                let chosen = pool
-                    .partial_shuffle(
-                        &mut stream(self.options.seed, Purpose::Splitting, resample as u64),
-                        size,
-                    )
-                    .0;
-                chosen.sort_unstable();
-                let mut out = distances.iter_mut();
-                for (place, &a) in chosen.iter().enumerate() {
-                    chosen[place + 1..]
-                        .iter()
-                        .zip(&mut out)
-                        .for_each(|(&b, distance)| *distance = all[at(a, b)]);
-                }
-                let tree = link(ctx, size, distances, self.options.linkage)?;
-                let cuts: Vec<Vec<i32>> = self
-                    .k
-                    .iter()
-                    .map(|&k| cut_tree(ctx, &tree, &CutOptions { k, ..CutOptions::default() }))
-                    .collect::<Result<_>>()?;
-                let mut together = vec![0_u32; size];
-                for (place, &a) in chosen.iter().enumerate() {
-                    together.fill(0);
-                    for cut in &cuts {
-                        together[place..].iter_mut().zip(&cut[place..]).for_each(
-                            |(together, &cluster)| *together += u32::from(cluster == cut[place]),
-                        );
-                    }
-                    chosen.iter().zip(&together).skip(place + 1).for_each(|(&b, &together)| {
-                        counts[at(a, b) * levels + together as usize] += 1
-                    });
-                }
-                Ok(())
-            },
-        )
-        .map(as_doubles)
-    }
-
-    /// The consensus matrices of one data set, and its evidence for each k.
-    fn conclude(
-        &self,
-        ctx: &Context,
-        count: usize,
-        mut all: Vec<f64>,
-        counts: &[f64],
-    ) -> Result<(Vec<f64>, Vec<Evidence>)> {
-        let levels = self.k.len() + 1;
-        let mut consensus = ctx.reserve(all.len() * self.k.len(), "the consensus")?;
-        for level in 1..levels {
-            let share = |counts: &[f64]| {
-                counts[level..].iter().sum::<f64>() / counts.iter().sum::<f64>().max(1.0)
-            };
-            consensus.extend(counts.chunks_exact(levels).map(share));
-        }
-        let pac = |shares: &[f64]| {
-            shares.iter().filter(|&&share| CLEAR < share && share < 1.0 - CLEAR).count() as f64
-                / shares.len() as f64
-        };
-        let heights = link(ctx, count, &mut all, self.options.linkage)?.height;
-        let height = |clusters: usize| {
-            heights[count - clusters].max(1e-9 * heights[count - 2]).max(f64::MIN_POSITIVE)
-        };
-        let evidence =
-            |(shares, &k)| Evidence { pac: pac(shares), gap: (height(k) / height(k + 1)).ln() };
-        let evidence = consensus.chunks_exact(all.len()).zip(self.k).map(evidence).collect();
-        Ok((consensus, evidence))
+/// Spreads the pairs of the usual items out among those of all `count`.
+fn widen(usual: &[f64], count: usize, outliers: &[usize], out: &mut [f64]) {
+    let is_usual = |item: &usize| outliers.binary_search(item).is_err();
+    let mut values = usual.iter();
+    for a in (0..count).filter(is_usual) {
+        let row =
+            (a + 1..).zip(&mut out[row_span(count, a..a + 1)]).filter(|pair| is_usual(&pair.0));
+        row.zip(&mut values).for_each(|((_, out), value)| *out = *value);
     }
 }

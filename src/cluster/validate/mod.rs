@@ -6,4 +6,5 @@ pub(super) mod consensus;
 pub(super) mod multiscale;
 pub(super) mod quality;
 pub(super) mod reference;
+mod resampling;
 pub(super) mod support;

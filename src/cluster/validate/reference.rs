@@ -1,97 +1,98 @@
-//! Data without groups that keep the features' means and every covariance between them.
+//! Data without groups that keep the features' means, their covariances, and each item's level of noise.
 //!
-//! Turning the items about their mean by a random rotation does that exactly. If the items are a
-//! sample from one normal law, the rotated data are as likely as the real ones.
+//! Each item's deviation from the mean is divided by its noise, the items are turned by a random
+//! rotation, and the noise is multiplied back. If the items are a sample from one normal law, each with
+//! a scale of its own, the rotated data are as likely as the real ones.
 
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use crate::base::numeric::simd::{dot, vectorized};
-use crate::base::numeric::standardize::{center, rescale};
+use crate::base::numeric::ranks::median;
 use crate::base::resample::random::Stream;
-use crate::cluster::distance::items::ItemView;
+use crate::cluster::partition::components::{components, extend_basis, orthonormal};
 use crate::{Context, Result};
+
+/// Noise is what an item has beyond this many principal components.
+const SIGNAL: usize = 8;
+/// Rounds in which the noise and the components are estimated from each other.
+const ROUNDS: usize = 4;
+/// Fewer features do not tell an item's noise.
+const LEAST_FEATURES: usize = 30;
 
 /// The items' spread about their mean, as loadings on orthonormal patterns over the items.
 pub(crate) struct References {
-    count: usize,
-    means: Vec<f64>,
-    /// For each feature, its loading on each pattern.
-    loadings: Vec<f64>,
-    patterns: usize,
+    means: Array1<f64>,
+    noise: Array1<f64>,
+    /// For each pattern, each feature's loading.
+    loadings: Array2<f64>,
 }
 
 impl References {
-    /// Missing values are an error.
-    pub fn new(ctx: &Context, items: &ItemView) -> Result<Self> {
-        let count = items.count();
-        let features = items.features();
-        let by_feature = items.0.transpose();
-        let [rows, columns] = [features, count].map(|len| (0..len).collect::<Vec<_>>());
-        let mut values = by_feature.copy_finite(ctx, &rows, &columns)?;
-        let (mut means, mut basis) = (Vec::new(), Vec::new());
-        for (feature, values) in values.chunks_exact_mut(count).enumerate() {
-            ctx.poll(feature as f64 / features as f64)?;
-            by_feature.ensure_complete(ctx, feature, 0..count)?;
-            let origin = values[0];
-            center(values);
-            means.push(origin - values[0]);
-            if basis.len() < count * (count - 1) {
-                extend_basis(&mut basis, values.to_vec());
+    /// The items are rows, complete and finite. They stand for `features` features, which may be more.
+    pub fn new(ctx: &Context, items: ArrayView2<f64>, features: usize) -> Result<Self> {
+        let count = items.nrows();
+        ctx.admit::<[f64; 4]>(items.len(), "the references")?;
+        let mut noise = Array1::ones(count);
+        let signal = SIGNAL.min(count / 5).min(features / 4);
+        for round in (0..=ROUNDS).filter(|_| features >= LEAST_FEATURES && signal > 0) {
+            let evened = even(items, &noise).1;
+            let mut left = evened.map_axis(Axis(1), |item| item.dot(&item));
+            if round > 0 {
+                let scores = components(ctx, evened.view(), signal)?;
+                left -= &scores.map_axis(Axis(1), |item| item.dot(&item));
+                // An item pulls the components and the mean towards itself, which hides part of its noise.
+                let weights = noise.mapv(|noise: f64| noise.powi(-2));
+                let leverage = orthonormal(scores.t()).mapv(|part| part * part).sum_axis(Axis(0))
+                    + &weights / weights.sum();
+                left /= &leverage.mapv(|leverage| (1.0 - leverage).max(0.05));
+            }
+            let found = left.mapv(|squares| squares.max(0.0).sqrt()) * &noise;
+            let typical = median(&mut found.to_vec());
+            // Data of a rank that low have no noise to even out.
+            if typical <= 1e-6 * (&evened * &evened).sum().sqrt() / count as f64 {
+                noise.fill(1.0);
+                break;
+            }
+            noise = found.mapv(|noise| (noise / typical).max(0.1));
+        }
+        let (means, evened) = even(items, &noise);
+        let mut basis = Vec::new();
+        extend_basis(&mut basis, noise.iter().map(|noise| noise.recip()).collect());
+        for feature in evened.columns() {
+            ctx.poll(0.0)?;
+            if basis.len() < count * count {
+                extend_basis(&mut basis, feature.to_vec());
             }
         }
-        let patterns = basis.len() / count;
-        let mut loadings = ctx.reserve(features * patterns, "a working copy of x")?;
-        for values in values.chunks_exact(count) {
-            ctx.poll(1.0)?;
-            vectorized(
-                #[inline(always)]
-                || loadings.extend(basis.chunks_exact(count).map(|pattern| dot(pattern, values))),
-            );
-        }
-        Ok(Self { count, means, loadings, patterns })
+        Ok(Self { means, noise, loadings: patterns(&basis, count).dot(&evened) })
     }
 
-    /// A reference, item after item: the same loadings on random patterns.
-    pub fn draw(&self, ctx: &Context, random: &mut Stream) -> Result<Vec<f64>> {
-        let count = self.count;
-        let patterns = self.patterns;
-        let mut basis = Vec::new();
-        while basis.len() < patterns * count {
+    /// A reference, with items in rows: the same loadings on random patterns.
+    pub fn draw(&self, ctx: &Context, random: &mut Stream) -> Result<Array2<f64>> {
+        let count = self.noise.len();
+        ctx.admit::<[f64; 2]>(count * self.means.len(), "a reference")?;
+        let mut basis = ctx.reserve((self.loadings.nrows() + 1) * count, "a reference")?;
+        extend_basis(&mut basis, self.noise.iter().map(|noise| noise.recip()).collect());
+        while basis.len() <= self.loadings.nrows() * count {
             ctx.poll(0.0)?;
             extend_basis(&mut basis, (0..count).map(|_| random.sample(StandardNormal)).collect());
         }
-        let mut values = ctx.reserve(count * self.means.len(), "a reference")?;
-        for item in 0..count {
-            ctx.poll(0.0)?;
-            let scores: Vec<f64> = basis.iter().skip(item).step_by(count).copied().collect();
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (feature, mean) in self.means.iter().enumerate() {
-                        values.push(mean + dot(&scores, &self.loadings[feature * patterns..]));
-                    }
-                },
-            );
-        }
-        Ok(values)
+        let turned = patterns(&basis, count).t().dot(&self.loadings);
+        Ok(turned * self.noise.view().insert_axis(Axis(1)) + &self.means)
     }
 }
 
-/// Adds the part of `vector` that is centred and orthogonal to the basis, if there is any.
-fn extend_basis(basis: &mut Vec<f64>, mut vector: Vec<f64>) {
-    vectorized(
-        #[inline(always)]
-        || {
-            center(&mut vector);
-            rescale(&mut vector, 1.0);
-            for pattern in basis.chunks_exact(vector.len()) {
-                let along = dot(pattern, &vector);
-                vector.iter_mut().zip(pattern).for_each(|(value, part)| *value -= along * part);
-            }
-            if dot(&vector, &vector) > 1e-12 && rescale(&mut vector, 1.0) {
-                basis.extend(&vector);
-            }
-        },
-    );
+/// The features' means, weighted by precision, and the items' deviations from them over their noise.
+fn even(items: ArrayView2<f64>, noise: &Array1<f64>) -> (Array1<f64>, Array2<f64>) {
+    let weights = noise.mapv(|noise| noise.powi(-2));
+    let means = weights.dot(&items) / weights.sum();
+    let evened = (&items - &means) / noise.view().insert_axis(Axis(1));
+    (means, evened)
+}
+
+/// A basis without its first vector, which stands for the mean.
+fn patterns(basis: &[f64], count: usize) -> ArrayView2<'_, f64> {
+    ArrayView2::from_shape((basis.len() / count - 1, count), &basis[count..])
+        .expect("whole patterns")
 }

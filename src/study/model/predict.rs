@@ -89,7 +89,8 @@ pub fn predict_signature(
     let Decisions { labels, scores, merits } = decisions;
     let odds = &model.probabilities;
     if !odds.shares.is_empty() {
-        prediction.probability = merits.iter().flat_map(|own| odds.of_classes(own)).collect();
+        prediction.probability =
+            merits.iter().flat_map(|own| model.class_probabilities(own)).collect();
     }
     prediction.survival =
         ctx.reserve(scores.len().saturating_mul(options.times.len()), "the survival")?;

@@ -33,6 +33,8 @@ pub enum ModelKind {
     Signature,
     /// A classifier on all genes, which is always applied on the scale of training.
     Classifier,
+    /// The means of subtypes.
+    Subtypes,
 }
 
 /// What turns scores into probabilities. It is fitted to held-out samples, and empty if there were none.
@@ -104,6 +106,16 @@ impl SignatureModel {
     /// The last time at which survival can be predicted; 0 if there is none.
     pub fn horizon(&self) -> f64 {
         self.probabilities.horizon
+    }
+
+    /// Each class's probability. Subtypes were found without regard to their sizes, and so are assigned.
+    pub(crate) fn class_probabilities(&self, merits: &[f64]) -> Vec<f64> {
+        match self.kind {
+            ModelKind::Subtypes => {
+                softmax(merits.iter().map(|merit| self.probabilities.slope * merit))
+            }
+            _ => self.probabilities.of_classes(merits),
+        }
     }
 
     /// Refuses a model that no training gives.

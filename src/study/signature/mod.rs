@@ -1,5 +1,6 @@
 //! Selecting a signature, with every choice made inside the folds that judge it.
 
+mod assignment;
 mod calibration;
 mod compare;
 mod criterion;
@@ -12,6 +13,7 @@ mod repeats;
 mod select;
 mod tally;
 
+pub use assignment::{AssignOptions, subtype_model};
 pub use compare::{SelectorTable, compare_selectors};
 pub use options::{Criterion, Rule, SignatureOptions, Stop};
 pub use select::{Signature, select_signature};

@@ -13,7 +13,8 @@ use crate::{Context, Matrix, Result};
 #[strum(serialize_all = "snake_case")]
 #[repr(i32)]
 pub enum Rule {
-    /// Sparse for classes and dense otherwise, unless the other does clearly better on inner folds.
+    /// Sparse for classes or where a few genes stand out, and dense otherwise,
+    /// unless the other does clearly better on inner folds.
     /// It is the ensemble if any setting of that is given, or if classes or a trend have strata.
     #[default]
     Auto,

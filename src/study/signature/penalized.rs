@@ -17,6 +17,7 @@ use crate::base::data::samples::pick;
 use crate::base::numeric::ranks::largest;
 use crate::base::numeric::simd::{dot, max_by, or_zero, vectorized};
 use crate::base::numeric::standardize::standardize;
+use crate::base::numeric::tails::normal_quantile;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::rank::{Cohort, Net, RankOptions, Ranker, Response, Step, score_genes};
 use crate::study::model::{Decisions, Probabilities, SignatureModel, softmax};
@@ -36,6 +37,8 @@ const FAVOUR: i32 = 4;
 /// The prior variance of the whole score: for log odds, and for a log hazard ratio or a trend's z-score.
 const ODDS_VARIANCE: f64 = 9.0;
 const RISK_VARIANCE: f64 = 1.0;
+/// Genes stand out if their gradients are this many times what those of the lesser genes lead one to expect.
+const STANDOUT: f64 = 1.25;
 /// The other rule replaces an outcome's usual one if it orders this much more of the held-out pairs.
 const CLEAR_GAIN: f64 = 0.04;
 
@@ -53,15 +56,17 @@ pub(super) fn procedure(
     if let Response::Trend(values) = &mut cohort.response {
         ensure!(standardize(values), "y: does not vary");
     }
-    let rules: &[Rule] = match (options.rule, &cohort.response) {
-        (Rule::Auto, Response::Classes { .. }) => &[Rule::Sparse, Rule::Dense],
-        (Rule::Auto, _) => &[Rule::Dense, Rule::Sparse],
-        _ => &[options.rule],
-    };
-    let has_net = rules != [Rule::Dense];
     let rows = filtered(ctx, &data.x, &cohort, options)?.rows(ctx)?;
     let folds = Folds::new(ctx, &cohort, options.folds, options.seed)?;
     let whole = Fitter::new(ctx, data, &rows, &cohort, options)?;
+    let rules: &[Rule] = match options.rule {
+        Rule::Auto if whole.classes.is_empty() && !whole.has_standouts() => {
+            &[Rule::Dense, Rule::Sparse]
+        }
+        Rule::Auto => &[Rule::Sparse, Rule::Dense],
+        _ => &[options.rule],
+    };
+    let has_net = rules != [Rule::Dense];
 
     // Each fold's trials of each rule, at each penalty if it has one.
     let mut trials: Vec<Vec<Vec<Trial>>> = Vec::new();
@@ -185,6 +190,18 @@ impl<'a> Fitter<'a> {
         let (gradients, rules) = (pick(net.null_gradient(), &screened), net.rules());
         drop(net);
         Ok(Self { panel, options, classes: training.class_codes(ctx)?, screened, gradients, rules })
+    }
+
+    /// Whether a few genes stand out. If all have some effect, their gradients are still one normal law.
+    fn has_standouts(&self) -> bool {
+        let genes = self.panel.genes.len();
+        let spread = |rank: usize| {
+            self.gradients[rank] / normal_quantile((rank as f64 + 0.5) / (2 * genes) as f64).abs()
+        };
+        let usual = (self.gradients.len() / 2).min(200);
+        [10, 25, 50]
+            .into_iter()
+            .any(|rank| 2 * rank <= usual && spread(rank) > STANDOUT * spread(usual))
     }
 
     fn samples(&self) -> usize {

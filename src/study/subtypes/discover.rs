@@ -18,6 +18,8 @@ use crate::base::runtime::threads::ranges;
 use crate::survival::{PMethod, RiskSets, Survival, log_rank_scores};
 use crate::{Context, Matrix, Result};
 
+/// The starts of k-means, which each permutation repeats. Genes that were chosen together need few.
+const STARTS: usize = 4;
 /// Permutations whose genes are scored by one matrix product.
 const BATCH: usize = 32;
 /// Values of the matrix per product, so that a call can be cancelled between them.
@@ -35,7 +37,8 @@ pub fn discover_subtypes(
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
     let SubtypeOptions { permutations, seed, .. } = *options;
-    let patients = Patients::new(ctx, &x, y, options)?;
+    let patients = Patients::new(ctx, &x, y, options, STARTS)?;
+    ensure!(patients.followed.is_some(), "time: is empty");
     ensure!(
         (1..=MAX_ARRANGEMENTS).contains(&permutations),
         "permutations: is {permutations}, but must be 1 to {MAX_ARRANGEMENTS}"
@@ -50,7 +53,9 @@ pub fn discover_subtypes(
     let screen = Screen::new(ctx, &patients, &scores, top)?;
 
     let chosen = screen.choose(ctx, &[(0..screen.outcome.len()).collect()])?.concat();
-    let mut found = patients.subtypes(ctx, &scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
+    let genes = pick(&scores.rows, &chosen);
+    let mut found =
+        patients.subtypes(ctx, genes, scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
     let work = x.len() / 8 + x.columns().pow(2) * (10 + top / 16);
     let hits = tally_batches(
         ctx,
@@ -63,7 +68,7 @@ pub fn discover_subtypes(
             let orders: Vec<Vec<usize>> =
                 batch.map(|number| screen.permutation(seed, number)).collect();
             for (order, chosen) in orders.iter().zip(screen.choose(ctx, &orders)?) {
-                let columns = pick(&patients.cohort.columns, order);
+                let columns = pick(patients.columns(), order);
                 hits[0] += u64::from(patients.matches(
                     ctx,
                     &scores.gather(ctx, &chosen)?,
@@ -79,7 +84,7 @@ pub fn discover_subtypes(
     test.log_p = test.p_value.ln();
     test.p_method = PMethod::Permutation;
     test.arrangements = permutations;
-    Ok(Subtypes { genes: pick(&scores.rows, &chosen), constant: scores.constant, ..found })
+    Ok(Subtypes { constant: scores.constant, ..found })
 }
 
 /// What ranking the genes needs, under any arrangement of the follow-up.
@@ -94,8 +99,8 @@ struct Screen {
 
 impl Screen {
     fn new(ctx: &Context, patients: &Patients, scores: &Scores, top: usize) -> Result<Self> {
-        let columns = &patients.cohort.columns;
-        let survival = patients.subjects.view();
+        let columns = patients.columns();
+        let survival = patients.follow_up();
         let risk_sets = RiskSets::new(ctx, &survival)?;
         ensure!(
             risk_sets.events() > 0,

@@ -8,13 +8,18 @@ use crate::base::resample::driver::tally;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
 use crate::base::runtime::error::ensure;
+use crate::prepare::{FilterOptions, filter_genes};
 use crate::survival::{PMethod, Survival};
-use crate::{Context, Genes, Matrix, Result};
+use crate::{Context, Genes, Matrix, Result, Values};
 
-/// Clusters the samples on standardised genes, cuts the tree, and compares the clusters' survival.
+/// The starts of k-means.
+const STARTS: usize = 20;
+
+/// Clusters the samples on standardised genes and, unless `y` is empty, compares the clusters' survival.
 ///
-/// Samples without follow-up are clustered, and left out of the comparison only. The p-value is
-/// valid only if the genes were chosen without this cohort's survival; `trained_on` lets that be checked.
+/// With neither genes nor follow-up it takes the most variable genes. Samples without follow-up are
+/// clustered, and left out of the comparison only. The p-value is valid only if the genes were chosen
+/// without this cohort's survival; `trained_on` lets that be checked.
 pub fn find_subtypes(
     ctx: &Context,
     x: Matrix,
@@ -22,18 +27,25 @@ pub fn find_subtypes(
     genes: Genes,
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
-    let patients = Patients::new(ctx, &x, y, options)?;
-    options.trained_on.ensure_independent(ctx, &x, &patients.cohort)?;
-    let (rows, absent) = genes.find(ctx, &x)?;
+    let patients = Patients::new(ctx, &x, y, options, STARTS)?;
+    if let Some(cohort) = &patients.followed {
+        options.trained_on.ensure_independent(ctx, &x, cohort)?;
+    }
+    let (rows, absent) = if genes.is_empty() && patients.followed.is_none() {
+        ensure!(options.most_variable > 0, "most_variable: must be at least 1");
+        let analysed = patients.expression.expressed().with_values(Values::AsIs);
+        let most_variable = options.most_variable.min(analysed.rows());
+        let kept =
+            filter_genes(ctx, analysed, &FilterOptions { most_variable, ..Default::default() })?;
+        (kept.into_iter().map(|gene| patients.expression.row(gene)).collect(), Vec::new())
+    } else {
+        genes.find(ctx, &x)?
+    };
     ensure!(!rows.is_empty(), "genes: is empty");
     let Scores { rows, constant, values } = Scores::new(ctx, &patients.expression, rows)?;
     patients.ensure_enough("genes", rows.len())?;
-    let mut found = Subtypes {
-        genes: rows,
-        absent,
-        constant,
-        ..patients.subtypes(ctx, &values, PMethod::Auto)?
-    };
+    let mut found =
+        Subtypes { absent, constant, ..patients.subtypes(ctx, rows, values, PMethod::Auto)? };
     if options.random_sets > 0 {
         found.p_random = against_random_sets(ctx, &x, &patients, &found, options)?;
     }
@@ -70,8 +82,7 @@ fn against_random_sets(
             let mut random = stream(options.seed, Purpose::GeneSet, number as u64);
             let scores =
                 all.gather(ctx, &index::sample(&mut random, all.rows.len(), size).into_vec())?;
-            hits[0] +=
-                u64::from(patients.matches(ctx, &scores, &patients.cohort.columns, found)?);
+            hits[0] += u64::from(patients.matches(ctx, &scores, patients.columns(), found)?);
             Ok(())
         },
     )?;

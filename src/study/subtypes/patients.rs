@@ -1,17 +1,25 @@
-//! A cohort with its follow-up, ready to be clustered on any genes.
+//! A cohort with any follow-up, ready to be clustered on any genes.
 
 use super::types::{SubtypeOptions, Subtypes};
 use crate::base::counts::Expression;
 use crate::base::data::samples::pick;
+use crate::base::numeric::simd::or_zero;
 use crate::base::resample::driver::tie_floor;
-use crate::base::runtime::error::{ensure, invalid};
-use crate::cluster::{CutOptions, Items, Metric, Tree, TreeOptions, cluster_tree, cut_tree};
+use crate::base::runtime::error::ensure;
+use crate::cluster::{
+    CutOptions, Items, Linkage, Metric, Tree, TreeOptions, cluster_tree, cut_tree, grouped_tree,
+    split,
+};
 use crate::prepare::standardize_rows;
 use crate::rank::Cohort;
+use crate::study::signature::{AssignOptions, subtype_model};
 use crate::survival::kaplan_meier;
 use crate::survival::logrank;
-use crate::survival::{KaplanMeierOptions, LogrankOptions, PMethod, Subjects, Survival};
-use crate::{Context, Dropped, ErrorKind, Matrix, Names, Result, Values};
+use crate::survival::{KaplanMeierOptions, LogrankOptions, PMethod, Survival};
+use crate::{Context, Dropped, ErrorKind, Genes, Labels, Matrix, Result, Values};
+
+/// k-means needs no tree, so one is made to draw with only up to this many samples.
+const DRAWABLE: usize = 5000;
 
 /// The z-scores of the genes that vary.
 pub(super) struct Scores {
@@ -50,13 +58,21 @@ impl Scores {
 }
 
 pub(super) struct Patients<'a> {
-    pub cohort: Cohort<'a>,
-    pub subjects: Subjects,
+    /// Those with follow-up, if there is any.
+    pub followed: Option<Cohort<'a>>,
     pub expression: Expression<'a>,
-    samples: usize,
-    names: Names<'a>,
+    x: Matrix<'a>,
     options: &'a SubtypeOptions,
+    /// The starts of k-means; none for a tree.
+    starts: Option<usize>,
     dropped: Dropped,
+}
+
+/// A cohort's clusters.
+struct Clusters {
+    cluster: Vec<i32>,
+    outliers: Vec<usize>,
+    tree: Option<Tree>,
 }
 
 impl<'a> Patients<'a> {
@@ -65,6 +81,7 @@ impl<'a> Patients<'a> {
         x: &Matrix<'a>,
         y: Survival<'a>,
         options: &'a SubtypeOptions,
+        starts: usize,
     ) -> Result<Self> {
         x.ensure_not_empty()?;
         let k = options.k;
@@ -73,18 +90,32 @@ impl<'a> Patients<'a> {
             (2..=samples).contains(&k),
             "k: is {k}, but must be 2 to {samples}, the number of samples"
         );
-        let (cohort, dropped) = Cohort::new(ctx, x, y.into())?;
-        let subjects = cohort.survival().ok_or_else(|| invalid!("time: is empty"))?.clone();
-        let expression = Expression::new(ctx, *x)?;
+        let is_kmeans =
+            options.method.is_kmeans(options.metric, options.linkage != Linkage::Complete)?;
+        let has_follow_up = !y.time.is_empty() || !y.event.is_empty();
+        let (followed, dropped) =
+            has_follow_up.then(|| Cohort::new(ctx, x, y.into())).transpose()?.unzip();
+        ensure!(
+            has_follow_up || options.random_sets == 0,
+            "random_sets: are compared by survival, so y is needed"
+        );
         Ok(Self {
-            cohort,
-            subjects,
-            expression,
-            samples,
-            names: x.column_names(),
+            followed,
+            expression: Expression::new(ctx, *x)?,
+            x: *x,
             options,
-            dropped,
+            starts: is_kmeans.then_some(starts),
+            dropped: dropped.unwrap_or_default(),
         })
+    }
+
+    /// The columns of those with follow-up.
+    pub fn columns(&self) -> &[usize] {
+        self.followed.as_ref().map_or(&[], |own| &own.columns)
+    }
+
+    pub fn follow_up(&self) -> Survival<'_> {
+        self.followed.as_ref().and_then(Cohort::survival).map(|own| own.view()).unwrap_or_default()
     }
 
     pub fn ensure_enough(&self, argument: &str, genes: usize) -> Result<()> {
@@ -98,17 +129,29 @@ impl<'a> Patients<'a> {
         Ok(())
     }
 
-    fn cluster(&self, ctx: &Context, scores: &[f64]) -> Result<(Tree, Vec<i32>)> {
-        let SubtypeOptions { k, metric, linkage, .. } = *self.options;
-        let scores = Matrix::row_major(scores, scores.len() / self.samples, self.samples)?;
-        let options = TreeOptions { metric, linkage, items: Items::Columns };
-        let tree = cluster_tree(
-            ctx,
-            scores.with_values(Values::AsIs).with_sample_names(self.names)?,
-            &options,
-        )?;
+    fn view<'v>(&'v self, scores: &'v [f64]) -> Result<Matrix<'v>> {
+        let samples = self.x.columns();
+        let scores = Matrix::row_major(scores, scores.len() / samples, samples)?;
+        scores.with_values(Values::AsIs).with_sample_names(self.x.column_names())
+    }
+
+    fn tree_options(&self) -> TreeOptions {
+        TreeOptions {
+            metric: self.options.metric,
+            linkage: self.options.linkage,
+            items: Items::Columns,
+        }
+    }
+
+    fn cluster(&self, ctx: &Context, scores: &[f64]) -> Result<Clusters> {
+        let SubtypeOptions { k, metric, seed, .. } = *self.options;
+        if let Some(starts) = self.starts {
+            let (cluster, outliers) = split(ctx, self.view(scores)?, metric, k, starts, seed)?;
+            return Ok(Clusters { cluster, outliers, tree: None });
+        }
+        let tree = cluster_tree(ctx, self.view(scores)?, &self.tree_options())?;
         let cluster = cut_tree(ctx, &tree, &CutOptions { k, ..CutOptions::default() })?;
-        Ok((tree, cluster))
+        Ok(Clusters { cluster, outliers: Vec::new(), tree: Some(tree) })
     }
 
     /// Whether clustering on these z-scores separates survival as well as `observed` did.
@@ -123,41 +166,69 @@ impl<'a> Patients<'a> {
         let group = match self.cluster(ctx, scores) {
             // Other genes may leave a sample without values. Counting that errs on the safe side.
             Err(error) if error.kind() == ErrorKind::InvalidInput => return Ok(true),
-            clustered => pick(&clustered?.1, columns),
+            clustered => pick(&clustered?.cluster, columns),
         };
         if group.iter().all(|&subtype| subtype == group[0]) {
             return Ok(observed.test.statistic == 0.0);
         }
         let options = LogrankOptions { p_method: PMethod::Asymptotic, ..Default::default() };
-        Ok(logrank(ctx, self.subjects.view(), &group, &options)?.statistic
+        Ok(logrank(ctx, self.follow_up(), &group, &options)?.statistic
             >= tie_floor(observed.test.statistic))
     }
 
-    /// The whole analysis on these z-scores, without the lists of genes.
-    pub fn subtypes(&self, ctx: &Context, scores: &[f64], p_method: PMethod) -> Result<Subtypes> {
-        let (tree, cluster) = self.cluster(ctx, scores)?;
-        let group = pick(&cluster, &self.cohort.columns);
+    /// The whole analysis on the z-scores of these rows.
+    pub fn subtypes(
+        &self,
+        ctx: &Context,
+        genes: Vec<usize>,
+        scores: Vec<f64>,
+        p_method: PMethod,
+    ) -> Result<Subtypes> {
+        let Clusters { cluster, outliers, tree } = self.cluster(ctx, &scores)?;
+        let tree = match tree {
+            None if cluster.len() <= DRAWABLE => self.drawn_tree(ctx, scores, &cluster)?,
+            tree => {
+                drop(scores);
+                tree.unwrap_or_default()
+            }
+        };
+        // Outliers shape no mean here either.
+        let mut usual = cluster.clone();
+        outliers.iter().for_each(|&sample| usual[sample] = crate::MISSING);
+        let assigning = AssignOptions { metric: self.options.metric, standardize: true };
+        let x = self.x.with_values(self.expression.values());
+        let mut found = Subtypes {
+            model: subtype_model(ctx, x, Labels::new(&usual), Genes::Rows(&genes), &assigning)?,
+            cluster,
+            tree,
+            genes,
+            outliers,
+            dropped: self.dropped.clone(),
+            p_random: f64::NAN,
+            values: self.expression.values(),
+            ..Default::default()
+        };
+        if self.followed.is_none() {
+            let test = &mut found.test;
+            [test.statistic, test.p_value, test.log_p, test.p_asymptotic] = [f64::NAN; 4];
+            return Ok(found);
+        }
+        let group = pick(&found.cluster, self.columns());
         ensure!(
             group.iter().any(|&subtype| subtype != group[0]),
             "y: only subtype {} has samples with follow-up, so there is nothing to compare",
             group[0]
         );
-        let unstratified = Survival { strata: &[], ..self.subjects.view() };
-        let curves = kaplan_meier(ctx, unstratified, &group, &KaplanMeierOptions::default())?;
+        let unstratified = Survival { strata: &[], ..self.follow_up() };
+        found.curves = kaplan_meier(ctx, unstratified, &group, &KaplanMeierOptions::default())?;
         let options = LogrankOptions { p_method, ..Default::default() };
-        let test = logrank(ctx, self.subjects.view(), &group, &options)?;
-        let dropped = self.dropped.clone();
-        Ok(Subtypes {
-            cluster,
-            tree,
-            curves,
-            test,
-            genes: Default::default(),
-            absent: Default::default(),
-            constant: Default::default(),
-            dropped,
-            p_random: f64::NAN,
-            values: self.expression.values(),
-        })
+        found.test = logrank(ctx, self.follow_up(), &group, &options)?;
+        Ok(found)
+    }
+
+    /// Missing values count as the mean, as they did for k-means.
+    fn drawn_tree(&self, ctx: &Context, mut scores: Vec<f64>, cluster: &[i32]) -> Result<Tree> {
+        scores.iter_mut().for_each(|z| *z = or_zero(*z));
+        grouped_tree(ctx, self.view(&scores)?, cluster, &self.tree_options())
     }
 }

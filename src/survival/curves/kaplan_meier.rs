@@ -56,7 +56,7 @@ impl Default for KaplanMeierOptions {
 }
 
 /// Survival curves and what is read off them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct KaplanMeier {
     /// The curves.
     pub curves: Curves,

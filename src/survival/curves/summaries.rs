@@ -8,7 +8,7 @@ use crate::survival::risk_sets::timeline::Stratum;
 const TOLERANCE: f64 = 1.0 / (1 << 26) as f64;
 
 /// Survival curves: a row for each time at which a group has an exit, by group and then by time.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Curves {
     /// The group's code.
     pub group: Vec<i32>,

@@ -51,11 +51,12 @@ pub enum PMethod {
 }
 
 /// Whether the data can tell the groups apart at all.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[repr(i32)]
 pub enum TestStatus {
     /// They can.
+    #[default]
     Ok,
     /// No event finds two groups at risk and leaves a survivor: the statistic is 0 and p is 1.
     NoInformation,
@@ -98,7 +99,7 @@ impl Default for LogrankOptions {
 }
 
 /// A log-rank test.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Logrank {
     /// The chi-square.
     pub statistic: f64,

@@ -16,6 +16,17 @@ read_study <- function(name) {
   c(list(x = x), read_table(name, "samples.tsv"))
 }
 
+# A study's 1,000 most variable genes, on a logarithmic scale.
+read_variable <- function(name) {
+  study <- read_study(name)
+  x <- if (name == "leukemia") log2(pmax(study$x, 100)) else study$x
+  list(x = x[filter_genes(x, most_variable = min(1000L, nrow(x))), ], class = study$class)
+}
+
+adjusted_rand <- function(truth, found) {
+  compare_clusterings(unname(truth), unname(found))[["adjusted_rand"]]
+}
+
 with_holes <- function(x, share = 0.05) {
   x[sample(length(x), share * length(x))] <- NA
   x

@@ -45,5 +45,5 @@ test_that("the restricted mean prints if a horizon was given", {
 test_that("errors name the argument that would help", {
   expect_refused(merge_species(list(tcga = cohort$x, icgc = cohort$x)), "names were taken as species")
   expect_error(merge_species(list(cohort$x, cohort$x), c("a", "b")), "species differ$")
-  expect_refused(consensus_clusters(replace(cohort$x, 1L, NA)), "references = 0")
+  expect_refused(consensus_clusters(replace(cohort$x, 1L, NA), method = "tree"), "references = 0")
 })

@@ -5,7 +5,7 @@ test_that("subtypes match the same steps in plain R", {
   x <- log2(study$x + 1)
   genes <- rownames(x)[seq(1L, 400L, by = 8L)]
   y <- survival::Surv(study$time, study$event)
-  found <- find_subtypes(x, y, c(genes, "absent"), k = 3)
+  found <- find_subtypes(x, y, c(genes, "absent"), k = 3, linkage = "complete")
   cluster <- cutree(hclust(as.dist(1 - cor(t(scale(t(x[genes, ])))))), 3)
   expect_identical(found$cluster, cluster)
   expect_close(found$test$statistic, survival::survdiff(y ~ cluster)$chisq)

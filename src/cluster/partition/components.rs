@@ -1,0 +1,58 @@
+//! Orthonormal bases, and the leading principal components of some points.
+
+use ndarray::{Array2, ArrayView2};
+use rand::Rng;
+use rand_distr::StandardNormal;
+
+use crate::base::numeric::simd::{dot, vectorized};
+use crate::base::numeric::standardize::rescale;
+use crate::base::resample::random::{Purpose, stream};
+use crate::{Context, Result};
+
+/// Rounds of subspace iteration. The last components need not converge, for they are mostly noise.
+const ROUNDS: usize = 6;
+
+/// Adds the part of `vector` that is orthogonal to the basis, if there is any.
+pub(crate) fn extend_basis(basis: &mut Vec<f64>, mut vector: Vec<f64>) {
+    vectorized(
+        #[inline(always)]
+        || {
+            rescale(&mut vector, 1.0);
+            for pattern in basis.chunks_exact(vector.len()) {
+                let along = dot(pattern, &vector);
+                vector.iter_mut().zip(pattern).for_each(|(value, part)| *value -= along * part);
+            }
+            if dot(&vector, &vector) > 1e-12 && rescale(&mut vector, 1.0) {
+                basis.extend(&vector);
+            }
+        },
+    );
+}
+
+/// The same span in orthonormal rows, which may be fewer.
+pub(crate) fn orthonormal(rows: ArrayView2<f64>) -> Array2<f64> {
+    let mut basis = Vec::new();
+    rows.rows().into_iter().for_each(|row| extend_basis(&mut basis, row.to_vec()));
+    let shape = (basis.len() / rows.ncols(), rows.ncols());
+    Array2::from_shape_vec(shape, basis).expect("whole rows")
+}
+
+/// The coordinates of the points, which are rows, along at most `count` axes that hold most of their squares.
+pub(crate) fn components(
+    ctx: &Context,
+    points: ArrayView2<f64>,
+    count: usize,
+) -> Result<Array2<f64>> {
+    if points.ncols() <= count {
+        return Ok(points.as_standard_layout().into_owned());
+    }
+    ctx.admit::<[f64; 2]>(count.saturating_mul(points.nrows() + points.ncols()), "the components")?;
+    let mut random = stream(0, Purpose::Direction, 0);
+    let mut patterns =
+        Array2::from_shape_simple_fn((count, points.nrows()), || random.sample(StandardNormal));
+    for _ in 0..ROUNDS {
+        ctx.poll(0.0)?;
+        patterns = orthonormal(patterns.dot(&points).view()).dot(&points.t());
+    }
+    Ok(patterns.t().as_standard_layout().into_owned())
+}
