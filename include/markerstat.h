@@ -1652,6 +1652,38 @@ typedef struct mstat_consensus {
   mstat_values values;
 } mstat_consensus;
 
+// Settings of `cluster_kmeans`.
+typedef struct mstat_kmeans_options {
+  // Set by the init function.
+  size_t size;
+  // The number of clusters. Default: 2.
+  size_t k;
+  // Pearson or Euclidean. Default: Pearson.
+  mstat_metric metric;
+  // What is clustered. Default: columns.
+  mstat_items items;
+  // Whether each gene is centred before samples are correlated. Otherwise the genes' baselines
+  // make all samples alike. Default: yes.
+  mstat_flag center;
+  // Unused.
+  int32_t reserved;
+  // How many random starts are tried. Default: 10.
+  size_t starts;
+  // The seed of the starts. Default: 1.
+  uint64_t seed;
+} mstat_kmeans_options;
+
+// Clusters around centres. By correlation, centres and sums are those of the items after they were
+// centred and scaled to unit length.
+typedef struct mstat_kmeans {
+  // Each item's cluster, from 1 in order of first appearance.
+  struct mstat_ints cluster;
+  // The means, cluster after cluster. A gene without values, or with too few reads, has NaN.
+  struct mstat_doubles centers;
+  // Each cluster's sum of squared distances to its centre.
+  struct mstat_doubles within;
+} mstat_kmeans;
+
 // Settings of `enrich` and `enrich_in_matrix`.
 typedef struct mstat_enrich_options {
   // Set by the init function.
@@ -2302,6 +2334,21 @@ typedef struct mstat_cohort_options {
   double censoring;
   // The seed of the samples; give each cohort of a model its own. Default: 1.
   uint64_t seed;
+  // The mean size of a sample's technical noise, in its genes' standard deviations. Sizes are
+  // exponential, so most samples are good and a few are poor. Default: 0.
+  double uneven_quality;
+  // The expected share of outliers, which have further noise of 4 standard deviations. Default: 0.
+  double outliers;
+  // How many batches the samples fall into, at random. Default: 1, which has no effect.
+  size_t batches;
+  // The standard deviation of a gene's shift in a batch, in its own. Default: 1.
+  double batch_effect;
+  // The median number of reads in a sample, to draw counts. Default: 0, which gives log2 values.
+  double reads;
+  // The standard deviation of the natural logarithm of a sample's reads. Default: 0.5.
+  double uneven_depth;
+  // The negative binomial dispersion of a count about the sample's expression. Default: 0.05.
+  double dispersion;
 } mstat_cohort_options;
 
 // The samples of a simulated cohort.
@@ -2312,6 +2359,12 @@ typedef struct mstat_cohort {
   struct mstat_doubles time;
   // 1 if that was by the event, 0 if by censoring.
   struct mstat_ints event;
+  // The share of a gene's variance, within a subtype and a batch, that is not technical noise.
+  struct mstat_doubles quality;
+  // 1 for an outlier, else 0.
+  struct mstat_ints outlier;
+  // Its batch, from 1.
+  struct mstat_ints batch;
 } mstat_cohort;
 
 // Settings of `simulate_fingerprints`.
@@ -3161,6 +3214,19 @@ mstat_status mstat_consensus_clusters_part(struct mstat_context *ctx,
                                            const struct mstat_counted **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
+void mstat_kmeans_options_init(struct mstat_kmeans_options *value, size_t size);
+
+// Cuts the columns or rows of a matrix into k clusters with a low sum of squares.
+//
+// Each start is seeded by k-means++, and then moves single items as Hartigan (1975) does, until no
+// move lowers the sum or for 300 passes. A missing value counts as its gene's mean. A pass takes
+// time in proportion to k and to the size of the matrix, and no distances between items are held.
+mstat_status mstat_cluster_kmeans(struct mstat_context *ctx,
+                                  struct mstat_matrix x,
+                                  const struct mstat_kmeans_options *options,
+                                  const struct mstat_kmeans **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
 void mstat_enrich_options_init(struct mstat_enrich_options *value, size_t size);
 
 // Sets the defaults; `size` is `sizeof *value`.
@@ -3476,8 +3542,9 @@ mstat_status mstat_simulate_truth(struct mstat_context *ctx,
 
 // Draws `samples` samples, and writes their expression sample after sample into `x`.
 //
-// Expression is normal. Survival and censoring are exponential, and censoring is independent of
-// the subtype. A sample depends only on the model, the seed and its own number.
+// Expression is normal, unless reads are counted. Survival and censoring are exponential. Censoring,
+// quality, batch and depth are independent of the subtype. A sample depends only on the model, the
+// options and its own number.
 mstat_status mstat_simulate_cohort(struct mstat_context *ctx,
                                    const struct mstat_cohort_model *model,
                                    size_t samples,

@@ -11,6 +11,7 @@ from collections.abc import Callable
 import fastcluster
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.cluster import KMeans
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 
@@ -55,6 +56,11 @@ def bootstrap(samples: Doubles) -> Doubles:
     return np.array(list(hits.values())) / 10_000
 
 
+def kmeans(samples: Doubles) -> Doubles:
+    """The least sum of squares of six clusters, over ten starts."""
+    return np.array([KMeans(6, n_init=10, random_state=1).fit(samples).inertia_])
+
+
 def normals(samples: Doubles) -> Doubles:
     """The shape of as many normal values."""
     return np.array(np.random.default_rng(1).standard_normal(samples.T.shape).shape, dtype=float)
@@ -69,7 +75,7 @@ def svm_rfe(samples: Doubles) -> Doubles:
 
 
 JOBS: dict[str, Callable[[Doubles], Doubles]] = {
-    job.__name__: job for job in (tree, correlation, bootstrap, normals, svm_rfe)
+    job.__name__: job for job in (tree, correlation, bootstrap, kmeans, normals, svm_rfe)
 }
 
 

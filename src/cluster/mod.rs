@@ -19,6 +19,7 @@ mod graph;
 mod tree;
 mod validate;
 
+pub use centers::analysis::{Kmeans, KmeansOptions, cluster_kmeans};
 pub(crate) use centers::search::{Partition, kmeans};
 pub use distance::condensed::pair_count;
 pub use distance::matrix::{DistanceOptions, distance_matrix};

@@ -17,6 +17,7 @@ use crate::cluster::{
     cluster_tree, compare_clusterings, consensus_clusters, consensus_clusters_part, cut_tree,
     distance_matrix, fit_support, highly_connected, highly_connected_edges, similarity_graph,
 };
+use crate::cluster::{Kmeans, KmeansOptions, cluster_kmeans};
 
 inputs! {
     #[mirrors(DistanceOptions, mstat_distance_options_init)]
@@ -402,5 +403,39 @@ pub unsafe extern "C" fn mstat_consensus_clusters_part(
                 &options.import(ctx, "options")?,
             )
         })
+    }
+}
+
+inputs! {
+    #[mirrors(KmeansOptions, mstat_kmeans_options_init)]
+    struct mstat_kmeans_options {
+        k: usize,
+        metric: Choice<Metric>,
+        items: Choice<Items>,
+        #[pad(reserved)]
+        center: mstat_flag,
+        starts: usize,
+        seed: u64,
+    }
+}
+
+outputs! {
+    #[mirrors(Kmeans)]
+    struct mstat_kmeans {
+        cluster: mstat_ints,
+        centers: mstat_doubles,
+        within: mstat_doubles,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_cluster_kmeans(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    options: *const mstat_kmeans_options,
+    out: *mut *const mstat_kmeans,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| cluster_kmeans(ctx, x.view("x")?, &options.import(ctx, "options")?))
     }
 }

@@ -45,6 +45,13 @@ inputs! {
     struct mstat_cohort_options {
         censoring: f64,
         seed: u64,
+        uneven_quality: f64,
+        outliers: f64,
+        batches: usize,
+        batch_effect: f64,
+        reads: f64,
+        uneven_depth: f64,
+        dispersion: f64,
     }
 }
 
@@ -54,6 +61,9 @@ outputs! {
         subtype: mstat_ints,
         time: mstat_doubles,
         event: mstat_ints,
+        quality: mstat_doubles,
+        outlier: mstat_ints,
+        batch: mstat_ints,
     }
 }
 

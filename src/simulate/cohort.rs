@@ -3,7 +3,9 @@
 use rand::Rng;
 use rand_distr::{Exp1, StandardNormal};
 
+use super::assay::{Assay, Measured};
 use super::cohort_model::CohortModel;
+use super::cohort_options::CohortOptions;
 use crate::base::resample::random::{Purpose, Stream, stream};
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::memory::prefer_huge_pages;
@@ -11,21 +13,6 @@ use crate::{Context, Result};
 
 /// Values per task: a huge page.
 const TASK_VALUES: usize = 1 << 18;
-
-/// Settings of [`simulate_cohort`].
-#[derive(Debug, Clone)]
-pub struct CohortOptions {
-    /// The expected share of censored subjects, below 1. Default: 0.3.
-    pub censoring: f64,
-    /// The seed of the samples; give each cohort of a model its own. Default: 1.
-    pub seed: u64,
-}
-
-impl Default for CohortOptions {
-    fn default() -> Self {
-        Self { censoring: 0.3, seed: 1 }
-    }
-}
 
 /// The samples of a simulated cohort.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,12 +23,19 @@ pub struct Cohort {
     pub time: Vec<f64>,
     /// 1 if that was by the event, 0 if by censoring.
     pub event: Vec<i32>,
+    /// The share of a gene's variance, within a subtype and a batch, that is not technical noise.
+    pub quality: Vec<f64>,
+    /// 1 for an outlier, else 0.
+    pub outlier: Vec<i32>,
+    /// Its batch, from 1.
+    pub batch: Vec<i32>,
 }
 
 /// Draws `samples` samples, and writes their expression sample after sample into `x`.
 ///
-/// Expression is normal. Survival and censoring are exponential, and censoring is independent of
-/// the subtype. A sample depends only on the model, the seed and its own number.
+/// Expression is normal, unless reads are counted. Survival and censoring are exponential. Censoring,
+/// quality, batch and depth are independent of the subtype. A sample depends only on the model, the
+/// options and its own number.
 pub fn simulate_cohort(
     ctx: &Context,
     model: &CohortModel,
@@ -51,21 +45,18 @@ pub fn simulate_cohort(
 ) -> Result<Cohort> {
     model.validate()?;
     let genes = model.mean.len();
-    let censoring = options.censoring;
     let len = x.len();
     ensure!(samples > 0, "samples: must be at least 1");
     ensure!(
         genes.checked_mul(samples) == Some(len),
         "x: holds {len} values, not {genes} genes × {samples} samples"
     );
-    ensure!(
-        (0.0..1.0).contains(&censoring),
-        "censoring: is {censoring}, but must be at least 0 and below 1"
-    );
+    options.validate()?;
     prefer_huge_pages(x);
-    let population = Population::new(ctx, model, censoring)?;
+    let population = Population::new(ctx, model, options.censoring)?;
+    let assay = Assay::new(ctx, &model.sd, options)?;
 
-    let mut drawn: Vec<(i32, f64, i32)> = ctx.zeros(samples, "the cohort")?;
+    let mut drawn: Vec<(i32, f64, i32, Measured)> = ctx.zeros(samples, "the cohort")?;
     let batch = (TASK_VALUES / genes).clamp(1, samples.div_ceil(8));
     let tasks = x.chunks_mut(batch * genes).zip(drawn.chunks_mut(batch)).enumerate();
     ctx.for_each(5 * len, tasks, |ctx, (task, (columns, drawn))| {
@@ -77,8 +68,9 @@ pub fn simulate_cohort(
             let subtype = population.subtype(&mut random);
             let death = random.sample::<f64, _>(Exp1) / model.hazards[subtype];
             let loss = random.sample::<f64, _>(Exp1) / population.censoring_hazard;
-            *drawn = (subtype as i32 + 1, death.min(loss), i32::from(death <= loss));
             population.express(&mut random, subtype, &mut factors, column);
+            let measured = assay.measure(sample, column);
+            *drawn = (subtype as i32 + 1, death.min(loss), i32::from(death <= loss), measured);
         }
         Ok(())
     })?;
@@ -86,6 +78,10 @@ pub fn simulate_cohort(
         subtype: ctx.collect(drawn.iter().map(|sample| sample.0), "the cohort")?,
         time: ctx.collect(drawn.iter().map(|sample| sample.1), "the cohort")?,
         event: ctx.collect(drawn.iter().map(|sample| sample.2), "the cohort")?,
+        quality: ctx.collect(drawn.iter().map(|sample| sample.3.quality), "the cohort")?,
+        outlier: ctx
+            .collect(drawn.iter().map(|sample| sample.3.is_outlier.into()), "the cohort")?,
+        batch: ctx.collect(drawn.iter().map(|sample| sample.3.batch as i32 + 1), "the cohort")?,
     })
 }
 

@@ -12,13 +12,16 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+mod assay;
 mod cohort;
 mod cohort_model;
+mod cohort_options;
 mod expression;
 mod fingerprints;
 
-pub use cohort::{Cohort, CohortOptions, simulate_cohort};
+pub use cohort::{Cohort, simulate_cohort};
 pub use cohort_model::{CohortModel, TruthOptions, simulate_truth};
+pub use cohort_options::CohortOptions;
 pub(crate) use expression::Curve;
 pub use expression::{
     DesignOptions, Evaluation, ExpressionModel, ExpressionOptions, ExpressionSamples,

@@ -573,6 +573,13 @@ using Support = Result<mstat_support>;
 /// The number of clusters that the data support, and those clusters.
 using Consensus = Result<mstat_consensus>;
 
+/// Settings of `cluster_kmeans`.
+using KmeansOptions = Options<mstat_kmeans_options, mstat_kmeans_options_init>;
+
+/// Clusters around centres. By correlation, centres and sums are those of the items after they were
+/// centred and scaled to unit length.
+using Kmeans = Result<mstat_kmeans>;
+
 /// A correction for multiple testing.
 struct Adjustment {
   static constexpr mstat_adjustment bh = MSTAT_ADJUSTMENT_BH;
@@ -1149,6 +1156,18 @@ inline Counted consensus_clusters_part(
   return context.call<mstat_counted>(mstat_consensus_clusters_part, x, part, parts, &options);
 }
 
+/// Cuts the columns or rows of a matrix into k clusters with a low sum of squares.
+///
+/// Each start is seeded by k-means++, and then moves single items as Hartigan (1975) does, until no
+/// move lowers the sum or for 300 passes. A missing value counts as its gene's mean. A pass takes
+/// time in proportion to k and to the size of the matrix, and no distances between items are held.
+inline Kmeans cluster_kmeans(
+    Context &context,
+    const Matrix &x,
+    const KmeansOptions &options = {}) {
+  return context.call<mstat_kmeans>(mstat_cluster_kmeans, x, &options);
+}
+
 /// Tests each of `sets` for over-representation in each signature of `genes`.
 ///
 /// The p-value is the hypergeometric upper tail, which takes genes to be independent; prefer
@@ -1452,8 +1471,9 @@ inline CohortModel simulate_truth(
 
 /// Draws `samples` samples, and writes their expression sample after sample into `x`.
 ///
-/// Expression is normal. Survival and censoring are exponential, and censoring is independent of
-/// the subtype. A sample depends only on the model, the seed and its own number.
+/// Expression is normal, unless reads are counted. Survival and censoring are exponential. Censoring,
+/// quality, batch and depth are independent of the subtype. A sample depends only on the model, the
+/// options and its own number.
 inline Cohort simulate_cohort(
     Context &context,
     const mstat_cohort_model &model,

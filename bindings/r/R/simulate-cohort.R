@@ -1,7 +1,8 @@
 #' Simulate a cohort with subtypes and survival
 #'
 #' Expression is normal on a log2 scale, with correlated modules and marker genes that are shifted
-#' in one subtype each. Survival and censoring are exponential.
+#' in one subtype each. Survival and censoring are exponential. Samples can be of uneven quality, be
+#' outliers, fall into batches and be counted in reads; a seed gives the same patients either way.
 #'
 #' @param genes The number of genes. It may be left out if there is a `model`.
 #' @param samples The number of samples.
@@ -14,11 +15,20 @@
 #' @param hazard_ratios Each subtype's hazard ratio; by default from 1 to 3 in equal ratios.
 #' @param median_survival The median survival time at a hazard ratio of 1.
 #' @param censoring The expected share of censored subjects.
-#' @param model The `model` of an earlier cohort, to draw another with the same truth. Only
-#'   `samples`, `censoring` and `seed` then apply.
+#' @param model The `model` of an earlier cohort, to draw another with the same truth. The arguments
+#'   from `subtypes` to `median_survival` are then fixed.
 #' @param seed A whole number, or `NULL` to draw one from R's random stream. Give each cohort of a
 #'   model its own.
-#' @return A list of `x`, `subtype`, `time`, `event`, `relevant` (the markers' rows) and `model`.
+#' @param uneven_quality The mean size of a sample's technical noise, in its genes' standard deviations.
+#'   Sizes are exponential, so most samples are good and a few are poor.
+#' @param outliers The expected share of outliers, which have further noise of 4 standard deviations.
+#' @param batches How many batches the samples fall into, at random.
+#' @param batch_effect With several batches, the standard deviation of a gene's shift in each, in its own.
+#' @param reads The median number of reads in a sample, to draw counts; 0 gives log2 values.
+#' @param uneven_depth The standard deviation of the natural logarithm of a sample's reads.
+#' @param dispersion The negative binomial dispersion of a count about the sample's expression.
+#' @return A list of `x`, `subtype`, `time`, `event`, `quality` (the share of variance that is not technical
+#'   noise), `outlier`, `batch`, `relevant` (the markers' rows) and `model`.
 #' @examples
 #' discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)
 #' validation <- simulate_cohort(samples = 120, model = discovery$model, seed = 2)
@@ -26,7 +36,9 @@
 #' @export
 simulate_cohort <- function(genes = NULL, samples, subtypes = 2, relevant = 50, effect = 2, modules = 10,
                             module_size = 20, correlation = 0.4, proportions = NULL, hazard_ratios = NULL,
-                            median_survival = 36, censoring = 0.3, model = NULL, seed = NULL) {
+                            median_survival = 36, censoring = 0.3, model = NULL, seed = NULL, uneven_quality = 0,
+                            outliers = 0, batches = 1, batch_effect = 1, reads = 0, uneven_depth = 0.5,
+                            dispersion = 0.05) {
   seed <- as_seed(seed)
   truth <- list(
     subtypes = subtypes, relevant = relevant, effect = effect, modules = modules, module_size = module_size,
@@ -44,8 +56,12 @@ simulate_cohort <- function(genes = NULL, samples, subtypes = 2, relevant = 50, 
   cohort <- call_library(
     "simulate_cohort",
     model = model, samples = samples, x = matrix_buffer(genes, samples),
-    options = list(censoring = censoring, seed = seed)
+    options = list(
+      censoring = censoring, seed = seed, uneven_quality = uneven_quality, outliers = outliers, batches = batches,
+      batch_effect = batch_effect, reads = reads, uneven_depth = uneven_depth, dispersion = dispersion
+    )
   )
+  cohort$result$outlier <- cohort$result$outlier == 1L
   with_class(
     c(list(x = cohort$buffer), cohort$result, list(relevant = model$relevant, model = model)), "markerstat_cohort"
   )

@@ -18,7 +18,14 @@ simulate_cohort(
   median_survival = 36,
   censoring = 0.3,
   model = NULL,
-  seed = NULL
+  seed = NULL,
+  uneven_quality = 0,
+  outliers = 0,
+  batches = 1,
+  batch_effect = 1,
+  reads = 0,
+  uneven_depth = 0.5,
+  dispersion = 0.05
 )
 }
 \arguments{
@@ -44,18 +51,35 @@ simulate_cohort(
 
 \item{censoring}{The expected share of censored subjects.}
 
-\item{model}{The \code{model} of an earlier cohort, to draw another with the same truth. Only
-\code{samples}, \code{censoring} and \code{seed} then apply.}
+\item{model}{The \code{model} of an earlier cohort, to draw another with the same truth. The arguments
+from \code{subtypes} to \code{median_survival} are then fixed.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's random stream. Give each cohort of a
 model its own.}
+
+\item{uneven_quality}{The mean size of a sample's technical noise, in its genes' standard deviations.
+Sizes are exponential, so most samples are good and a few are poor.}
+
+\item{outliers}{The expected share of outliers, which have further noise of 4 standard deviations.}
+
+\item{batches}{How many batches the samples fall into, at random.}
+
+\item{batch_effect}{With several batches, the standard deviation of a gene's shift in each, in its own.}
+
+\item{reads}{The median number of reads in a sample, to draw counts; 0 gives log2 values.}
+
+\item{uneven_depth}{The standard deviation of the natural logarithm of a sample's reads.}
+
+\item{dispersion}{The negative binomial dispersion of a count about the sample's expression.}
 }
 \value{
-A list of \code{x}, \code{subtype}, \code{time}, \code{event}, \code{relevant} (the markers' rows) and \code{model}.
+A list of \code{x}, \code{subtype}, \code{time}, \code{event}, \code{quality} (the share of variance that is not technical
+noise), \code{outlier}, \code{batch}, \code{relevant} (the markers' rows) and \code{model}.
 }
 \description{
 Expression is normal on a log2 scale, with correlated modules and marker genes that are shifted
-in one subtype each. Survival and censoring are exponential.
+in one subtype each. Survival and censoring are exponential. Samples can be of uneven quality, be
+outliers, fall into batches and be counted in reads; a seed gives the same patients either way.
 }
 \examples{
 discovery <- simulate_cohort(genes = 1000, samples = 80, seed = 1)

@@ -51,6 +51,8 @@ static const struct {
   {"mstat_consensus_clusters", (void (*)(void))mstat_consensus_clusters},
   {"mstat_cluster_support_part", (void (*)(void))mstat_cluster_support_part},
   {"mstat_consensus_clusters_part", (void (*)(void))mstat_consensus_clusters_part},
+  {"mstat_kmeans_options_init", (void (*)(void))mstat_kmeans_options_init},
+  {"mstat_cluster_kmeans", (void (*)(void))mstat_cluster_kmeans},
   {"mstat_enrich_options_init", (void (*)(void))mstat_enrich_options_init},
   {"mstat_score_options_init", (void (*)(void))mstat_score_options_init},
   {"mstat_enrich", (void (*)(void))mstat_enrich},

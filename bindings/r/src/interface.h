@@ -814,6 +814,38 @@ static mstat_status call_consensus_clusters_part(mstat_context *ctx, void **a) {
   return mstat_consensus_clusters_part(ctx, *(mstat_matrix *)a[0], *(mstat_index *)a[1], *(size_t *)a[2], *(const mstat_consensus_options **)a[3], a[4]);
 }
 
+static const field fields_of_mstat_kmeans_options[] = {
+  {"k", &type_usize, offsetof(mstat_kmeans_options, k)},
+  {"metric", &type_mstat_metric, offsetof(mstat_kmeans_options, metric)},
+  {"items", &type_mstat_items, offsetof(mstat_kmeans_options, items)},
+  {"center", &type_mstat_flag, offsetof(mstat_kmeans_options, center)},
+  {"starts", &type_usize, offsetof(mstat_kmeans_options, starts)},
+  {"seed", &type_u64, offsetof(mstat_kmeans_options, seed)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_kmeans_options;
+static void init_mstat_kmeans_options(void *value) { mstat_kmeans_options_init(value, sizeof(mstat_kmeans_options)); }
+static const type type_mstat_kmeans_options = {.size = sizeof(mstat_kmeans_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_kmeans_options, .names = &names_of_mstat_kmeans_options, .init = init_mstat_kmeans_options};
+static const type pointer_to_mstat_kmeans_options = {.size = sizeof(const mstat_kmeans_options *), .kind = KIND_POINTER, .target = &type_mstat_kmeans_options};
+
+static const field fields_of_mstat_kmeans[] = {
+  {"cluster", &type_mstat_ints, offsetof(mstat_kmeans, cluster)},
+  {"centers", &type_mstat_doubles, offsetof(mstat_kmeans, centers)},
+  {"within", &type_mstat_doubles, offsetof(mstat_kmeans, within)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_kmeans;
+static const type type_mstat_kmeans = {.size = sizeof(mstat_kmeans), .kind = KIND_STRUCT, .fields = fields_of_mstat_kmeans, .names = &names_of_mstat_kmeans};
+
+static const field parameters_of_cluster_kmeans[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"options", &pointer_to_mstat_kmeans_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_cluster_kmeans(mstat_context *ctx, void **a) {
+  return mstat_cluster_kmeans(ctx, *(mstat_matrix *)a[0], *(const mstat_kmeans_options **)a[1], a[2]);
+}
+
 static const field fields_of_mstat_name_sets[] = {
   {"members", &type_mstat_names, offsetof(mstat_name_sets, members)},
   {"sizes", &type_mstat_sizes, offsetof(mstat_name_sets, sizes)},
@@ -1555,6 +1587,13 @@ static const type pointer_to_mstat_cohort_model = {.size = sizeof(const mstat_co
 static const field fields_of_mstat_cohort_options[] = {
   {"censoring", &type_f64, offsetof(mstat_cohort_options, censoring)},
   {"seed", &type_u64, offsetof(mstat_cohort_options, seed)},
+  {"uneven_quality", &type_f64, offsetof(mstat_cohort_options, uneven_quality)},
+  {"outliers", &type_f64, offsetof(mstat_cohort_options, outliers)},
+  {"batches", &type_usize, offsetof(mstat_cohort_options, batches)},
+  {"batch_effect", &type_f64, offsetof(mstat_cohort_options, batch_effect)},
+  {"reads", &type_f64, offsetof(mstat_cohort_options, reads)},
+  {"uneven_depth", &type_f64, offsetof(mstat_cohort_options, uneven_depth)},
+  {"dispersion", &type_f64, offsetof(mstat_cohort_options, dispersion)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_cohort_options;
@@ -1566,6 +1605,9 @@ static const field fields_of_mstat_cohort[] = {
   {"subtype", &type_mstat_ints, offsetof(mstat_cohort, subtype)},
   {"time", &type_mstat_doubles, offsetof(mstat_cohort, time)},
   {"event", &type_mstat_ints, offsetof(mstat_cohort, event)},
+  {"quality", &type_mstat_doubles, offsetof(mstat_cohort, quality)},
+  {"outlier", &type_mstat_ints, offsetof(mstat_cohort, outlier)},
+  {"batch", &type_mstat_ints, offsetof(mstat_cohort, batch)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_cohort;
@@ -2246,6 +2288,7 @@ static const analysis analyses[] = {
   {"consensus_clusters", parameters_of_consensus_clusters, &type_mstat_consensus, call_consensus_clusters},
   {"cluster_support_part", parameters_of_cluster_support_part, &type_mstat_counted, call_cluster_support_part},
   {"consensus_clusters_part", parameters_of_consensus_clusters_part, &type_mstat_counted, call_consensus_clusters_part},
+  {"cluster_kmeans", parameters_of_cluster_kmeans, &type_mstat_kmeans, call_cluster_kmeans},
   {"enrich", parameters_of_enrich, &type_mstat_enrichment, call_enrich},
   {"enrich_in_matrix", parameters_of_enrich_in_matrix, &type_mstat_enrichment, call_enrich_in_matrix},
   {"score_sets", parameters_of_score_sets, &type_mstat_set_scores, call_score_sets},

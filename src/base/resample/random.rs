@@ -26,7 +26,7 @@ pub(crate) enum Purpose {
     Tilting = 14,
     Direction = 15,
     Centers = 16,
-    Flaws = 17,
+    Assay = 17,
     Batch = 18,
 }
 

@@ -6,7 +6,7 @@ test_that("the defaults in R's signatures are the library's", {
     select_signature = "select_signature", compare_selectors = "compare_selectors",
     simulate_cohort = c("simulate_truth", "simulate_cohort"), find_subtypes = "find_subtypes",
     filter_genes = "filter_genes", smooth_expression = "smooth_expression", merge_species = "merge_species",
-    enrich = "enrich",
+    enrich = "enrich", cluster_kmeans = "cluster_kmeans",
     permute_genes = "permute_genes", train_classifier = "train_classifier",
     cluster_graph = "cluster_graph", similarity_graph = "similarity_graph", highly_connected = "highly_connected",
     cluster_quality = "cluster_quality", cluster_support = "cluster_support",
