@@ -1462,6 +1462,11 @@ typedef struct mstat_graph_options {
   mstat_flag refine;
   // Items are joined if their similarity is above this. Default: NaN, which takes it from the data.
   double threshold;
+  // Whether long tails and the features' baselines are removed where the data have them. It applies
+  // only to Pearson's correlation with a threshold from the data. Default: yes.
+  mstat_flag adapt;
+  // Unused.
+  int32_t reserved;
 } mstat_graph_options;
 
 // Settings of `highly_connected` and `highly_connected_edges`.
@@ -1482,6 +1487,10 @@ typedef struct mstat_similarity_graph_result {
   struct mstat_indices to;
   // The threshold that was used.
   double threshold;
+  // Whether each item's values were replaced by the normal scores of their ranks.
+  mstat_flag ranked;
+  // Whether each feature's mean was subtracted.
+  mstat_flag centered;
 } mstat_similarity_graph_result;
 
 // A clustering that may leave items out.
@@ -1490,6 +1499,10 @@ typedef struct mstat_graph_clusters {
   struct mstat_ints cluster;
   // The threshold that was used; NaN for the caller's own graph.
   double threshold;
+  // Whether each item's values were replaced by the normal scores of their ranks.
+  mstat_flag ranked;
+  // Whether each feature's mean was subtracted.
+  mstat_flag centered;
 } mstat_graph_clusters;
 
 // What some parts of a permutation, bootstrap or consensus run have counted.

@@ -115,6 +115,8 @@ inputs! {
         items: Choice<Items>,
         refine: mstat_flag,
         threshold: f64,
+        #[pad(reserved)]
+        adapt: mstat_flag,
     }
 
     #[mirrors(HcsOptions, mstat_hcs_options_init)]
@@ -129,6 +131,8 @@ outputs! {
     struct mstat_graph_clusters {
         cluster: mstat_ints,
         threshold: f64,
+        ranked: mstat_flag,
+        centered: mstat_flag,
     }
 
     #[mirrors(SimilarityGraph)]
@@ -136,6 +140,8 @@ outputs! {
         from: mstat_indices,
         to: mstat_indices,
         threshold: f64,
+        ranked: mstat_flag,
+        centered: mstat_flag,
     }
 }
 

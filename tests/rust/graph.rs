@@ -199,7 +199,7 @@ fn check_method(method: GraphMethod, refine: bool, naive: fn(&Array2<f64>, f64) 
             place.map_or(MISSING, |place| place as i32 + 1)
         };
         let (similarity, items, stored) = (Similarity::Inner, Items::Rows, layout.store(&x));
-        let options = GraphOptions { method, similarity, items, refine, threshold };
+        let options = GraphOptions { method, similarity, items, refine, threshold, adapt: true };
         let given = Matrix::from(stored.view()).with_values(Values::AsIs);
         let found = cluster_graph(&ctx(), given, &options).unwrap();
         assert_eq!(found.cluster, (0..x.nrows()).map(number).collect::<Vec<_>>());

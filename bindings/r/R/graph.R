@@ -9,8 +9,12 @@
 #' @param threshold The similarity that an edge must exceed; `NULL` takes it from the data.
 #' @param refine Whether HCS iterates, merges clusters and adopts unassigned items, and whether Greedy
 #'   runs again on the clusters' means.
+#' @param adapt Whether long tails and the features' baselines are removed where the data have them.
+#'   It applies only to `"pearson"` without a `threshold`.
 #' @return `cluster_graph()`: a list of `cluster` (`NA` for unassigned items) and `threshold`.
 #'   `similarity_graph()`: a list of `edges`, a data frame of `from` and `to`, and `threshold`.
+#'   In both, `ranked` says whether each item's values became the normal scores of their ranks, and
+#'   `centered` whether each feature's mean was subtracted. The threshold refers to those values.
 #' @seealso [highly_connected()] for your own graph.
 #' @examples
 #' clones <- simulate_fingerprints(sizes = c(20, 40, 60), seed = 1)
@@ -19,23 +23,25 @@
 #' compare_clusterings(clones$gene, found$cluster)
 #' @export
 cluster_graph <- function(x, method = "hcs", similarity = "pearson", threshold = NULL, items = "columns", refine = TRUE,
-                          values = "auto", assay = NULL) {
+                          values = "auto", assay = NULL, adapt = TRUE) {
   x <- as_items(x, similarity, values, assay)
-  options <- list(method = method, similarity = similarity, threshold = threshold, items = items, refine = refine)
+  options <- list(
+    method = method, similarity = similarity, threshold = threshold, items = items, refine = refine, adapt = adapt
+  )
   as_graph_clusters(call_library("cluster_graph", x = x, options = options), dimnames(x)[[item_side(items)]])
 }
 
 #' @rdname cluster_graph
 #' @export
 similarity_graph <- function(x, similarity = "pearson", threshold = NULL, items = "columns", values = "auto",
-                             assay = NULL) {
+                             assay = NULL, adapt = TRUE) {
   x <- as_items(x, similarity, values, assay)
-  options <- list(similarity = similarity, threshold = threshold, items = items)
+  options <- list(similarity = similarity, threshold = threshold, items = items, adapt = adapt)
   graph <- call_library("similarity_graph", x = x, options = options)
   # The edges carry their vertices, so that highly_connected() keeps the isolated ones.
   side <- item_side(items)
   edges <- structure(as_table(graph[c("from", "to")]), vertices = dim(x)[side], labels = dimnames(x)[[side]])
-  list(edges = edges, threshold = graph$threshold)
+  c(list(edges = edges), graph[c("threshold", "ranked", "centered")])
 }
 
 #' Highly connected subgraphs of a given graph
@@ -100,6 +106,7 @@ as_graph_clusters <- function(found, names) {
 print.markerstat_graph_clusters <- function(x, ...) {
   sizes <- sort(tabulate(x$cluster, max(0L, x$cluster, na.rm = TRUE)), decreasing = TRUE)
   cat(length(sizes), " clusters (", some(sizes, 12L), "); ", sum(is.na(x$cluster)), " unassigned", sep = "")
-  cat(if (!is.na(x$threshold)) paste("; threshold", format(x$threshold, digits = 3L)), "\n", sep = "")
+  cat(if (!is.na(x$threshold)) paste("; threshold", format(x$threshold, digits = 3L)), sep = "")
+  cat(if (isTRUE(x$ranked)) "; values ranked", if (isTRUE(x$centered)) "; features centred", "\n", sep = "")
   invisible(x)
 }

@@ -13,7 +13,8 @@ cluster_graph(
   items = "columns",
   refine = TRUE,
   values = "auto",
-  assay = NULL
+  assay = NULL,
+  adapt = TRUE
 )
 
 similarity_graph(
@@ -22,7 +23,8 @@ similarity_graph(
   threshold = NULL,
   items = "columns",
   values = "auto",
-  assay = NULL
+  assay = NULL,
+  adapt = TRUE
 )
 }
 \arguments{
@@ -43,10 +45,15 @@ runs again on the clusters' means.}
 \code{"auto"} judges which it is; see \link{markerstat}.}
 
 \item{assay}{The name or number of the assay of a \code{SummarizedExperiment}.}
+
+\item{adapt}{Whether long tails and the features' baselines are removed where the data have them.
+It applies only to \code{"pearson"} without a \code{threshold}.}
 }
 \value{
 \code{cluster_graph()}: a list of \code{cluster} (\code{NA} for unassigned items) and \code{threshold}.
 \code{similarity_graph()}: a list of \code{edges}, a data frame of \code{from} and \code{to}, and \code{threshold}.
+In both, \code{ranked} says whether each item's values became the normal scores of their ranks, and
+\code{centered} whether each feature's mean was subtracted. The threshold refers to those values.
 }
 \description{
 \code{cluster_graph()} joins the items whose similarity is above a threshold, and finds clusters in that

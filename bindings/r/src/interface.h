@@ -555,6 +555,7 @@ static const field fields_of_mstat_graph_options[] = {
   {"items", &type_mstat_items, offsetof(mstat_graph_options, items)},
   {"refine", &type_mstat_flag, offsetof(mstat_graph_options, refine)},
   {"threshold", &type_f64, offsetof(mstat_graph_options, threshold)},
+  {"adapt", &type_mstat_flag, offsetof(mstat_graph_options, adapt)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_graph_options;
@@ -566,6 +567,8 @@ static const field fields_of_mstat_similarity_graph_result[] = {
   {"from", &type_mstat_indices, offsetof(mstat_similarity_graph_result, from)},
   {"to", &type_mstat_indices, offsetof(mstat_similarity_graph_result, to)},
   {"threshold", &type_f64, offsetof(mstat_similarity_graph_result, threshold)},
+  {"ranked", &type_mstat_flag, offsetof(mstat_similarity_graph_result, ranked)},
+  {"centered", &type_mstat_flag, offsetof(mstat_similarity_graph_result, centered)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_similarity_graph_result;
@@ -583,6 +586,8 @@ static mstat_status call_similarity_graph(mstat_context *ctx, void **a) {
 static const field fields_of_mstat_graph_clusters[] = {
   {"cluster", &type_mstat_ints, offsetof(mstat_graph_clusters, cluster)},
   {"threshold", &type_f64, offsetof(mstat_graph_clusters, threshold)},
+  {"ranked", &type_mstat_flag, offsetof(mstat_graph_clusters, ranked)},
+  {"centered", &type_mstat_flag, offsetof(mstat_graph_clusters, centered)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_graph_clusters;

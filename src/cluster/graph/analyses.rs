@@ -2,6 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
+use super::adapt::Adapted;
 use super::adjacency::Graph;
 use super::cast::{cast, greedy};
 use super::centroids::Profiles;
@@ -41,6 +42,9 @@ pub struct GraphOptions {
     pub refine: bool,
     /// Items are joined if their similarity is above this. Default: NaN, which takes it from the data.
     pub threshold: f64,
+    /// Whether long tails and the features' baselines are removed where the data have them. It applies
+    /// only to Pearson's correlation with a threshold from the data. Default: yes.
+    pub adapt: bool,
 }
 
 impl Default for GraphOptions {
@@ -51,6 +55,7 @@ impl Default for GraphOptions {
             items: Default::default(),
             refine: true,
             threshold: f64::NAN,
+            adapt: true,
         }
     }
 }
@@ -75,6 +80,10 @@ pub struct GraphClusters {
     pub cluster: Vec<i32>,
     /// The threshold that was used; NaN for the caller's own graph.
     pub threshold: f64,
+    /// Whether each item's values were replaced by the normal scores of their ranks.
+    pub ranked: bool,
+    /// Whether each feature's mean was subtracted.
+    pub centered: bool,
 }
 
 /// The edges of a similarity graph.
@@ -86,6 +95,10 @@ pub struct SimilarityGraph {
     pub to: Vec<usize>,
     /// The threshold that was used.
     pub threshold: f64,
+    /// Whether each item's values were replaced by the normal scores of their ranks.
+    pub ranked: bool,
+    /// Whether each feature's mean was subtracted.
+    pub centered: bool,
 }
 
 impl GraphClusters {
@@ -96,8 +109,30 @@ impl GraphClusters {
         (1..).zip(clusters).for_each(|(number, members)| {
             members.into_iter().for_each(|item| cluster[item as usize] = number)
         });
-        Self { cluster, threshold }
+        Self { cluster, threshold, ranked: false, centered: false }
     }
+}
+
+/// A caller's own threshold refers to the data as they are.
+fn adapt(ctx: &Context, items: &ItemView, options: &GraphOptions) -> Result<Adapted> {
+    match options.adapt && options.threshold.is_nan() && options.similarity == Similarity::Pearson {
+        true => Adapted::new(ctx, items),
+        false => Ok(Adapted::default()),
+    }
+}
+
+/// The threshold and, if a dominant cluster was taken for background, the similarity of unrelated pairs.
+fn choose_threshold(
+    ctx: &Context,
+    similarities: &Similarities,
+    adapted: &Adapted,
+    options: &GraphOptions,
+) -> Result<(f64, Option<f64>)> {
+    let threshold = similarities.threshold(ctx, options.threshold)?;
+    Ok(match adapted.dominant.filter(|cluster| threshold >= cluster.inside) {
+        Some(cluster) => (cluster.inside.midpoint(cluster.outside), Some(cluster.outside)),
+        None => (threshold, None),
+    })
 }
 
 /// Joins the items whose similarity is strictly above a threshold.
@@ -107,9 +142,10 @@ pub fn similarity_graph(
     options: &GraphOptions,
 ) -> Result<SimilarityGraph> {
     let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
-    let similarities =
-        Similarities::new(ctx, ItemView::new(&expression, options.items)?, options.similarity)?;
-    let threshold = similarities.threshold(ctx, options.threshold)?;
+    let items = ItemView::new(&expression, options.items)?;
+    let adapted = adapt(ctx, &items, options)?;
+    let similarities = Similarities::new(ctx, adapted.view(items)?, options.similarity)?;
+    let (threshold, _) = choose_threshold(ctx, &similarities, &adapted, options)?;
     let graph = similarities.graph(ctx, threshold)?;
     let edges = (0..graph.len()).map(|vertex| graph.of(vertex).len()).sum::<usize>() / 2;
     let mut from = ctx.reserve(edges, "the graph's edges")?;
@@ -120,7 +156,7 @@ pub fn similarity_graph(
         );
         from.resize(to.len(), vertex);
     }
-    Ok(SimilarityGraph { from, to, threshold })
+    Ok(SimilarityGraph { from, to, threshold, ranked: adapted.ranked, centered: adapted.centered })
 }
 
 /// Clusters items on their similarity graph, without being told how many clusters there are.
@@ -129,14 +165,16 @@ pub fn similarity_graph(
 pub fn cluster_graph(ctx: &Context, x: Matrix, options: &GraphOptions) -> Result<GraphClusters> {
     let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
+    let adapted = adapt(ctx, &items, options)?;
+    let items = adapted.view(items)?;
     let count = items.count();
     let similarities = Similarities::new(ctx, items, options.similarity)?;
-    let threshold = similarities.threshold(ctx, options.threshold)?;
+    let (threshold, baseline) = choose_threshold(ctx, &similarities, &adapted, options)?;
     let graph = || similarities.graph(ctx, threshold);
     let clusters = match (options.method, options.refine) {
         (GraphMethod::Hcs, false) => hcs::basic(ctx, &graph()?, (0..count as u32).collect())?,
         (GraphMethod::Hcs, true) => {
-            Profiles::new(ctx, &items)?.refine(ctx, hcs::iterated(ctx, &graph()?)?)?
+            Profiles::new(ctx, &items, baseline)?.refine(ctx, hcs::iterated(ctx, &graph()?)?)?
         }
         (GraphMethod::Greedy, false) => greedy(&graph()?),
         (GraphMethod::Greedy, true) => {
@@ -144,7 +182,8 @@ pub fn cluster_graph(ctx: &Context, x: Matrix, options: &GraphOptions) -> Result
         }
         (GraphMethod::Cast, _) => cast(ctx, count, &similarities.all(ctx)?, threshold)?,
     };
-    Ok(GraphClusters::new(count, clusters, threshold))
+    let Adapted { ranked, centered, .. } = adapted;
+    Ok(GraphClusters { ranked, centered, ..GraphClusters::new(count, clusters, threshold) })
 }
 
 /// Runs the greedy method once more, on the clusters' means.

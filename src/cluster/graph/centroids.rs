@@ -42,7 +42,8 @@ struct Total {
 }
 
 impl Profiles {
-    pub fn new(ctx: &Context, items: &ItemView) -> Result<Self> {
+    /// Without a baseline, it is estimated from a sample of pairs.
+    pub fn new(ctx: &Context, items: &ItemView, baseline: Option<f64>) -> Result<Self> {
         let (count, features) = (items.count(), items.features());
         let mut values = ctx.zeros(count * features, "a working copy of x")?;
         items.read(ctx, values.chunks_mut(PANEL * features), |_, _, rows, profiles| {
@@ -53,7 +54,10 @@ impl Profiles {
             profiles.iter_mut().zip(rows).for_each(|(profile, value)| *profile = or_zero(*value));
             Ok(())
         })?;
-        let mut profiles = Self { values, features, baseline: 0.0 };
+        let mut profiles = Self { values, features, baseline: baseline.unwrap_or(0.0) };
+        if baseline.is_some() {
+            return Ok(profiles);
+        }
         let mut random = stream(0, Purpose::Splitting, 0);
         let pair = |_| {
             let (a, offset) = (random.random_range(0..count), random.random_range(1..count));

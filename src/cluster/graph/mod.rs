@@ -1,5 +1,6 @@
 //! Clustering on a similarity graph: highly connected subgraphs, Greedy and CAST.
 
+mod adapt;
 mod adjacency;
 mod analyses;
 mod cast;

@@ -36,6 +36,8 @@ impl Component {
 pub(super) struct Background {
     /// Their mean similarity.
     pub mean: f64,
+    /// Its standard deviation.
+    pub sd: f64,
     /// Without a second component, this gives an item half a neighbour by chance.
     pub threshold: f64,
 }
@@ -46,7 +48,7 @@ pub(super) fn background(similarities: &[f64], items: usize) -> Result<Backgroun
     let width = (most - least) / (BINS - 1) as f64;
     if width <= 1e-12 * most.abs() {
         // Items that are all equally alike are one cluster, if they are alike at all.
-        return Ok(Background { mean: 0.0, threshold: (most / 2.0).max(0.0) });
+        return Ok(Background { mean: 0.0, sd: 0.0, threshold: (most / 2.0).max(0.0) });
     }
     let mut counts = [0.0; BINS];
     similarities.iter().for_each(|value| counts[((value - least) / width).round() as usize] += 1.0);
@@ -63,7 +65,7 @@ pub(super) fn background(similarities: &[f64], items: usize) -> Result<Backgroun
         steps
             .into_iter()
             .find(|&at| high.log_density(at) >= low.log_density(at))
-            .map(|at| (low.mean, at))
+            .map(|at| (low, at))
     });
     let mut above = 0.0;
     let observed = (0..BINS).rfind(|&bin| {
@@ -72,8 +74,12 @@ pub(super) fn background(similarities: &[f64], items: usize) -> Result<Backgroun
     });
     let by_chance = (all.mean + critical_z(1.0 - 1.0 / items as f64)? * all.sd)
         .min(observed.unwrap_or(0) as f64 + 0.5);
-    let (mean, threshold) = crossing.unwrap_or((all.mean, by_chance));
-    Ok(Background { mean: least + width * mean, threshold: least + width * threshold })
+    let (law, threshold) = crossing.unwrap_or((all, by_chance));
+    Ok(Background {
+        mean: least + width * law.mean,
+        sd: width * law.sd,
+        threshold: least + width * threshold,
+    })
 }
 
 /// A small lower component can be just the tail of the other, so more is asked of it.
