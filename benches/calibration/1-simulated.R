@@ -66,6 +66,8 @@ report(
   "consensus, k other than 1", "60 samples, two modules of 200 genes",
   wrong_k(1, modules = 2, module_size = 200, correlation = 0.7), 100L, 0.1
 )
+report("consensus, k other than 1", "60 samples of uneven quality", wrong_k(1, uneven_quality = 1), 100L, 0.1)
+report("consensus, k other than 1", "60 samples, 3% outliers", wrong_k(1, outliers = 0.03), 100L, 0.1)
 for (k in 2:4) {
   report("consensus, k other than planted", paste(k, "subtypes with 40 markers each"), wrong_k(k), 100L, 0.1)
 }

@@ -21,7 +21,6 @@ mod tree;
 mod validate;
 
 pub use centers::analysis::{Kmeans, KmeansOptions, cluster_kmeans};
-pub(crate) use centers::search::{Partition, kmeans};
 pub use distance::condensed::pair_count;
 pub use distance::matrix::{DistanceOptions, distance_matrix};
 pub use distance::metric::{Items, Metric};

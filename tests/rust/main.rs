@@ -21,6 +21,7 @@ mod signature;
 mod simulate;
 mod stability;
 mod study;
+mod subtypes;
 mod survival;
 mod survival_screens;
 mod validation;

@@ -74,8 +74,9 @@ because they do not vary;
 Standardises some genes, clusters the samples, and compares the clusters' survival if there is any.
 }
 \details{
-With neither \code{y} nor \code{genes}, the most variable genes are used. With \code{y} alone, they are chosen by this cohort's survival, and the p-value comes from permuting
-the whole procedure. Given genes must have been chosen without this cohort's survival. A signature
+With neither \code{y} nor \code{genes}, the most variable genes are used. With \code{y} alone, they are chosen by this
+cohort's survival, and the p-value comes from permuting the whole procedure.
+Given genes must have been chosen without this cohort's survival. A signature
 or selection that was trained on it is refused; bare names or indices cannot be checked so.
 }
 \examples{

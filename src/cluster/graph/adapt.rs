@@ -60,14 +60,21 @@ impl Adapted {
             units = scores;
         }
         let everyone = ctx.collect(0..count, "the items")?;
-        let mut dominant = None;
+        let (mut dominant, mut is_shared) = (None, false);
         if let Some((found, members)) = units.majority(ctx)? {
-            if is_binary || table.is_uniform(ctx, &members)? {
+            // An item with one extreme value lacks the profile too, but is no outsider.
+            let has_spikes = || match table.residuals(ctx, &everyone)?.units(ctx)? {
+                Some(residuals) => residuals.has_long_tails(ctx),
+                None => Ok(false),
+            };
+            if is_binary || table.is_uniform(ctx, &members)? && !has_spikes()? {
                 dominant = Some(found);
             }
+            // The pairs of a few failed items would pass for the background, and hide a baseline.
+            is_shared = 5 * members.len() > 4 * count;
         }
         let mut centered = false;
-        if !is_binary && dominant.is_none() && units.has_baseline(ctx)? {
+        if !is_binary && dominant.is_none() && (is_shared || units.has_baseline(ctx)?) {
             drop(units);
             let mut residuals = table.residuals(ctx, &everyone)?;
             // An item that equals the mean would have no correlation.
@@ -174,15 +181,16 @@ impl Table {
         Ok(all_vary.then_some(Units(units)))
     }
 
-    /// Whether these items hold no groups: about their mean, noise explains most of the variance
-    /// of their correlations.
+    /// Whether these items hold no groups: about their mean, noise explains the variance of their
+    /// correlations, up to a fifth and four standard errors.
     fn is_uniform(&self, ctx: &Context, members: &[usize]) -> Result<bool> {
         let Some(units) = self.residuals(ctx, members)?.units(ctx)? else { return Ok(true) };
         let sample = units.correlations(ctx)?;
         let mean = sum_by(&sample, |r| r) / sample.len() as f64;
         let variance = sum_by(&sample, |r| (r - mean).powi(2)) / sample.len() as f64;
         let shares = units.means(ctx, |value| value * value)?;
-        Ok(variance < 2.0 * dot(&shares, &shares))
+        let allowed = 1.2 + 4.0 * (2.0 / sample.len() as f64).sqrt();
+        Ok(variance < allowed * dot(&shares, &shares))
     }
 }
 

@@ -17,13 +17,20 @@ pub(crate) fn extend_basis(basis: &mut Vec<f64>, mut vector: Vec<f64>) {
     vectorized(
         #[inline(always)]
         || {
-            rescale(&mut vector, 1.0);
-            for pattern in basis.chunks_exact(vector.len()) {
-                let along = dot(pattern, &vector);
-                vector.iter_mut().zip(pattern).for_each(|(value, part)| *value -= along * part);
-            }
-            if dot(&vector, &vector) > 1e-12 && rescale(&mut vector, 1.0) {
-                basis.extend(&vector);
+            // What is left of a nearly dependent vector is mostly rounding, and needs a second pass.
+            for _ in 0..2 {
+                rescale(&mut vector, 1.0);
+                for pattern in basis.chunks_exact(vector.len()) {
+                    let along = dot(pattern, &vector);
+                    vector.iter_mut().zip(pattern).for_each(|(value, part)| *value -= along * part);
+                }
+                let left = dot(&vector, &vector);
+                if left > 1e-4 {
+                    rescale(&mut vector, 1.0);
+                    return basis.extend(&vector);
+                } else if left <= 1e-16 {
+                    return;
+                }
             }
         },
     );

@@ -1,11 +1,11 @@
 //! One split of a cohort by k-means, and a tree to draw it with.
 
 use super::profiles::Profiles;
+use crate::cluster::centers::search::kmeans;
 use crate::cluster::distance::condensed::row_span;
 use crate::cluster::distance::items::ItemView;
 use crate::cluster::distance::matrix::Distances;
 use crate::cluster::distance::metric::Metric;
-use crate::cluster::kmeans;
 use crate::cluster::tree::linkage::{TreeOptions, link, working_matrix};
 use crate::cluster::tree::merges::Tree;
 use crate::{Context, Matrix, Result};

@@ -5,7 +5,6 @@ use ndarray::{Array2, Axis};
 use super::any_clusters::corrected_p_values;
 use super::reference::References;
 use super::resampling::{Plan, Source, cut, pac, pac_of_evidence, shares};
-use crate::base::numeric::simd::max_by;
 use crate::base::resample::parts::{Counted, Progress, Replicates};
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::runtime::error::ensure;
@@ -17,8 +16,9 @@ use crate::cluster::partition::profiles::{Profiles, unit_rows};
 use crate::cluster::tree::linkage::{Linkage, link};
 use crate::{Context, Matrix, Result, Values};
 
-/// Clusters with at most this PAC are firm. The most that are firm win if their silhouette is this
-/// share of the best, because well separated clusters can be joined in pairs at little cost to it.
+/// Clusters with at most this PAC, and no more than those of the best silhouette, are firm. The most
+/// that are firm win with this share of that silhouette, because well separated clusters can be joined
+/// in pairs at little cost to it.
 const FIRM: f64 = 0.05;
 const NEARLY: f64 = 0.9;
 const LEVEL: f64 = 0.05;
@@ -278,8 +278,9 @@ fn choose(pac: &[f64], silhouette: &[f64], is_kmeans: bool) -> Option<usize> {
     if !is_kmeans {
         return falling.min_by(|&a, &b| pac[a].total_cmp(&pac[b]));
     }
-    let best = max_by(silhouette, |width| width);
-    falling.find(|&at| silhouette[at] == best || pac[at] <= FIRM && silhouette[at] >= NEARLY * best)
+    let best = falling.clone().max_by(|&a, &b| silhouette[a].total_cmp(&silhouette[b]))?;
+    let is_firm = |at: usize| pac[at] <= FIRM.min(pac[best]);
+    falling.find(|&at| at == best || is_firm(at) && silhouette[at] >= NEARLY * silhouette[best])
 }
 
 /// The items in rows. A missing value is an error.

@@ -17,6 +17,9 @@ use crate::{Context, Result};
 const SIGNAL: usize = 8;
 /// Rounds in which the noise and the components are estimated from each other.
 const ROUNDS: usize = 4;
+/// The least noise, as a share of the median. Repeats of a sample would otherwise draw a component to
+/// themselves, and so seem to have none.
+const QUIETEST: f64 = 0.4;
 /// Fewer features do not tell an item's noise.
 const LEAST_FEATURES: usize = 30;
 
@@ -54,7 +57,7 @@ impl References {
                 noise.fill(1.0);
                 break;
             }
-            noise = found.mapv(|noise| (noise / typical).max(0.1));
+            noise = found.mapv(|noise| (noise / typical).max(QUIETEST));
         }
         let (means, evened) = even(items, &noise);
         let mut basis = Vec::new();

@@ -20,7 +20,7 @@ read_study <- function(name) {
 read_variable <- function(name) {
   study <- read_study(name)
   x <- if (name == "leukemia") log2(pmax(study$x, 100)) else study$x
-  list(x = x[filter_genes(x, most_variable = min(1000L, nrow(x))), ], class = study$class)
+  list(x = filter_genes(x, most_variable = min(1000L, nrow(x))), class = study$class)
 }
 
 adjusted_rand <- function(truth, found) {

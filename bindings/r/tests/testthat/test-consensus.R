@@ -50,13 +50,18 @@ test_that("half of a cohort assigns the other half as clustering all of it does"
   for (name in c("tissues", "leukemia")) {
     study <- read_variable(name)
     k <- length(unique(study$class))
-    half <- seq_along(study$class) %% 2L == 0L
+    set.seed(1)
+    halves <- replicate(10L, sample(seq_along(study$class) %% 2L == 0L), FALSE)
     for (cluster in list(function(x) find_subtypes(x, k = k), function(x) consensus_clusters(x, k, 100, 0, seed = 1))) {
-      whole <- cluster(study$x)$cluster[!half]
+      whole <- cluster(study$x)$cluster
+      agreement <- function(half) {
+        sum(apply(table(predict(cluster(study$x[, half]), study$x[, !half]), whole[!half]), 1L, max)) / sum(!half)
+      }
+      expect_gte(mean(sapply(halves, agreement)), 0.9, label = name)
+      half <- halves[[1L]]
       model <- cluster(study$x[, half])
       new <- study$x[, !half]
       assigned <- predict(model, new)
-      expect_gte(sum(apply(table(assigned, whole), 1L, max)) / length(whole), 0.9, label = name)
       expect_identical(unname(predict(model, new[, 1L])), unname(assigned[1L]))
       expect_identical(predict(model, new[, assigned == 1L]), assigned[assigned == 1L])
       expect_identical(max.col(predict(model, new, "probability"), "first"), unname(assigned))
@@ -72,4 +77,29 @@ test_that("subtypes of counts assign one patient, and their tree keeps each toge
   expect_identical(adjusted_rand(found$cluster, rep(1:2, each = 6L)), 1)
   expect_identical(stats::cutree(found$tree, 2L), found$cluster)
   expect_identical(quietly(predict(found, mammary$x[, 12L, drop = FALSE])), found$cluster[12L])
+})
+
+test_that("k-means reaches the sum of squares of R's, with its centres", {
+  x <- read_variable("srbct")$x
+  set.seed(1)
+  expected <- stats::kmeans(t(x), 4L, 100L, 50L)
+  found <- cluster_kmeans(x, 4, "euclidean", starts = 50, seed = 1)
+  expect_lte(sum(found$within), expected$tot.withinss * (1 + 1e-9))
+  expect_close(found$centers, sapply(1:4, function(own) rowMeans(x[, found$cluster == own])), 1e-9)
+  expect_refused(cluster_kmeans(x, ncol(x) + 1L), "k: is")
+})
+
+test_that("two groups along one dominant axis are found, and a continuum along it is not", {
+  set.seed(1)
+  along <- function(position) stats::rnorm(500) %o% position + stats::rnorm(500 * 60) + stats::rnorm(500, 8, 1.5)
+  expect_identical(consensus_clusters(along(rep(c(-1, 1), 30L) + stats::rnorm(60, sd = 0.2)), seed = 1)$k, 2L)
+  expect_lte(sum(replicate(100L, consensus_clusters(along(stats::rnorm(60)), resamples = 10)$k) > 1L), 10L)
+})
+
+test_that("subtypes survive the flaws of a simulated cohort", {
+  cohort <- simulate_cohort(500, 80, relevant = 100, uneven_quality = 1, outliers = 0.05, reads = 1e6, seed = 1)
+  found <- quietly(consensus_clusters(cohort$x, seed = 1))
+  usual <- !cohort$outlier
+  expect_identical(found$k, 2L)
+  expect_gt(adjusted_rand(cohort$subtype[usual], found$cluster[usual]), 0.9)
 })

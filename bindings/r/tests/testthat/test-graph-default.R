@@ -27,7 +27,8 @@ test_that("a dominant cluster is found, with or without baselines", {
   for (sizes in list(c(99, 1), c(97, 1, 1, 1), c(90, 10))) {
     group <- rep(seq_along(sizes), sizes)
     x <- noise(200, length(sizes))[, group] + noise(200, 100)
-    for (x in list(x, x + rnorm(200, 8, 1.5), simulate_fingerprints(sizes, seed = 1)$x)) {
+    clones <- simulate_fingerprints(sizes, seed = 1)
+    for (x in list(x, x + rnorm(200, 8, 1.5), clones$x[, order(clones$gene)])) {
       cluster <- cluster_graph(x)$cluster
       expect_gte(mean(cluster[group == 1] %in% 1), 0.97)
       expect_false(1 %in% cluster[group != 1])

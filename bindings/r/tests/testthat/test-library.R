@@ -19,7 +19,8 @@ test_that("the defaults in R's signatures are the library's", {
     library <- do.call(c, lapply(analyses[[name]], function(analysis) .Call(C_library_defaults, analysis)))
     signature <- formals(name)
     # NULL in a signature leaves the library's default, or draws a seed.
-    shared <- intersect(names(Filter(Negate(is.null), signature)), names(Filter(length, library)))
+    has_default <- !vapply(signature, is.null, NA) & nzchar(as.character(signature))
+    shared <- intersect(names(signature)[has_default], names(Filter(length, library)))
     expect_gt(length(shared), 0L)
     expect_equal(lapply(signature[shared], eval), library[shared], info = name)
   }

@@ -13,7 +13,8 @@ test_that("results that a release saved still print, plot and predict", {
     cohort <- stored$cohort
     expect_equal(simulate_cohort(samples = 24, model = cohort$model, seed = 1)$x, cohort$x)
     expect_identical(as.integer(predict(stored$classifier, cohort$x)), cohort$subtype)
-    subtypes <- find_subtypes(cohort$x, survival::Surv(cohort$time, cohort$event), stored$selection)
+    y <- survival::Surv(cohort$time, cohort$event)
+    subtypes <- find_subtypes(cohort$x, y, stored$selection, linkage = "complete")
     same <- c("statistic", "p_asymptotic", "n", "observed", "expected")
     expect_equal(subtypes$test[same], stored$subtypes$test[same])
     expect_close(subtypes$test$p.value, stored$subtypes$test$p.value, 0.15)
@@ -27,6 +28,14 @@ test_that("saved signatures and fitted models give what they gave then", {
       expect_draws(plot(case$signature))
       expect_identical(predict(case$signature, case$x, scale = "training"), case$class)
       expect_equal(predict(case$signature, case$x, "score", scale = "training"), case$score, tolerance = 1e-12)
+    }
+    for (at in seq_along(attr(stored, "exported"))) {
+      case <- attr(stored, "signatures")[[at]]
+      score <- predict(import_model(attr(stored, "exported")[at]), case$x, "score", scale = "training")
+      expect_equal(score, case$score, tolerance = 1e-12)
+    }
+    if (!is.null(stored$unsupervised)) {
+      expect_identical(predict(stored$unsupervised, stored$cohort$x), stored$unsupervised$cluster)
     }
     for (name in names(attr(stored, "draws"))) {
       drawn <- simulate_expression(samples = c(3, 3), model = stored[[name]]$model, seed = 3)$x
