@@ -17,7 +17,7 @@ int main() {
   const auto second = ms::simulate_cohort(context, truth, 40, other, drawing);
   const auto x = ms::Matrix::column_major(values, 300, 60);
   const auto agreement = [&](const auto &a, const auto &b) {
-    return ms::compare_clusterings(context, ms::Labels(a), ms::Labels(b)).adjusted_rand;
+    return ms::compare_clusterings(context, a, b).adjusted_rand;
   };
 
   const auto means = ms::cluster_kmeans(context, x);
