@@ -91,6 +91,27 @@ typedef int32_t mstat_values;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Which values of a matrix are stored.
+enum mstat_storage
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // All of them.
+  MSTAT_STORAGE_DENSE = 0,
+  // Some of each sample, as compressed sparse columns; the others are zero.
+  MSTAT_STORAGE_SPARSE_COLUMNS = 1,
+  // Some of each gene, as compressed sparse rows.
+  MSTAT_STORAGE_SPARSE_ROWS = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_storage mstat_storage;
+#else
+typedef int32_t mstat_storage;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // Whose means and standard deviations turn a new cohort's values into z-scores.
 enum mstat_scale
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -637,6 +658,27 @@ typedef int32_t mstat_effect;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How a group is compared with the rest.
+enum mstat_marker_test
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The Wilcoxon rank-sum test; within blocks, van Elteren's.
+  MSTAT_MARKER_TEST_WILCOXON = 0,
+  // Welch's t test, which needs only moments and gives no AUC.
+  MSTAT_MARKER_TEST_WELCH = 1,
+  // Student's t test, likewise.
+  MSTAT_MARKER_TEST_T = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum mstat_marker_test mstat_marker_test;
+#else
+typedef int32_t mstat_marker_test;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What picks one of a ranker's nested gene sets.
 enum mstat_criterion
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -888,7 +930,21 @@ typedef struct mstat_doubles {
   MSTAT_VIEW_MEMBERS
 } mstat_doubles;
 
-// A matrix with what is known about its values. `mstat_described_matrix` makes a matrix of it.
+// Borrowed integers; `MSTAT_MISSING` is missing.
+typedef struct mstat_ints {
+  const int32_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_ints;
+
+// Borrowed 64-bit integers.
+typedef struct mstat_longs {
+  const int64_t *data;
+  size_t len;
+  MSTAT_VIEW_MEMBERS
+} mstat_longs;
+
+// A matrix of any kind, with what is known about its values. `mstat_described_matrix` makes a matrix of it.
 typedef struct mstat_matrix_description {
   // Set by the init function.
   size_t size;
@@ -904,14 +960,24 @@ typedef struct mstat_matrix_description {
   struct mstat_doubles factors;
   // Each value's precision weight, such as voom's, for the t, F and moderated tests. Default: none.
   struct mstat_matrix weights;
+  // The values as floats, in place of those in `matrix`; NaN is missing.
+  const float *floats;
+  // Or the values as 16-bit counts.
+  const uint16_t *shorts;
+  // Whether every value is stored. If not, there is a value for each index, and the strides are
+  // unused. Default: dense.
+  mstat_storage storage;
+  // Unused.
+  int32_t reserved_too;
+  // For a sparse matrix, each column's or row's first entry, and at the end the number of entries.
+  struct mstat_ints starts;
+  // Each entry's row or column, rising within a column or row.
+  struct mstat_ints indices;
+  // The starts in 64 bits, in place of `starts`.
+  struct mstat_longs long_starts;
+  // The indices in 64 bits, in place of `indices`.
+  struct mstat_longs long_indices;
 } mstat_matrix_description;
-
-// Borrowed integers; `MSTAT_MISSING` is missing.
-typedef struct mstat_ints {
-  const int32_t *data;
-  size_t len;
-  MSTAT_VIEW_MEMBERS
-} mstat_ints;
 
 // One code per sample. The classes are the codes that occur, in ascending order.
 typedef struct mstat_labels {
@@ -2163,6 +2229,46 @@ typedef struct mstat_permutations {
   // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
   mstat_values values;
 } mstat_permutations;
+
+// Settings of `rank_markers`.
+typedef struct mstat_marker_options {
+  // Set by the init function.
+  size_t size;
+  // The test. Default: Wilcoxon.
+  mstat_marker_test method;
+  // The correction, over each group's genes. Default: Benjamini-Hochberg.
+  mstat_adjustment adjustment;
+} mstat_marker_options;
+
+// A row for each group and gene: group after group by ascending code, and genes in the order of the matrix.
+typedef struct mstat_markers {
+  // The group's code.
+  struct mstat_ints group;
+  // The gene's row.
+  struct mstat_indices gene;
+  // The chance that a member has a higher value than another sample, with ties counted half; NaN for t tests.
+  struct mstat_doubles auc;
+  // The group's mean minus that of the rest.
+  struct mstat_doubles difference;
+  // The share of the group with a value above zero.
+  struct mstat_doubles detected;
+  // The same for the rest.
+  struct mstat_doubles detected_rest;
+  // The test's z or t; NaN if the gene does not vary.
+  struct mstat_doubles statistic;
+  // Its two-sided p-value by the textbook law, as R's `wilcox.test` or `t.test` gives it.
+  struct mstat_doubles p_value;
+  // For Wilcoxon's test, that p-value raised where a rare gene or a small group makes it too small.
+  struct mstat_doubles p_safe;
+  // `p_safe`, corrected over the group's genes.
+  struct mstat_doubles p_adjusted;
+  // The gene's place in its group, from 1, by falling AUC or t. So genes that are high in the group come first.
+  struct mstat_sizes rank;
+  // The samples and labels that had no partner.
+  struct mstat_dropped dropped;
+  // Whether the matrix was taken as counts, and so normalised and logged, or as it is.
+  mstat_values values;
+} mstat_markers;
 
 // Borrowed rankers.
 typedef struct mstat_rankers {
@@ -3522,6 +3628,19 @@ mstat_status mstat_permute_genes_part(struct mstat_context *ctx,
                                       size_t parts,
                                       const struct mstat_permute_options *options,
                                       const struct mstat_counted **out);
+
+// Sets the defaults; `size` is `sizeof *value`.
+void mstat_marker_options_init(struct mstat_marker_options *value, size_t size);
+
+// Compares each group with all other samples on every gene, within strata if there are any.
+//
+// One pass serves all groups, and of a sparse matrix it reads only the stored entries. Groups that were
+// found by clustering this matrix differ by construction, so their p-values only order the genes.
+mstat_status mstat_rank_markers(struct mstat_context *ctx,
+                                struct mstat_matrix x,
+                                struct mstat_outcome group,
+                                const struct mstat_marker_options *options,
+                                const struct mstat_markers **out);
 
 // Sets the defaults; `size` is `sizeof *value`.
 void mstat_signature_options_init(struct mstat_signature_options *value, size_t size);

@@ -38,6 +38,7 @@ mod testing;
 
 pub use base::adjust::{AdjustOptions, Adjustment, adjust_p};
 pub use base::counts::{CountReference, judge_values};
+pub use base::data::element::Element;
 pub use base::data::genes::Genes;
 pub use base::data::labels::{Labels, MISSING};
 pub use base::data::matrix::{Matrix, Values};
@@ -45,6 +46,7 @@ pub use base::data::names::Names;
 pub use base::data::pairing::{MatchOptions, Matches, Named, match_names};
 pub use base::data::samples::Dropped;
 pub use base::data::sets::{NameSets, Sets};
+pub use base::data::sparse::SparseIndex;
 pub use base::resample::parts::{Counted, merge_parts};
 pub use base::resample::splits::Scheme;
 pub use base::runtime::context::Context;

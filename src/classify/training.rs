@@ -51,7 +51,7 @@ impl Training {
                 vectorized(
                     #[inline(always)]
                     || {
-                        x.copy_rows(first..first + centers.len(), columns.iter().copied(), values);
+                        x.copy_rows(first..first + centers.len(), &columns, values);
                         for (offset, values) in values.chunks_exact_mut(samples).enumerate() {
                             if !sum_by(values, |value| value * value).is_finite() {
                                 x.ensure_complete(ctx, first + offset, columns.iter().copied())?;

@@ -4,14 +4,14 @@ use super::parts::mstat_counted;
 use super::support::context::{deliver, mstat_context, mstat_status};
 use super::support::inputs::{mstat_dropped, mstat_matrix, mstat_outcome};
 use super::support::mirror::{
-    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_index, mstat_indices, mstat_sizes,
-    outputs,
+    Choice, Import, inputs, mstat_doubles, mstat_flag, mstat_index, mstat_indices, mstat_ints,
+    mstat_sizes, outputs,
 };
 use super::support::pointers::View;
 use super::survival::mstat_p_methods;
 use crate::rank::{
-    Combine, Effect, GeneStatus, Permutations, PermuteOptions, RankOptions, Ranker, Ranking,
-    permute_genes, permute_genes_part, rank_genes,
+    Combine, Effect, GeneStatus, MarkerOptions, MarkerTest, Markers, Permutations, PermuteOptions,
+    RankOptions, Ranker, Ranking, permute_genes, permute_genes_part, rank_genes, rank_markers,
 };
 use crate::survival::Ties;
 use crate::{AdjustOptions, Adjustment, Values, adjust_p};
@@ -157,6 +157,48 @@ pub unsafe extern "C" fn mstat_permute_genes_part(
                 parts,
                 &options.import(ctx, "options")?,
             )
+        })
+    }
+}
+
+inputs! {
+    #[mirrors(MarkerOptions, mstat_marker_options_init)]
+    struct mstat_marker_options {
+        method: Choice<MarkerTest>,
+        adjustment: Choice<Adjustment>,
+    }
+}
+
+outputs! {
+    #[mirrors(Markers)]
+    struct mstat_markers {
+        group: mstat_ints,
+        gene: mstat_indices,
+        auc: mstat_doubles,
+        difference: mstat_doubles,
+        detected: mstat_doubles,
+        detected_rest: mstat_doubles,
+        statistic: mstat_doubles,
+        p_value: mstat_doubles,
+        p_safe: mstat_doubles,
+        p_adjusted: mstat_doubles,
+        rank: mstat_sizes,
+        dropped: mstat_dropped,
+        values: Choice<Values>,
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_rank_markers(
+    ctx: *mut mstat_context,
+    x: mstat_matrix,
+    group: mstat_outcome,
+    options: *const mstat_marker_options,
+    out: *mut *const mstat_markers,
+) -> mstat_status {
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            rank_markers(ctx, x.view("x")?, group.view()?, &options.import(ctx, "options")?)
         })
     }
 }

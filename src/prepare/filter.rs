@@ -1,6 +1,7 @@
 //! Keeping the genes that change.
 
 use crate::base::counts::Expression;
+use crate::base::data::entries::map_entries;
 use crate::base::data::samples::pick;
 use crate::base::numeric::moments::map_moments;
 use crate::base::numeric::ranks::{largest, median};
@@ -76,6 +77,9 @@ pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result
 /// In how many samples each gene lies at least this far from its baseline.
 fn count_changes(ctx: &Context, x: &Matrix, reference: &[usize], least: f64) -> Result<Vec<usize>> {
     let samples = x.columns();
+    if x.sparse().is_some() {
+        return count_sparse_changes(ctx, x, reference, least);
+    }
     let mut counts = ctx.zeros(x.rows(), "the genes")?;
     ctx.for_each_with(
         5 * x.len(),
@@ -101,6 +105,36 @@ fn count_changes(ctx: &Context, x: &Matrix, reference: &[usize], least: f64) -> 
         },
     )?;
     Ok(counts)
+}
+
+/// The same from the stored entries.
+fn count_sparse_changes(
+    ctx: &Context,
+    x: &Matrix,
+    reference: &[usize],
+    least: f64,
+) -> Result<Vec<usize>> {
+    let (samples, zero) = (ctx.collect(0..x.columns(), "the samples")?, x.zero());
+    let new_state = |ctx: &Context| {
+        Ok((
+            ctx.collect(samples.iter().map(|_| zero), "a gene")?,
+            ctx.reserve(samples.len(), "a gene")?,
+        ))
+    };
+    map_entries(ctx, x, &samples, [5, 1], new_state, &|_, (values, spare), _, entries, count| {
+        let zeros = samples.len() - entries.len();
+        // Where most values are zero, so is the median.
+        let mut level = zero;
+        if zeros <= entries.len() || !reference.is_empty() {
+            entries.iter().for_each(|entry| values[entry.item as usize] = entry.key);
+            level = baseline(values, reference, spare);
+            entries.iter().for_each(|entry| values[entry.item as usize] = zero);
+        }
+        let is_far = |value: f64| usize::from((value - level).abs() >= least);
+        count[0] =
+            zeros * is_far(zero) + entries.iter().map(|entry| is_far(entry.key)).sum::<usize>();
+        Ok(())
+    })
 }
 
 /// Each gene's variance over the values present, or -1 if there are fewer than two.

@@ -3,6 +3,7 @@
 use ndarray::{ArrayViewMut2, Axis};
 
 use crate::base::counts::Expression;
+use crate::base::data::element::Lines;
 use crate::base::numeric::simd::vectorized;
 use crate::base::numeric::standardize::{find_infinite, standardize};
 use crate::base::runtime::error::ensure;
@@ -48,7 +49,7 @@ pub fn standardize_genes_by_sample(
         |ctx| Ok((Vec::new(), ctx.zeros(BLOCK.min(genes) * samples, "a block of genes")?)),
         |ctx, (constant, block), (mut scores, rows)| {
             let block = &mut block[..rows.len() * samples];
-            standardize_block(ctx, &x, rows, block, constant)?;
+            standardize_block(ctx, &x, rows.into(), block, constant)?;
             for (sample, mut scores) in scores.rows_mut().into_iter().enumerate() {
                 let scores = scores.as_slice_mut().expect("a sample's genes lie together");
                 scores
@@ -90,9 +91,7 @@ pub(crate) fn standardize_rows(
         work,
         blocks,
         |_| Ok(Vec::new()),
-        |ctx, constant, (rows, scores)| {
-            standardize_block(ctx, x, rows.iter().copied(), scores, constant)
-        },
+        |ctx, constant, (rows, scores)| standardize_block(ctx, x, rows.into(), scores, constant),
     )?;
     let mut constant = found.concat();
     constant.sort_unstable();
@@ -102,7 +101,7 @@ pub(crate) fn standardize_rows(
 fn standardize_block(
     ctx: &Context,
     x: &Matrix,
-    rows: impl ExactSizeIterator<Item = usize> + Clone,
+    rows: Lines,
     scores: &mut [f64],
     constant: &mut Vec<usize>,
 ) -> Result<()> {
@@ -110,7 +109,7 @@ fn standardize_block(
         #[inline(always)]
         || {
             x.copy_rows(rows.clone(), 0..x.columns(), scores);
-            for (row, values) in rows.zip(scores.chunks_exact_mut(x.columns())) {
+            for (row, values) in rows.iter().zip(scores.chunks_exact_mut(x.columns())) {
                 x.ensure_finite(ctx, row, find_infinite(values).into_iter())?;
                 if !standardize(values) {
                     constant.push(row);

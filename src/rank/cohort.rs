@@ -107,11 +107,7 @@ impl<'a> Cohort<'a> {
         let mut values = ctx.zeros(covariates.rows() * columns.len(), "the covariates")?;
         if measured > 0 {
             let samples = found(&covariates_of);
-            covariates.transpose().copy_rows(
-                samples.into_iter(),
-                0..covariates.rows(),
-                &mut values,
-            );
+            covariates.transpose().copy_rows(&samples, 0..covariates.rows(), &mut values);
         }
         let covariate_names = covariates.row_names();
         let patients = pick(patient.codes, &found(&patient_of));

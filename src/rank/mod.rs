@@ -19,6 +19,7 @@
 mod cohort;
 mod joint;
 mod linear;
+mod markers;
 mod outcome;
 mod p_values;
 mod penalized;
@@ -30,6 +31,7 @@ mod scoring;
 mod univariate;
 
 pub(crate) use cohort::{Cohort, Response};
+pub use markers::{MarkerOptions, MarkerTest, Markers, rank_markers};
 pub use outcome::{Design, Numbers, Outcome};
 pub use penalized::model::{PathModel, PathPrediction, predict_path};
 pub(crate) use penalized::net::{Net, Step};

@@ -441,6 +441,13 @@ struct Values {
   static constexpr mstat_values as_is = MSTAT_VALUES_AS_IS;
 };
 
+/// Which values of a matrix are stored.
+struct Storage {
+  static constexpr mstat_storage dense = MSTAT_STORAGE_DENSE;
+  static constexpr mstat_storage sparse_columns = MSTAT_STORAGE_SPARSE_COLUMNS;
+  static constexpr mstat_storage sparse_rows = MSTAT_STORAGE_SPARSE_ROWS;
+};
+
 /// A measure of a prediction.
 struct PredictionMeasure {
   static constexpr mstat_prediction_measure concordance = MSTAT_PREDICTION_MEASURE_CONCORDANCE;
@@ -727,6 +734,19 @@ using PermuteOptions = Options<mstat_permute_options, mstat_permute_options_init
 
 /// Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
 using Permutations = Result<mstat_permutations>;
+
+/// How a group is compared with the rest.
+struct MarkerTest {
+  static constexpr mstat_marker_test wilcoxon = MSTAT_MARKER_TEST_WILCOXON;
+  static constexpr mstat_marker_test welch = MSTAT_MARKER_TEST_WELCH;
+  static constexpr mstat_marker_test t = MSTAT_MARKER_TEST_T;
+};
+
+/// Settings of `rank_markers`.
+using MarkerOptions = Options<mstat_marker_options, mstat_marker_options_init>;
+
+/// A row for each group and gene: group after group by ascending code, and genes in the order of the matrix.
+using Markers = Result<mstat_markers>;
 
 /// What picks one of a ranker's nested gene sets.
 struct Criterion {
@@ -1405,6 +1425,18 @@ inline Counted permute_genes_part(
     size_t parts,
     const PermuteOptions &options = {}) {
   return context.call<mstat_counted>(mstat_permute_genes_part, x, y, part, parts, &options);
+}
+
+/// Compares each group with all other samples on every gene, within strata if there are any.
+///
+/// One pass serves all groups, and of a sparse matrix it reads only the stored entries. Groups that were
+/// found by clustering this matrix differ by construction, so their p-values only order the genes.
+inline Markers rank_markers(
+    Context &context,
+    const Matrix &x,
+    const Outcome &group,
+    const MarkerOptions &options = {}) {
+  return context.call<mstat_markers>(mstat_rank_markers, x, group, &options);
 }
 
 /// Cross-validates every pair of a ranker and a criterion on the same folds.

@@ -15,8 +15,23 @@ from_container <- function(x, values, assay) {
   } else if (inherits(x, "DataFrame")) {
     list(matrix = as.data.frame(x, optional = TRUE))
   } else {
-    list(matrix = if (isS4(x)) as.matrix(x) else if (inherits(x, "integer64")) plain_numbers(x) else x)
+    list(matrix = if (isS4(x)) from_s4(x) else if (inherits(x, "integer64")) plain_numbers(x) else x)
   }
+}
+
+# The library reads compressed columns of doubles in place, so every sparse matrix becomes those.
+from_s4 <- function(x) {
+  if (is_sparse(x)) {
+    x
+  } else if (inherits(x, "sparseMatrix")) {
+    Reduce(methods::as, c("dMatrix", "generalMatrix", "CsparseMatrix"), x)
+  } else {
+    as.matrix(x)
+  }
+}
+
+is_sparse <- function(x) {
+  isS4(x) && inherits(x, "dgCMatrix")
 }
 
 # Factors that are all 1 have not been computed yet, and sizes that are the sums say nothing new.
@@ -54,11 +69,11 @@ from_experiment <- function(x, values, assay) {
   if (length(place) != 1L || is.na(place)) {
     fail("assay: is ", some(assay), ", but x has ", count, " assays", if (!is.null(names)) ": ", some(names, 12L))
   }
-  known <- list(matrix = as.matrix(SummarizedExperiment::assay(x, place)), assay = names[place])
+  known <- list(matrix = from_s4(SummarizedExperiment::assay(x, place)), assay = names[place])
   # The size factors of DESeq2 and scran stand for the whole depth, so nothing is left for TMM.
   factors <- SummarizedExperiment::colData(x)[["sizeFactor"]]
   if (identical(known$assay, "counts") && is.numeric(factors) && !identical(values, "as_is")) {
-    known$library_sizes <- factors / mean(factors) * mean(colSums(known$matrix, na.rm = TRUE))
+    known$library_sizes <- factors / mean(factors) * sum(known$matrix, na.rm = TRUE) / ncol(x)
     known$factors <- rep(1, ncol(x))
   }
   known

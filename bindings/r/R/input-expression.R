@@ -29,6 +29,9 @@ description <- function(x) {
 }
 
 expression_from_matrix <- function(x, is_bare) {
+  if (is_sparse(x)) {
+    return(without_tallies(x))
+  }
   if (!is.matrix(x)) {
     fail("x: must be a matrix or a data frame with genes in rows, not ", class(x)[1L])
   }

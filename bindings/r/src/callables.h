@@ -85,6 +85,8 @@ static const struct {
   {"mstat_permute_options_init", (void (*)(void))mstat_permute_options_init},
   {"mstat_permute_genes", (void (*)(void))mstat_permute_genes},
   {"mstat_permute_genes_part", (void (*)(void))mstat_permute_genes_part},
+  {"mstat_marker_options_init", (void (*)(void))mstat_marker_options_init},
+  {"mstat_rank_markers", (void (*)(void))mstat_rank_markers},
   {"mstat_signature_options_init", (void (*)(void))mstat_signature_options_init},
   {"mstat_provenance_init", (void (*)(void))mstat_provenance_init},
   {"mstat_count_reference_init", (void (*)(void))mstat_count_reference_init},

@@ -126,8 +126,36 @@ static view view_of(SEXP value, const type *target, const char *name) {
   return result;
 }
 
-static void matrix_from_r(SEXP value, const char *name, mstat_matrix *out) {
+static void names_from_r(SEXP names, const char *name, mstat_matrix *out) {
   static const type text = {.size = sizeof(char *), .kind = KIND_TEXT};
+  if (TYPEOF(names) != VECSXP || XLENGTH(names) != 2) return;
+  view genes = view_of(VECTOR_ELT(names, 0), &text, name);
+  view samples = view_of(VECTOR_ELT(names, 1), &text, name);
+  out->gene_names = (mstat_names){genes.data, genes.len};
+  out->sample_names = (mstat_names){samples.data, samples.len};
+}
+
+static SEXP slot(SEXP value, const char *name) { return Rf_getAttrib(value, Rf_install(name)); }
+
+// A dgCMatrix. Its slots can be set to anything, so their types are checked here and their
+// contents by the library.
+static void sparse_from_r(SEXP value, const char *name, mstat_matrix_description *out) {
+  SEXP shape = slot(value, "Dim"), starts = slot(value, "p"), indices = slot(value, "i");
+  SEXP values = slot(value, "x");
+  if (TYPEOF(shape) != INTSXP || XLENGTH(shape) != 2 || TYPEOF(starts) != INTSXP ||
+      TYPEOF(indices) != INTSXP || TYPEOF(values) != REALSXP || XLENGTH(values) != XLENGTH(indices)) {
+    fail("%s: is not a valid dgCMatrix", name);
+  }
+  out->storage = MSTAT_STORAGE_SPARSE_COLUMNS;
+  out->starts = (mstat_ints){INTEGER_RO(starts), (size_t)XLENGTH(starts)};
+  out->indices = (mstat_ints){INTEGER_RO(indices), (size_t)XLENGTH(indices)};
+  out->matrix.values = REAL_RO(values);
+  out->matrix.rows = (size_t)INTEGER_RO(shape)[0];
+  out->matrix.columns = (size_t)INTEGER_RO(shape)[1];
+  names_from_r(slot(value, "Dimnames"), name, &out->matrix);
+}
+
+static void dense_from_r(SEXP value, const char *name, mstat_matrix *out) {
   if (!Rf_isMatrix(value)) fail("%s: must be a matrix", name);
   require_numbers(value, name);
   if (Rf_isReal(value)) {
@@ -138,13 +166,7 @@ static void matrix_from_r(SEXP value, const char *name, mstat_matrix *out) {
   out->rows = out->column_stride = (size_t)Rf_nrows(value);
   out->columns = (size_t)Rf_ncols(value);
   out->row_stride = 1;
-  SEXP names = Rf_getAttrib(value, R_DimNamesSymbol);
-  if (!Rf_isNull(names)) {
-    view genes = view_of(VECTOR_ELT(names, 0), &text, name);
-    view samples = view_of(VECTOR_ELT(names, 1), &text, name);
-    out->gene_names = (mstat_names){genes.data, genes.len};
-    out->sample_names = (mstat_names){samples.data, samples.len};
-  }
+  names_from_r(Rf_getAttrib(value, R_DimNamesSymbol), name, out);
 }
 
 static void struct_from_r(SEXP value, const type *type, const char *name, char *out) {
@@ -165,8 +187,28 @@ static void struct_from_r(SEXP value, const type *type, const char *name, char *
 
 static void *description_from_r(SEXP value, const type *view, const char *name) {
   void *description = scratch(view->source->size);
-  struct_from_r(value, view->source, name, description);
+  if (Rf_isNull(value)) {
+    view->source->init(description);
+  } else {
+    struct_from_r(value, view->source, name, description);
+  }
   return description;
+}
+
+static void matrix_from_r(SEXP value, const type *type, const char *name, mstat_matrix *out) {
+  SEXP known = slot(value, "markerstat_description");
+  int is_sparse = Rf_isS4(value) && Rf_inherits(value, "dgCMatrix");
+  if (!is_sparse && Rf_isNull(known)) {
+    dense_from_r(value, name, out);
+    return;
+  }
+  mstat_matrix_description *description = description_from_r(known, type, name);
+  if (is_sparse) {
+    sparse_from_r(value, name, description);
+  } else {
+    dense_from_r(value, name, &description->matrix);
+  }
+  type->make(description, out);
 }
 
 void from_r(SEXP value, const type *type, const char *name, void *out) {
@@ -190,16 +232,9 @@ void from_r(SEXP value, const type *type, const char *name, void *out) {
         struct_from_r(value, type, name, out);
       }
       break;
-    case KIND_MATRIX: {
-      matrix_from_r(value, name, out);
-      SEXP known = Rf_getAttrib(value, Rf_install("markerstat_description"));
-      if (!Rf_isNull(known)) {
-        mstat_matrix_description *description = description_from_r(known, type, name);
-        description->matrix = *(mstat_matrix *)out;
-        type->make(description, out);
-      }
+    case KIND_MATRIX:
+      matrix_from_r(value, type, name, out);
       break;
-    }
     default:
       if (Rf_xlength(value) != 1) {
         fail("%s: must be a single value, not %.0f", name, (double)Rf_xlength(value));

@@ -113,12 +113,18 @@ static void make_mstat_matrix(const void *source, void *out) { *(mstat_matrix *)
 static const char *const choices_of_mstat_values[] = {"auto", "counts", "as_is", NULL};
 static const type type_mstat_values = {.size = sizeof(mstat_values), .kind = KIND_CHOICE, .choices = choices_of_mstat_values};
 
+static const char *const choices_of_mstat_storage[] = {"dense", "sparse_columns", "sparse_rows", NULL};
+static const type type_mstat_storage = {.size = sizeof(mstat_storage), .kind = KIND_CHOICE, .choices = choices_of_mstat_storage};
+
 static const field fields_of_mstat_matrix_description[] = {
   {"matrix", &type_mstat_matrix, offsetof(mstat_matrix_description, matrix)},
   {"values", &type_mstat_values, offsetof(mstat_matrix_description, values)},
   {"library_sizes", &type_mstat_doubles, offsetof(mstat_matrix_description, library_sizes)},
   {"factors", &type_mstat_doubles, offsetof(mstat_matrix_description, factors)},
   {"weights", &type_mstat_matrix, offsetof(mstat_matrix_description, weights)},
+  {"storage", &type_mstat_storage, offsetof(mstat_matrix_description, storage)},
+  {"starts", &type_mstat_ints, offsetof(mstat_matrix_description, starts)},
+  {"indices", &type_mstat_ints, offsetof(mstat_matrix_description, indices)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_matrix_description;
@@ -1379,6 +1385,48 @@ static const field parameters_of_permute_genes_part[] = {
 static mstat_status call_permute_genes_part(mstat_context *ctx, void **a) {
   return mstat_permute_genes_part(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(mstat_index *)a[2], *(size_t *)a[3], *(const mstat_permute_options **)a[4], a[5]);
 }
+
+static const char *const choices_of_mstat_marker_test[] = {"wilcoxon", "welch", "t", NULL};
+static const type type_mstat_marker_test = {.size = sizeof(mstat_marker_test), .kind = KIND_CHOICE, .choices = choices_of_mstat_marker_test};
+
+static const field fields_of_mstat_marker_options[] = {
+  {"method", &type_mstat_marker_test, offsetof(mstat_marker_options, method)},
+  {"adjustment", &type_mstat_adjustment, offsetof(mstat_marker_options, adjustment)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_marker_options;
+static void init_mstat_marker_options(void *value) { mstat_marker_options_init(value, sizeof(mstat_marker_options)); }
+static const type type_mstat_marker_options = {.size = sizeof(mstat_marker_options), .kind = KIND_STRUCT, .fields = fields_of_mstat_marker_options, .names = &names_of_mstat_marker_options, .init = init_mstat_marker_options};
+static const type pointer_to_mstat_marker_options = {.size = sizeof(const mstat_marker_options *), .kind = KIND_POINTER, .target = &type_mstat_marker_options};
+
+static const field fields_of_mstat_markers[] = {
+  {"group", &type_mstat_ints, offsetof(mstat_markers, group)},
+  {"gene", &type_mstat_indices, offsetof(mstat_markers, gene)},
+  {"auc", &type_mstat_doubles, offsetof(mstat_markers, auc)},
+  {"difference", &type_mstat_doubles, offsetof(mstat_markers, difference)},
+  {"detected", &type_mstat_doubles, offsetof(mstat_markers, detected)},
+  {"detected_rest", &type_mstat_doubles, offsetof(mstat_markers, detected_rest)},
+  {"statistic", &type_mstat_doubles, offsetof(mstat_markers, statistic)},
+  {"p_value", &type_mstat_doubles, offsetof(mstat_markers, p_value)},
+  {"p_safe", &type_mstat_doubles, offsetof(mstat_markers, p_safe)},
+  {"p_adjusted", &type_mstat_doubles, offsetof(mstat_markers, p_adjusted)},
+  {"rank", &type_mstat_sizes, offsetof(mstat_markers, rank)},
+  {"dropped", &type_mstat_dropped, offsetof(mstat_markers, dropped)},
+  {"values", &type_mstat_values, offsetof(mstat_markers, values)},
+  {NULL, NULL, 0}
+};
+static struct SEXPREC *names_of_mstat_markers;
+static const type type_mstat_markers = {.size = sizeof(mstat_markers), .kind = KIND_STRUCT, .fields = fields_of_mstat_markers, .names = &names_of_mstat_markers};
+
+static const field parameters_of_rank_markers[] = {
+  {"x", &type_mstat_matrix, 0},
+  {"group", &type_mstat_outcome, 0},
+  {"options", &pointer_to_mstat_marker_options, 0},
+  {NULL, NULL, 0}
+};
+static mstat_status call_rank_markers(mstat_context *ctx, void **a) {
+  return mstat_rank_markers(ctx, *(mstat_matrix *)a[0], *(mstat_outcome *)a[1], *(const mstat_marker_options **)a[2], a[3]);
+}
 static const type type_mstat_rankers = {.size = sizeof(mstat_rankers), .kind = KIND_VIEW, .target = &type_mstat_ranker};
 
 static const char *const choices_of_mstat_criterion[] = {"svm", "naive_bayes", "centroid", "dunn", "fom", "concordance", NULL};
@@ -2345,6 +2393,7 @@ static const analysis analyses[] = {
   {"adjust_p", parameters_of_adjust_p, &type_mstat_doubles, call_adjust_p},
   {"permute_genes", parameters_of_permute_genes, &type_mstat_permutations, call_permute_genes},
   {"permute_genes_part", parameters_of_permute_genes_part, &type_mstat_counted, call_permute_genes_part},
+  {"rank_markers", parameters_of_rank_markers, &type_mstat_markers, call_rank_markers},
   {"compare_selectors", parameters_of_compare_selectors, &type_mstat_selector_table, call_compare_selectors},
   {"select_signature", parameters_of_select_signature, &type_mstat_signature, call_select_signature},
   {"predict_signature", parameters_of_predict_signature, &type_mstat_prediction, call_predict_signature},

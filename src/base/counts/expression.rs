@@ -1,7 +1,7 @@
 //! The step through which every analysis takes its matrix.
 
 use super::judge::judged;
-use super::libraries::{genes_with_reads, totals};
+use super::libraries::{genes_with_reads, is_shallow, totals};
 use super::tmm;
 use crate::base::data::matrix::{LogScale, Matrix, Values};
 use crate::base::data::samples::pick;
@@ -22,6 +22,16 @@ pub(crate) fn least_samples(samples: usize) -> f64 {
     samples.div_ceil(10).max(2).min(samples) as f64
 }
 
+/// The genes that are analysed, of counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Kept {
+    All,
+    /// All, and the samples may be single cells.
+    Rare,
+    /// Those with enough reads for a group of this size.
+    Expressed(f64),
+}
+
 /// A matrix as analyses read it. Counts are normalised and logged as they are read, and nothing is
 /// learnt from samples other than the given ones.
 pub(crate) struct Expression<'a> {
@@ -40,19 +50,19 @@ pub(crate) struct Expression<'a> {
 impl<'a> Expression<'a> {
     /// All samples, and the genes that have reads in some of them.
     pub fn new(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
-        Self::of_all_samples(ctx, x, Some(least_samples(x.columns())))
+        Self::of_all_samples(ctx, x, Kept::Expressed(least_samples(x.columns())))
     }
 
     /// All samples, normalised on every gene.
     pub fn unfiltered(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
-        Self::of_all_samples(ctx, x, None)
+        Self::of_all_samples(ctx, x, Kept::All)
     }
 
-    fn of_all_samples(ctx: &Context, x: Matrix<'a>, group: Option<f64>) -> Result<Self> {
+    fn of_all_samples(ctx: &Context, x: Matrix<'a>, kept: Kept) -> Result<Self> {
         x.ensure_not_empty()?;
         match judged(ctx, x)? {
             x if x.values() == Values::AsIs => Ok(Self::as_is(x)),
-            x => Self::of_counts(ctx, x, &ctx.collect(0..x.columns(), "the samples")?, group),
+            x => Self::of_counts(ctx, x, &ctx.collect(0..x.columns(), "the samples")?, kept),
         }
     }
 
@@ -64,7 +74,15 @@ impl<'a> Expression<'a> {
         group: impl FnOnce() -> Result<f64>,
     ) -> Result<Self> {
         match x.values() {
-            Values::Counts => Self::of_counts(ctx, x, columns, Some(group()?)),
+            Values::Counts => Self::of_counts(ctx, x, columns, Kept::Expressed(group()?)),
+            _ => Ok(Self::as_is(x)),
+        }
+    }
+
+    /// Some samples of a judged matrix, with every gene, however few reads it has.
+    pub fn with_rare_genes(ctx: &Context, x: Matrix<'a>, columns: &[usize]) -> Result<Self> {
+        match x.values() {
+            Values::Counts => Self::of_counts(ctx, x, columns, Kept::Rare),
             _ => Ok(Self::as_is(x)),
         }
     }
@@ -80,17 +98,17 @@ impl<'a> Expression<'a> {
         }
     }
 
-    fn of_counts(
-        ctx: &Context,
-        x: Matrix<'a>,
-        columns: &[usize],
-        group: Option<f64>,
-    ) -> Result<Self> {
+    fn of_counts(ctx: &Context, x: Matrix<'a>, columns: &[usize], kept: Kept) -> Result<Self> {
+        let group = if let Kept::Expressed(group) = kept { Some(group) } else { None };
         let given_sizes = pick(x.library_sizes(), columns);
-        let given_factors = pick(x.factors(), columns);
+        let mut given_factors = pick(x.factors(), columns);
         let sums = totals(ctx, &x, columns)?;
         let mut sizes = if given_sizes.is_empty() { sums } else { given_sizes };
+        if kept == Kept::Rare && given_factors.is_empty() && is_shallow(ctx, &x, columns)? {
+            given_factors = ctx.collect(columns.iter().map(|_| 1.0), "the samples")?;
+        }
         let genes = match group {
+            None if !given_factors.is_empty() => Vec::new(),
             Some(group) => expressed_genes(ctx, &x, columns, &sizes, &given_factors, group)?,
             None => genes_with_reads(ctx, &x, columns, &sizes, 0.0, f64::MIN_POSITIVE)?,
         };

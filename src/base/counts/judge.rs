@@ -1,5 +1,6 @@
 //! Telling read counts from log values, TPM, array intensities, genotypes and fingerprints.
 
+use super::libraries::map_samples;
 use crate::base::data::matrix::{Matrix, Values};
 use crate::base::numeric::ranks::median;
 use crate::base::numeric::simd::{max_by, or_zero, sum_by, vectorized};
@@ -89,22 +90,21 @@ fn is_whole(value: f64) -> bool {
 
 fn has_negative(ctx: &Context, x: &Matrix) -> Result<bool> {
     let along_memory = if x.is_column_major() { *x } else { x.transpose() };
-    let found = ctx.for_each_with(
-        x.len() / 2,
-        0..along_memory.columns(),
-        |ctx| Ok((ctx.zeros(along_memory.rows(), "a sample")?, false)),
-        |_, (spare, found), line| {
-            vectorized(
+    let lines = ctx.collect(0..along_memory.columns(), "the lines of x")?;
+    let found = map_samples(
+        ctx,
+        &along_memory,
+        &lines,
+        1,
+        |_| Ok(()),
+        |_, (), _, line| {
+            Ok(vectorized(
                 #[inline(always)]
-                || {
-                    let values = along_memory.column(line, 0..along_memory.rows(), spare);
-                    *found |= max_by(values, |value| -value) > 0.0;
-                },
-            );
-            Ok(())
+                || max_by(line.counts, |value| -value) > 0.0,
+            ))
         },
     )?;
-    Ok(found.iter().any(|state| state.1))
+    Ok(found.contains(&true))
 }
 
 /// The largest of some positive numbers over the least.

@@ -5,7 +5,7 @@
 //! lie beyond four ranks, so a histogram finds where those fall and nothing is sorted but the few
 //! genes there.
 
-use super::libraries::map_samples;
+use super::libraries::{Sample, map_samples};
 use crate::base::data::matrix::Matrix;
 use crate::base::numeric::ranks::median;
 use crate::base::numeric::simd::{log2, max_by, or_zero, sum_by, sum_pairs, vectorized};
@@ -36,17 +36,28 @@ pub(super) fn factors(
 
 /// The sample whose upper quartile is nearest the mean one or, if most are zero, the richest.
 fn reference_sample(ctx: &Context, x: &Matrix, columns: &[usize], sizes: &[f64]) -> Result<usize> {
-    let new_state = |ctx: &Context| Ok((Histogram::default(), ctx.zeros(x.rows(), "a sample")?));
-    let summaries =
-        map_samples(ctx, x, columns, 3, new_state, |_, (bins, keys), place, counts| {
+    let new_state =
+        |ctx: &Context| Ok((Histogram::default(), ctx.zeros::<f64>(x.rows(), "a sample")?));
+    let summaries = map_samples(
+        ctx,
+        x,
+        columns,
+        3,
+        new_state,
+        |_, (bins, keys), place, Sample { counts, .. }| {
+            let keys = &mut keys[..counts.len()];
             vectorized(
                 #[inline(always)]
                 || {
                     keys.iter_mut().zip(counts).for_each(|(key, &count)| *key = or_zero(count));
-                    Ok((upper_quartile(bins, keys) / sizes[place], sum_by(keys, f64::sqrt)))
+                    Ok((
+                        upper_quartile(bins, keys, x.rows()) / sizes[place],
+                        sum_by(keys, f64::sqrt),
+                    ))
                 },
             )
-        })?;
+        },
+    )?;
     let mut quartiles = ctx.collect(summaries.iter().map(|summary| summary.0), "the samples")?;
     let mean = quartiles.iter().sum::<f64>() / quartiles.len() as f64;
     let is_sparse = median(&mut quartiles) == 0.0;
@@ -55,11 +66,12 @@ fn reference_sample(ctx: &Context, x: &Matrix, columns: &[usize], sizes: &[f64])
     Ok((0..columns.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0))
 }
 
+/// That of so many genes, of which those without a count have no reads.
 #[inline(always)]
-fn upper_quartile(bins: &mut Histogram, counts: &[f64]) -> f64 {
-    let position = 0.75 * (counts.len() - 1) as f64;
+fn upper_quartile(bins: &mut Histogram, counts: &[f64], genes: usize) -> f64 {
+    let position = 0.75 * (genes - 1) as f64;
     let lower = position as usize;
-    let zeros = counts.len() - bins.fill(counts);
+    let zeros = genes - bins.fill(counts);
     let upper = position.ceil() as usize;
     if upper < zeros {
         return 0.0;
@@ -104,18 +116,31 @@ impl Profile {
     ) -> Result<Vec<f64>> {
         let new_state = |ctx: &Context| {
             let zeros = || ctx.zeros(x.rows(), "a sample");
-            Ok(Workspace {
+            let workspace = Workspace {
                 keys: [zeros()?, zeros()?],
                 weights: zeros()?,
                 bins: Default::default(),
-            })
+            };
+            Ok((workspace, Self { shares: zeros()?, variances: zeros()? }))
         };
-        map_samples(ctx, x, columns, 8, new_state, |_, workspace, place, counts| {
-            Ok(vectorized(
-                #[inline(always)]
-                || self.log_factor(workspace, counts, sizes[place]),
-            ))
-        })
+        map_samples(
+            ctx,
+            x,
+            columns,
+            8,
+            new_state,
+            |_, (workspace, part), place, Sample { counts, genes }| {
+                for (at, &gene) in genes.into_iter().flatten().enumerate() {
+                    part.shares[at] = self.shares[gene];
+                    part.variances[at] = self.variances[gene];
+                }
+                let profile = if genes.is_some() { &*part } else { self };
+                Ok(vectorized(
+                    #[inline(always)]
+                    || profile.log_factor(workspace, counts, sizes[place]),
+                ))
+            },
+        )
     }
 
     #[inline(always)]

@@ -7,7 +7,9 @@ use ndarray::{ArrayView2, ShapeBuilder};
 use strum::{Display, EnumString, VariantArray};
 
 use super::cells::Cells;
+use super::element::{Element, Lines};
 use super::names::Names;
+use super::sparse::{Sparse, SparseIndex};
 use crate::base::numeric::simd::{log2, vectorized};
 use crate::base::numeric::standardize::find_infinite;
 use crate::base::runtime::context::Context;
@@ -29,8 +31,8 @@ pub enum Values {
 
 /// A borrowed matrix with genes in rows and samples in columns, and optional names.
 ///
-/// It holds doubles, where NaN is missing, or integers, where [`MISSING`](crate::MISSING) is. Any
-/// `ArrayView2` converts with `into()`.
+/// It is dense or sparse, and holds `f64` or `f32`, where NaN is missing, `i32`, where
+/// [`MISSING`](crate::MISSING) is, or `u16`. Any `ArrayView2` of those converts with `into()`.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
     cells: Cells<'a>,
@@ -62,15 +64,9 @@ impl LogScale {
     }
 }
 
-impl<'a> From<ArrayView2<'a, f64>> for Matrix<'a> {
-    fn from(view: ArrayView2<'a, f64>) -> Self {
-        Self::plain(Cells::Real(view))
-    }
-}
-
-impl<'a> From<ArrayView2<'a, i32>> for Matrix<'a> {
-    fn from(view: ArrayView2<'a, i32>) -> Self {
-        Self::plain(Cells::Integer(view))
+impl<'a, T: Element> From<ArrayView2<'a, T>> for Matrix<'a> {
+    fn from(view: ArrayView2<'a, T>) -> Self {
+        Self::plain(Cells::Dense(T::dense(view)))
     }
 }
 
@@ -85,12 +81,12 @@ impl fmt::Debug for Matrix<'_> {
 /// An empty matrix.
 impl Default for Matrix<'_> {
     fn default() -> Self {
-        Self::plain(Cells::Real(ArrayView2::from(&[[0.0; 0]; 0])))
+        ArrayView2::<f64>::from(&[[0.0; 0]; 0]).into()
     }
 }
 
 impl<'a> Matrix<'a> {
-    fn plain(cells: Cells<'a>) -> Self {
+    pub(crate) fn plain(cells: Cells<'a>) -> Self {
         Self {
             cells,
             gene_names: Names::default(),
@@ -106,16 +102,48 @@ impl<'a> Matrix<'a> {
     }
 
     /// Values stored gene after gene.
-    pub fn row_major(values: &'a [f64], rows: usize, columns: usize) -> Result<Self> {
+    pub fn row_major<T: Element>(values: &'a [T], rows: usize, columns: usize) -> Result<Self> {
         Self::dense(values, rows, columns, false)
     }
 
     /// Values stored sample after sample, as R stores them.
-    pub fn column_major(values: &'a [f64], rows: usize, columns: usize) -> Result<Self> {
+    pub fn column_major<T: Element>(values: &'a [T], rows: usize, columns: usize) -> Result<Self> {
         Self::dense(values, rows, columns, true)
     }
 
-    fn dense(values: &'a [f64], rows: usize, columns: usize, by_column: bool) -> Result<Self> {
+    /// Compressed sparse columns: sample j has the entries from `starts[j]` to before `starts[j + 1]`,
+    /// and `indices` has each entry's gene, rising within a sample. All other values are zero.
+    pub fn sparse_columns<T: Element, I: SparseIndex, S: SparseIndex>(
+        values: &'a [T],
+        indices: &'a [I],
+        starts: &'a [S],
+        rows: usize,
+        columns: usize,
+    ) -> Result<Self> {
+        let positions = [I::positions(indices), S::positions(starts)];
+        let sparse = Sparse::new(T::numbers(values), positions, [rows, columns], true)?;
+        Ok(Self::plain(Cells::Sparse(sparse)))
+    }
+
+    /// The same with a start for each gene, and with samples as the indices.
+    pub fn sparse_rows<T: Element, I: SparseIndex, S: SparseIndex>(
+        values: &'a [T],
+        indices: &'a [I],
+        starts: &'a [S],
+        rows: usize,
+        columns: usize,
+    ) -> Result<Self> {
+        let positions = [I::positions(indices), S::positions(starts)];
+        let sparse = Sparse::new(T::numbers(values), positions, [rows, columns], false)?;
+        Ok(Self::plain(Cells::Sparse(sparse)))
+    }
+
+    fn dense<T: Element>(
+        values: &'a [T],
+        rows: usize,
+        columns: usize,
+        by_column: bool,
+    ) -> Result<Self> {
         match ArrayView2::from_shape((rows, columns).set_f(by_column), values) {
             Ok(view) if view.len() == values.len() => Ok(view.into()),
             _ => Err(invalid!("x: {} values do not make {rows} rows of {columns}", values.len())),
@@ -181,11 +209,11 @@ impl<'a> Matrix<'a> {
         self.shown_columns().map_or(self.cells.shape()[1], <[usize]>::len)
     }
 
-    fn shown_rows(&self) -> Option<&'a [usize]> {
+    pub(crate) fn shown_rows(&self) -> Option<&'a [usize]> {
         self.shown.filter(|_| !self.transposed)
     }
 
-    fn shown_columns(&self) -> Option<&'a [usize]> {
+    pub(crate) fn shown_columns(&self) -> Option<&'a [usize]> {
         self.shown.filter(|_| self.transposed)
     }
 
@@ -255,6 +283,36 @@ impl<'a> Matrix<'a> {
         self.cells.is_column_major()
     }
 
+    /// Whether a buffer shares memory with the values or their weights.
+    pub(crate) fn overlaps(&self, buffer: &[f64]) -> bool {
+        self.cells.overlaps(buffer) || self.weights.is_some_and(|own| own.overlaps(buffer))
+    }
+
+    /// What a stored zero is read as; NaN if that differs between the samples.
+    pub(crate) fn zero(&self) -> f64 {
+        match self.logs {
+            [] => 0.0,
+            [first, ..] if self.logs.iter().all(|own| own.offset == first.offset) => {
+                log2(first.offset)
+            }
+            _ => f64::NAN,
+        }
+    }
+
+    /// The stored entries, if the matrix is sparse and all others are read as [`Self::zero`].
+    pub(crate) fn sparse(&self) -> Option<&Sparse<'a>> {
+        let is_plain = || self.logs.is_empty() || !self.transposed && !self.zero().is_nan();
+        match &self.cells {
+            Cells::Sparse(own) if is_plain() && self.shown_rows().is_none_or(rises) => Some(own),
+            _ => None,
+        }
+    }
+
+    /// How each sample's stored values are logged; empty if they are not.
+    pub(crate) fn logs(&self) -> &'a [LogScale] {
+        self.logs
+    }
+
     #[inline(always)]
     fn is_as_stored(&self) -> bool {
         self.shown.is_none() && self.logs.is_empty()
@@ -279,58 +337,39 @@ impl<'a> Matrix<'a> {
             return self.cells.column(column, rows, spare);
         }
         let spare = &mut spare[..rows.len()];
-        self.transpose().copy_derived(&[column], Lines::Run(rows), spare);
+        self.transpose().copy_rows(column..column + 1, rows, spare);
         spare
     }
 
     /// Copies the chosen rows and columns into `out`, row after row.
-    #[inline(always)]
-    pub(crate) fn copy_rows(
+    pub(crate) fn copy_rows<'l>(
         &self,
-        rows: impl ExactSizeIterator<Item = usize> + Clone,
-        columns: impl ExactSizeIterator<Item = usize> + Clone,
+        rows: impl Into<Lines<'l>>,
+        columns: impl Into<Lines<'l>>,
         out: &mut [f64],
     ) {
-        match self.is_as_stored() {
-            true => self.cells.copy_rows(rows, columns, out),
-            false => {
-                let (rows, columns): (Vec<_>, Vec<_>) = (rows.collect(), columns.collect());
-                self.copy_derived(&rows, Lines::List(&columns), out);
-            }
-        }
+        self.copy_lines(rows.into(), columns.into(), out);
     }
 
-    /// The same for some of the genes or for logarithms, compiled once.
-    fn copy_derived(&self, rows: &[usize], columns: Lines, out: &mut [f64]) {
-        let listed: Vec<usize>;
-        let stored_columns = match (&columns, self.shown_columns()) {
-            (Lines::Run(run), Some(shown)) => &shown[run.clone()],
-            (Lines::List(list), None) => list,
-            (Lines::Run(run), None) => {
-                listed = run.clone().collect();
-                &listed
-            }
-            (Lines::List(list), Some(shown)) => {
-                listed = list.iter().map(|&column| shown[column]).collect();
-                &listed
-            }
-        };
+    fn copy_lines(&self, rows: Lines, columns: Lines, out: &mut [f64]) {
+        let [mut some_rows, mut some_columns] = [Vec::new(), Vec::new()];
+        let stored_rows = stored_lines(self.shown_rows(), &rows, &mut some_rows);
+        let stored_columns = stored_lines(self.shown_columns(), &columns, &mut some_columns);
+        self.cells.copy_rows(stored_rows, stored_columns, out);
+        if self.logs.is_empty() {
+            return;
+        }
+        let lines = out.chunks_exact_mut(columns.len().max(1)).zip(rows.iter());
         vectorized(
             #[inline(always)]
             || {
-                let stored_rows = rows.iter().map(|&row| stored(self.shown_rows(), row));
-                self.cells.copy_rows(stored_rows, stored_columns.iter().copied(), out);
-                if self.logs.is_empty() {
-                    return;
-                }
-                let lines = out.chunks_exact_mut(stored_columns.len().max(1)).zip(rows);
                 if self.transposed {
-                    for (line, &sample) in lines {
+                    for (line, sample) in lines {
                         let scale = self.logs[sample];
                         line.iter_mut().for_each(|value| *value = scale.apply(*value));
                     }
                 } else {
-                    let scales: Vec<_> = stored_columns.iter().map(|&at| self.logs[at]).collect();
+                    let scales: Vec<_> = columns.iter().map(|at| self.logs[at]).collect();
                     for (line, _) in lines {
                         line.iter_mut().zip(&scales).for_each(|(v, scale)| *v = scale.apply(*v));
                     }
@@ -351,7 +390,7 @@ impl<'a> Matrix<'a> {
         let mut values = ctx.zeros(rows.len().saturating_mul(width), "a copy of x")?;
         let blocks = rows.chunks(BLOCK).zip(values.chunks_mut(BLOCK * width));
         ctx.for_each(rows.len() * width, blocks, |ctx, (rows, values)| {
-            self.copy_rows(rows.iter().copied(), columns.iter().copied(), values);
+            self.copy_rows(rows, columns, values);
             match find_infinite(values) {
                 Some(at) => Err(self.infinite(ctx, rows[at / width], columns[at % width])),
                 None => Ok(()),
@@ -407,14 +446,28 @@ impl<'a> Matrix<'a> {
     }
 }
 
-/// Some rows or columns.
-enum Lines<'a> {
-    Run(Range<usize>),
-    List(&'a [usize]),
+/// Where some shown lines are stored.
+fn stored_lines<'l>(
+    shown: Option<&'l [usize]>,
+    lines: &Lines<'l>,
+    spare: &'l mut Vec<usize>,
+) -> Lines<'l> {
+    match (shown, lines) {
+        (None, lines) => lines.clone(),
+        (Some(shown), Lines::Run(run)) => Lines::List(&shown[run.clone()]),
+        (Some(shown), Lines::List(list)) => {
+            spare.extend(list.iter().map(|&line| shown[line]));
+            Lines::List(spare)
+        }
+    }
+}
+
+fn rises(lines: &[usize]) -> bool {
+    lines.is_sorted_by(|a, b| a < b)
 }
 
 #[inline(always)]
-fn stored(shown: Option<&[usize]>, index: usize) -> usize {
+pub(crate) fn stored(shown: Option<&[usize]>, index: usize) -> usize {
     shown.map_or(index, |shown| shown[index])
 }
 

@@ -2,6 +2,9 @@
 
 pub(crate) mod bits;
 pub(crate) mod cells;
+pub(crate) mod dense;
+pub(crate) mod element;
+pub(crate) mod entries;
 pub(crate) mod genes;
 pub(crate) mod labels;
 pub(crate) mod matrix;
@@ -9,3 +12,4 @@ pub(crate) mod names;
 pub(crate) mod pairing;
 pub(crate) mod samples;
 pub(crate) mod sets;
+pub(crate) mod sparse;

@@ -64,6 +64,10 @@ pub(crate) fn correlate(
     let mut tiles: Vec<Tile> = ctx.zeros(parts * upper, "a Gram matrix")?;
     let mut sums = vec![Lanes::<PANEL>::ZERO; parts * across];
     let by_feature = items.0.transpose();
+    let lanes_of = |panel: usize| -> [usize; PANEL] {
+        let mut members = members(panel);
+        std::array::from_fn(|_| members.next().unwrap_or(0))
+    };
     let tasks = ranges(features, features.div_ceil(parts))
         .zip(tiles.chunks_mut(upper).zip(sums.chunks_mut(across)));
     let work = count * (count + 32) * features / 32;
@@ -82,7 +86,7 @@ pub(crate) fn correlate(
                         for (panel, lines) in panels.panels_mut().enumerate() {
                             by_feature.copy_rows(
                                 block.clone(),
-                                members(panel),
+                                &lanes_of(panel),
                                 lines.as_flattened_mut(),
                             );
                             let mut sum = Lanes::ZERO;

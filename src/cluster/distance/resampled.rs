@@ -94,7 +94,7 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
             .flat_map(|(feature, &times)| std::iter::repeat_n(feature, times as usize));
         let features: Vec<usize> = repeated.collect();
         let mut values = ctx.zeros(count * features.len(), "a resample of x")?;
-        self.items.0.copy_rows(0..count, features.iter().copied(), &mut values);
+        self.items.0.copy_rows(0..count, &features, &mut values);
         let items = ItemView(Matrix::row_major(&values, count, features.len())?);
         match Distances::new(ctx, items, self.metric)
             .and_then(|distances| distances.fill(ctx, 0..count, out))

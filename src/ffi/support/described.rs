@@ -5,15 +5,18 @@
 use bytemuck::Zeroable;
 
 use super::inputs::{mstat_labels, mstat_matrix, mstat_names, mstat_outcome, mstat_survival};
-use super::mirror::{Choice, Import, mstat_doubles, mstat_flag};
-use super::pointers::{described, initialize};
+use super::mirror::{Choice, Import, mstat_doubles, mstat_flag, mstat_ints};
+use super::pointers::{View, described, initialize, values_at};
+use crate::base::data::cells::Cells;
+use crate::base::data::sparse::{Sparse, Storage, Unsigned};
+use crate::base::runtime::error::{ensure, invalid};
 use crate::rank::{Design, Numbers, Outcome};
-use crate::{Context, Matrix, Result, Values};
+use crate::{Context, Element, Matrix, Result, Values};
 
 /// The first marks a described matrix, and the second a design.
 static MARK: [i32; 2] = [0; 2];
 
-/// A matrix with what is known about its values. `mstat_described_matrix` makes a matrix of it.
+/// A matrix of any kind, with what is known about its values. `mstat_described_matrix` makes a matrix of it.
 #[repr(C)]
 pub struct mstat_matrix_description {
     /// Set by the init function.
@@ -30,6 +33,79 @@ pub struct mstat_matrix_description {
     factors: mstat_doubles,
     /// Each value's precision weight, such as voom's, for the t, F and moderated tests. Default: none.
     weights: mstat_matrix,
+    /// The values as floats, in place of those in `matrix`; NaN is missing.
+    floats: *const f32,
+    /// Or the values as 16-bit counts.
+    shorts: *const u16,
+    /// Whether every value is stored. If not, there is a value for each index, and the strides are
+    /// unused. Default: dense.
+    storage: Choice<Storage>,
+    /// Unused.
+    reserved_too: i32,
+    /// For a sparse matrix, each column's or row's first entry, and at the end the number of entries.
+    starts: mstat_ints,
+    /// Each entry's row or column, rising within a column or row.
+    indices: mstat_ints,
+    /// The starts in 64 bits, in place of `starts`.
+    long_starts: mstat_longs,
+    /// The indices in 64 bits, in place of `indices`.
+    long_indices: mstat_longs,
+}
+
+/// Borrowed 64-bit integers.
+pub type mstat_longs = View<i64>;
+
+impl mstat_matrix_description {
+    unsafe fn numbers(&self, name: &str) -> Result<Matrix<'_>> {
+        let mstat_matrix { values, integers, .. } = &self.matrix;
+        ensure!(
+            !self.matrix.is_described(),
+            "{name}: its description must hold the numbers themselves"
+        );
+        unsafe {
+            match [
+                values.is_null(),
+                integers.is_null(),
+                self.floats.is_null(),
+                self.shorts.is_null(),
+            ] {
+                [_, true, true, true] => self.numbers_at(values, name),
+                [true, _, true, true] => self.numbers_at(integers, name),
+                [true, true, _, true] => self.numbers_at(&self.floats, name),
+                [true, true, true, _] => self.numbers_at(&self.shorts, name),
+                _ => Err(invalid!(
+                    "{name}: has more than one of values, integers, floats and shorts"
+                )),
+            }
+        }
+    }
+
+    unsafe fn numbers_at<'a, T: Element>(
+        &'a self,
+        data: &'a *const T,
+        name: &str,
+    ) -> Result<Matrix<'a>> {
+        unsafe {
+            let storage: Storage = self.storage.import(&Context::new(), "storage")?;
+            if storage == Storage::Dense {
+                return self.matrix.dense(data, name);
+            }
+            let either = |narrow: &'a mstat_ints, wide: &'a mstat_longs, field: &str| match (
+                narrow.slice(field)?,
+                wide.slice(field)?,
+            ) {
+                (narrow, []) => Ok(Unsigned::positions(narrow)),
+                ([], wide) => Ok(Unsigned::positions(wide)),
+                _ => Err(invalid!("{name}: has both {field} and long_{field}")),
+            };
+            let indices = either(&self.indices, &self.long_indices, "indices")?;
+            let positions = [indices, either(&self.starts, &self.long_starts, "starts")?];
+            let values = T::numbers(values_at(data, indices.len(), name)?);
+            let shape = [self.matrix.rows, self.matrix.columns];
+            let sparse = Sparse::new(values, positions, shape, storage == Storage::SparseColumns)?;
+            Ok(Matrix::plain(Cells::Sparse(sparse)))
+        }
+    }
 }
 
 /// Sets the defaults; `size` is `sizeof *value`.
@@ -53,17 +129,30 @@ pub unsafe extern "C" fn mstat_described_matrix(
 }
 
 impl mstat_matrix {
+    fn is_described(&self) -> bool {
+        std::ptr::eq(self.integers, &MARK[0])
+    }
+
+    /// The numbers alone.
+    unsafe fn numbers(&self, name: &str) -> Result<Matrix<'_>> {
+        unsafe {
+            match self.is_described() {
+                true => described::<mstat_matrix_description>(&self.values, name)?.numbers(name),
+                false => self.cells(name),
+            }
+        }
+    }
+
     pub(crate) unsafe fn view(&self, name: &str) -> Result<Matrix<'_>> {
         unsafe {
-            let matrix = if std::ptr::eq(self.integers, &MARK[0]) {
+            let matrix = if self.is_described() {
                 let own: &mstat_matrix_description = described(&self.values, name)?;
                 let matrix = own
-                    .matrix
-                    .cells(name)?
+                    .numbers(name)?
                     .with_values(own.values.import(&Context::new(), "values")?)
                     .with_library_sizes(own.library_sizes.slice("library_sizes")?)?
                     .with_factors(own.factors.slice("factors")?)?;
-                match own.weights.cells("weights")? {
+                match own.weights.numbers("weights")? {
                     weights if weights.rows() > 0 => matrix.with_weights(weights)?,
                     _ => matrix,
                 }

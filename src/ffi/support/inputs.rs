@@ -8,7 +8,7 @@ use super::mirror::{Import, mstat_doubles, mstat_indices, mstat_ints, mstat_size
 use super::pointers::{View, strided};
 use crate::base::runtime::error::ensure;
 use crate::survival::Survival;
-use crate::{Context, Dropped, Genes, Labels, Matrix, NameSets, Result, Sets};
+use crate::{Context, Dropped, Element, Genes, Labels, Matrix, NameSets, Result, Sets};
 
 /// Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
 pub type mstat_names = View<*const c_char>;
@@ -42,11 +42,20 @@ impl mstat_matrix {
             self.values.is_null() || self.integers.is_null(),
             "{name}: has both values and integers"
         );
+        match self.integers.is_null() {
+            true => unsafe { self.dense(&self.values, name) },
+            false => unsafe { self.dense(&self.integers, name) },
+        }
+    }
+
+    /// The values at this address, in the matrix's shape and strides.
+    pub(crate) unsafe fn dense<'a, T: Element>(
+        &self,
+        data: &'a *const T,
+        name: &str,
+    ) -> Result<Matrix<'a>> {
         let (shape, strides) = ((self.rows, self.columns), (self.row_stride, self.column_stride));
-        Ok(match self.integers.is_null() {
-            true => unsafe { strided(&self.values, shape, strides, name) }?.into(),
-            false => unsafe { strided(&self.integers, shape, strides, name) }?.into(),
-        })
+        Ok(unsafe { strided(data, shape, strides, name) }?.into())
     }
 }
 

@@ -40,13 +40,22 @@ impl<T> View<T> {
     }
 
     pub(crate) unsafe fn slice(&self, name: &str) -> Result<&[T]> {
-        if self.len == 0 {
-            return Ok(&[]);
-        }
-        check_extent(self.data, Some(self.len), name)?;
-        // SAFETY: the pointer is aligned and not null, and the caller vouches for the values.
-        Ok(unsafe { std::slice::from_raw_parts(self.data, self.len) })
+        unsafe { values_at(&self.data, self.len, name) }
     }
+}
+
+/// So many values at an address.
+pub(crate) unsafe fn values_at<'a, T>(
+    data: &'a *const T,
+    len: usize,
+    name: &str,
+) -> Result<&'a [T]> {
+    if len == 0 {
+        return Ok(&[]);
+    }
+    check_extent(*data, Some(len), name)?;
+    // SAFETY: the pointer is aligned and not null, and the caller vouches for the values.
+    Ok(unsafe { std::slice::from_raw_parts(*data, len) })
 }
 
 impl View<*const c_char> {

@@ -173,7 +173,7 @@ impl<'a> WeightedGenes<'a> {
             vectorized(
                 #[inline(always)]
                 || {
-                    x.transpose().copy_rows(columns.iter().copied(), genes.iter().copied(), out);
+                    x.transpose().copy_rows(columns, &genes, out);
                     sum_by(out, |value| value).is_finite()
                 },
             )

@@ -48,7 +48,7 @@ impl Standardized {
         let blocks = values.chunks_mut(BLOCK * n).zip(moments.chunks_mut(BLOCK)).enumerate();
         ctx.for_each(2 * genes * n, blocks, |ctx, (block, (values, moments))| {
             let rows = block * BLOCK..block * BLOCK + moments.len();
-            x.copy_rows(rows.clone(), columns.iter().copied(), values);
+            x.copy_rows(rows.clone(), columns, values);
             for ((row, gene), moments) in rows.zip(values.chunks_exact_mut(n)).zip(moments) {
                 *moments = match ordinary(gene) {
                     Some(moments) => moments,

@@ -116,7 +116,7 @@ impl SumTests {
             tasks,
             new_state,
             |_, (rows, ranks), (genes, (values, constants))| {
-                x.copy_rows(genes.iter().copied(), columns.iter().copied(), rows);
+                x.copy_rows(genes, &columns, rows);
                 for (lane, row) in rows.chunks_exact_mut(samples).take(genes.len()).enumerate() {
                     if method == Ranker::Wilcoxon {
                         ranks.midranks(row);

@@ -32,7 +32,7 @@ pub(crate) fn map_blocks<T: Clone + Default + Send, S: Send>(
             let infinite = vectorized(
                 #[inline(always)]
                 || {
-                    x.copy_rows(first..first + results.len(), columns.iter().copied(), values);
+                    x.copy_rows(first..first + results.len(), columns, values);
                     find_infinite(values)
                 },
             );

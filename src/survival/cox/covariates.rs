@@ -48,7 +48,7 @@ pub(crate) fn scaled(
     let (count, len) = (covariates.rows(), subjects.len());
     let mut rows = ctx.zeros(count * len, "the covariates")?;
     if count > 0 {
-        covariates.copy_rows(0..count, subjects, &mut rows);
+        covariates.copy_rows(0..count, &ctx.collect(subjects, "the subjects")?, &mut rows);
     }
     let spreads = rows
         .chunks_exact_mut(len)

@@ -118,7 +118,9 @@ impl Tables<'_> {
                 let visible = fields
                     .iter()
                     .skip(usize::from(*has_init))
-                    .filter(|field| !field.name.starts_with("reserved"));
+                    .filter(|field| !field.name.starts_with("reserved"))
+                    // R has no vectors of these.
+                    .filter(|field| !["f32", "u16", "mstat_longs"].contains(&field.ty.base()));
                 let fields = self.fields(visible, |field| format!("offsetof({name}, {field})"));
                 self.text += &format!(
                     "\nstatic const field fields_of_{name}[] = {fields};\nstatic struct SEXPREC *names_of_{name};\n"

@@ -28,7 +28,7 @@ __attribute__((selectany))
 #else
 __attribute__((weak, visibility("hidden")))
 #endif
-mstat_r_address mstat_r_table[135] = {0};
+mstat_r_address mstat_r_table[137] = {0};
 
 MSTAT_R_INLINE void mstat_r_fill_table(void) {
   const char *const names[] = {
@@ -111,6 +111,8 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_permute_options_init",
       "mstat_permute_genes",
       "mstat_permute_genes_part",
+      "mstat_marker_options_init",
+      "mstat_rank_markers",
       "mstat_signature_options_init",
       "mstat_provenance_init",
       "mstat_count_reference_init",
@@ -168,13 +170,13 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_cox_fit",
       "mstat_concordance_index",
   };
-  for (size_t place = 0; place < 135; place++) {
+  for (size_t place = 0; place < 137; place++) {
     mstat_r_table[place] = (mstat_r_address)R_GetCCallable("markerstat", names[place]);
   }
 }
 
 MSTAT_R_INLINE mstat_r_address mstat_r_find(size_t place) {
-  if (!mstat_r_table[135 - 1]) mstat_r_fill_table();
+  if (!mstat_r_table[137 - 1]) mstat_r_fill_table();
   return mstat_r_table[place];
 }
 
@@ -575,283 +577,293 @@ MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat
 }
 #define mstat_permute_genes_part mstat_r_permute_genes_part
 
+MSTAT_R_INLINE void mstat_r_marker_options_init(mstat_marker_options *value, size_t size) {
+  MSTAT_R_FUNCTION(mstat_marker_options_init, 79)(value, size);
+}
+#define mstat_marker_options_init mstat_r_marker_options_init
+
+MSTAT_R_INLINE mstat_status mstat_r_rank_markers(mstat_context *ctx, mstat_matrix x, mstat_outcome group, const mstat_marker_options *options, const mstat_markers **out) {
+  return MSTAT_R_FUNCTION(mstat_rank_markers, 80)(ctx, x, group, options, out);
+}
+#define mstat_rank_markers mstat_r_rank_markers
+
 MSTAT_R_INLINE void mstat_r_signature_options_init(mstat_signature_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_options_init, 79)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_options_init, 81)(value, size);
 }
 #define mstat_signature_options_init mstat_r_signature_options_init
 
 MSTAT_R_INLINE void mstat_r_provenance_init(mstat_provenance *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_provenance_init, 80)(value, size);
+  MSTAT_R_FUNCTION(mstat_provenance_init, 82)(value, size);
 }
 #define mstat_provenance_init mstat_r_provenance_init
 
 MSTAT_R_INLINE void mstat_r_count_reference_init(mstat_count_reference *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_count_reference_init, 81)(value, size);
+  MSTAT_R_FUNCTION(mstat_count_reference_init, 83)(value, size);
 }
 #define mstat_count_reference_init mstat_r_count_reference_init
 
 MSTAT_R_INLINE void mstat_r_probabilities_init(mstat_probabilities *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_probabilities_init, 82)(value, size);
+  MSTAT_R_FUNCTION(mstat_probabilities_init, 84)(value, size);
 }
 #define mstat_probabilities_init mstat_r_probabilities_init
 
 MSTAT_R_INLINE void mstat_r_training_scale_init(mstat_training_scale *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_training_scale_init, 83)(value, size);
+  MSTAT_R_FUNCTION(mstat_training_scale_init, 85)(value, size);
 }
 #define mstat_training_scale_init mstat_r_training_scale_init
 
 MSTAT_R_INLINE void mstat_r_signature_model_init(mstat_signature_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_model_init, 84)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_model_init, 86)(value, size);
 }
 #define mstat_signature_model_init mstat_r_signature_model_init
 
 MSTAT_R_INLINE void mstat_r_predict_options_init(mstat_predict_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_predict_options_init, 85)(value, size);
+  MSTAT_R_FUNCTION(mstat_predict_options_init, 87)(value, size);
 }
 #define mstat_predict_options_init mstat_r_predict_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_selectors(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_selector_table **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_selectors, 86)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_compare_selectors, 88)(ctx, x, y, options, out);
 }
 #define mstat_compare_selectors mstat_r_compare_selectors
 
 MSTAT_R_INLINE mstat_status mstat_r_select_signature(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_signature **out) {
-  return MSTAT_R_FUNCTION(mstat_select_signature, 87)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_select_signature, 89)(ctx, x, y, options, out);
 }
 #define mstat_select_signature mstat_r_select_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_names names, mstat_matrix x, const mstat_predict_options *options, const mstat_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_signature, 88)(ctx, model, names, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_predict_signature, 90)(ctx, model, names, x, options, out);
 }
 #define mstat_predict_signature mstat_r_predict_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_classifier_model(mstat_context *ctx, const mstat_classifier *classifier, mstat_names gene_names, mstat_names class_names, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_classifier_model, 89)(ctx, classifier, gene_names, class_names, out);
+  return MSTAT_R_FUNCTION(mstat_classifier_model, 91)(ctx, classifier, gene_names, class_names, out);
 }
 #define mstat_classifier_model mstat_r_classifier_model
 
 MSTAT_R_INLINE mstat_status mstat_r_export_model(mstat_context *ctx, const mstat_signature_model *model, const mstat_model_text **out) {
-  return MSTAT_R_FUNCTION(mstat_export_model, 90)(ctx, model, out);
+  return MSTAT_R_FUNCTION(mstat_export_model, 92)(ctx, model, out);
 }
 #define mstat_export_model mstat_r_export_model
 
 MSTAT_R_INLINE mstat_status mstat_r_import_model(mstat_context *ctx, const char *text, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_import_model, 91)(ctx, text, out);
+  return MSTAT_R_FUNCTION(mstat_import_model, 93)(ctx, text, out);
 }
 #define mstat_import_model mstat_r_import_model
 
 MSTAT_R_INLINE void mstat_r_truth_options_init(mstat_truth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_truth_options_init, 92)(value, size);
+  MSTAT_R_FUNCTION(mstat_truth_options_init, 94)(value, size);
 }
 #define mstat_truth_options_init mstat_r_truth_options_init
 
 MSTAT_R_INLINE void mstat_r_cohort_model_init(mstat_cohort_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_model_init, 93)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_model_init, 95)(value, size);
 }
 #define mstat_cohort_model_init mstat_r_cohort_model_init
 
 MSTAT_R_INLINE void mstat_r_cohort_options_init(mstat_cohort_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_options_init, 94)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_options_init, 96)(value, size);
 }
 #define mstat_cohort_options_init mstat_r_cohort_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_truth(mstat_context *ctx, size_t genes, const mstat_truth_options *options, const mstat_cohort_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_truth, 95)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_truth, 97)(ctx, genes, options, out);
 }
 #define mstat_simulate_truth mstat_r_simulate_truth
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_cohort(mstat_context *ctx, const mstat_cohort_model *model, size_t samples, mstat_buffer x, const mstat_cohort_options *options, const mstat_cohort **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 96)(ctx, model, samples, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 98)(ctx, model, samples, x, options, out);
 }
 #define mstat_simulate_cohort mstat_r_simulate_cohort
 
 MSTAT_R_INLINE void mstat_r_fingerprint_options_init(mstat_fingerprint_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 97)(value, size);
+  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 99)(value, size);
 }
 #define mstat_fingerprint_options_init mstat_r_fingerprint_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_fingerprints(mstat_context *ctx, mstat_sizes sizes, size_t probes, mstat_buffer x, const mstat_fingerprint_options *options, const mstat_fingerprints **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 98)(ctx, sizes, probes, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 100)(ctx, sizes, probes, x, options, out);
 }
 #define mstat_simulate_fingerprints mstat_r_simulate_fingerprints
 
 MSTAT_R_INLINE void mstat_r_profile_options_init(mstat_profile_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_profile_options_init, 99)(value, size);
+  MSTAT_R_FUNCTION(mstat_profile_options_init, 101)(value, size);
 }
 #define mstat_profile_options_init mstat_r_profile_options_init
 
 MSTAT_R_INLINE void mstat_r_design_options_init(mstat_design_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_design_options_init, 100)(value, size);
+  MSTAT_R_FUNCTION(mstat_design_options_init, 102)(value, size);
 }
 #define mstat_design_options_init mstat_r_design_options_init
 
 MSTAT_R_INLINE void mstat_r_expression_model_init(mstat_expression_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_model_init, 101)(value, size);
+  MSTAT_R_FUNCTION(mstat_expression_model_init, 103)(value, size);
 }
 #define mstat_expression_model_init mstat_r_expression_model_init
 
 MSTAT_R_INLINE void mstat_r_expression_options_init(mstat_expression_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_options_init, 102)(value, size);
+  MSTAT_R_FUNCTION(mstat_expression_options_init, 104)(value, size);
 }
 #define mstat_expression_options_init mstat_r_expression_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_profiles(mstat_context *ctx, size_t genes, const mstat_design_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 103)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 105)(ctx, genes, options, out);
 }
 #define mstat_simulate_profiles mstat_r_simulate_profiles
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_expression(mstat_context *ctx, const mstat_expression_model *model, mstat_buffer x, const mstat_expression_options *options, const mstat_expression_samples **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_expression, 104)(ctx, model, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_expression, 106)(ctx, model, x, options, out);
 }
 #define mstat_simulate_expression mstat_r_simulate_expression
 
 MSTAT_R_INLINE mstat_status mstat_r_evaluate_profiles(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, const mstat_evaluation **out) {
-  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 105)(ctx, model, x, out);
+  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 107)(ctx, model, x, out);
 }
 #define mstat_evaluate_profiles mstat_r_evaluate_profiles
 
 MSTAT_R_INLINE void mstat_r_stability_options_init(mstat_stability_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_stability_options_init, 106)(value, size);
+  MSTAT_R_FUNCTION(mstat_stability_options_init, 108)(value, size);
 }
 #define mstat_stability_options_init mstat_r_stability_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_stability(mstat_context *ctx, mstat_sets sets, size_t n_genes, const mstat_stability_options *options, const mstat_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_stability, 107)(ctx, sets, n_genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_stability, 109)(ctx, sets, n_genes, options, out);
 }
 #define mstat_stability mstat_r_stability
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_rankings(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_rankings, 108)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_compare_rankings, 110)(ctx, relevance, top, out);
 }
 #define mstat_compare_rankings mstat_r_compare_rankings
 
 MSTAT_R_INLINE mstat_status mstat_r_ranking_stability(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_ranking_stability, 109)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_ranking_stability, 111)(ctx, relevance, top, out);
 }
 #define mstat_ranking_stability mstat_r_ranking_stability
 
 MSTAT_R_INLINE mstat_status mstat_r_aggregate_rankings(mstat_context *ctx, mstat_matrix relevance, const mstat_aggregate_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 110)(ctx, relevance, out);
+  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 112)(ctx, relevance, out);
 }
 #define mstat_aggregate_rankings mstat_r_aggregate_rankings
 
 MSTAT_R_INLINE void mstat_r_selection_options_init(mstat_selection_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_selection_options_init, 111)(value, size);
+  MSTAT_R_FUNCTION(mstat_selection_options_init, 113)(value, size);
 }
 #define mstat_selection_options_init mstat_r_selection_options_init
 
 MSTAT_R_INLINE void mstat_r_subtype_options_init(mstat_subtype_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_subtype_options_init, 112)(value, size);
+  MSTAT_R_FUNCTION(mstat_subtype_options_init, 114)(value, size);
 }
 #define mstat_subtype_options_init mstat_r_subtype_options_init
 
 MSTAT_R_INLINE void mstat_r_assign_options_init(mstat_assign_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_assign_options_init, 113)(value, size);
+  MSTAT_R_FUNCTION(mstat_assign_options_init, 115)(value, size);
 }
 #define mstat_assign_options_init mstat_r_assign_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_resample_selection(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_selection_options *options, const mstat_selection **out) {
-  return MSTAT_R_FUNCTION(mstat_resample_selection, 114)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_resample_selection, 116)(ctx, x, y, options, out);
 }
 #define mstat_resample_selection mstat_r_resample_selection
 
 MSTAT_R_INLINE mstat_status mstat_r_find_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, mstat_genes genes, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_find_subtypes, 115)(ctx, x, y, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_find_subtypes, 117)(ctx, x, y, genes, options, out);
 }
 #define mstat_find_subtypes mstat_r_find_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_discover_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 116)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 118)(ctx, x, y, options, out);
 }
 #define mstat_discover_subtypes mstat_r_discover_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_subtype_model(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, mstat_genes genes, const mstat_assign_options *options, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_subtype_model, 117)(ctx, x, cluster, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_subtype_model, 119)(ctx, x, cluster, genes, options, out);
 }
 #define mstat_subtype_model mstat_r_subtype_model
 
 MSTAT_R_INLINE void mstat_r_like_options_init(mstat_like_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_like_options_init, 118)(value, size);
+  MSTAT_R_FUNCTION(mstat_like_options_init, 120)(value, size);
 }
 #define mstat_like_options_init mstat_r_like_options_init
 
 MSTAT_R_INLINE void mstat_r_fit_options_init(mstat_fit_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fit_options_init, 119)(value, size);
+  MSTAT_R_FUNCTION(mstat_fit_options_init, 121)(value, size);
 }
 #define mstat_fit_options_init mstat_r_fit_options_init
 
 MSTAT_R_INLINE void mstat_r_recovery_options_init(mstat_recovery_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_recovery_options_init, 120)(value, size);
+  MSTAT_R_FUNCTION(mstat_recovery_options_init, 122)(value, size);
 }
 #define mstat_recovery_options_init mstat_r_recovery_options_init
 
 MSTAT_R_INLINE void mstat_r_realism_options_init(mstat_realism_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_realism_options_init, 121)(value, size);
+  MSTAT_R_FUNCTION(mstat_realism_options_init, 123)(value, size);
 }
 #define mstat_realism_options_init mstat_r_realism_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_like(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_like_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_like, 122)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_like, 124)(ctx, x, y, options, out);
 }
 #define mstat_simulate_like mstat_r_simulate_like
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_fit(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, mstat_labels y, const mstat_fit_options *options, const mstat_fit_test **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_fit, 123)(ctx, model, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_fit, 125)(ctx, model, x, y, options, out);
 }
 #define mstat_assess_fit mstat_r_assess_fit
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_rankers(mstat_context *ctx, const mstat_expression_model *model, const mstat_recovery_options *options, const mstat_recovery **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_rankers, 124)(ctx, model, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_rankers, 126)(ctx, model, options, out);
 }
 #define mstat_assess_rankers mstat_r_assess_rankers
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_realism(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_realism_options *options, const mstat_realism **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_realism, 125)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_realism, 127)(ctx, x, y, options, out);
 }
 #define mstat_assess_realism mstat_r_assess_realism
 
 MSTAT_R_INLINE void mstat_r_kaplan_meier_options_init(mstat_kaplan_meier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 126)(value, size);
+  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 128)(value, size);
 }
 #define mstat_kaplan_meier_options_init mstat_r_kaplan_meier_options_init
 
 MSTAT_R_INLINE void mstat_r_logrank_options_init(mstat_logrank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_logrank_options_init, 127)(value, size);
+  MSTAT_R_FUNCTION(mstat_logrank_options_init, 129)(value, size);
 }
 #define mstat_logrank_options_init mstat_r_logrank_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_kaplan_meier(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_kaplan_meier_options *options, const mstat_kaplan_meier_result **out) {
-  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 128)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 130)(ctx, survival, group, options, out);
 }
 #define mstat_kaplan_meier mstat_r_kaplan_meier
 
 MSTAT_R_INLINE mstat_status mstat_r_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_logrank_options *options, const mstat_logrank_result **out) {
-  return MSTAT_R_FUNCTION(mstat_logrank, 129)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_logrank, 131)(ctx, survival, group, options, out);
 }
 #define mstat_logrank mstat_r_logrank
 
 MSTAT_R_INLINE void mstat_r_pairwise_options_init(mstat_pairwise_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 130)(value, size);
+  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 132)(value, size);
 }
 #define mstat_pairwise_options_init mstat_r_pairwise_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_pairwise_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_pairwise_options *options, const mstat_pairwise_result **out) {
-  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 131)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 133)(ctx, survival, group, options, out);
 }
 #define mstat_pairwise_logrank mstat_r_pairwise_logrank
 
 MSTAT_R_INLINE void mstat_r_cox_options_init(mstat_cox_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cox_options_init, 132)(value, size);
+  MSTAT_R_FUNCTION(mstat_cox_options_init, 134)(value, size);
 }
 #define mstat_cox_options_init mstat_r_cox_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_cox_fit(mstat_context *ctx, mstat_survival survival, mstat_matrix covariates, const mstat_cox_options *options, const mstat_cox_result **out) {
-  return MSTAT_R_FUNCTION(mstat_cox_fit, 133)(ctx, survival, covariates, options, out);
+  return MSTAT_R_FUNCTION(mstat_cox_fit, 135)(ctx, survival, covariates, options, out);
 }
 #define mstat_cox_fit mstat_r_cox_fit
 
 MSTAT_R_INLINE mstat_status mstat_r_concordance_index(mstat_context *ctx, mstat_survival survival, mstat_doubles risk, const mstat_concordance_result **out) {
-  return MSTAT_R_FUNCTION(mstat_concordance_index, 134)(ctx, survival, risk, out);
+  return MSTAT_R_FUNCTION(mstat_concordance_index, 136)(ctx, survival, risk, out);
 }
 #define mstat_concordance_index mstat_r_concordance_index
 

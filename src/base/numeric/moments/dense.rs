@@ -1,9 +1,10 @@
-//! Count, mean and spread of every gene in every class, in one pass and without copying the matrix.
+//! The moments of a block of genes whose every value is read.
 
 use std::ops::Range;
 
-use super::simd::{or_zero, vectorized};
+use super::summary::Moments;
 use crate::base::data::matrix::Matrix;
+use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::Result;
 
@@ -11,85 +12,68 @@ use crate::base::runtime::error::Result;
 const UNROLL: usize = 4;
 /// Classes take turns within this many columns, so that a row-major block stays in the cache.
 const SPAN: usize = 512;
+/// The numbers that a class has for a gene.
+const FIELDS: usize = 5;
 
-/// The moments of the values present in one class of one gene.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Moments {
-    pub count: f64,
-    /// One of the values. Sums are taken about it, so a large offset costs no digits and equal
-    /// values have a spread of exactly zero.
-    origin: f64,
-    offset: f64,
-    /// The sum of squared deviations from the mean; not finite if the values are too large.
-    pub squares: f64,
-}
-
-impl Moments {
-    /// This mean minus the other's.
-    pub fn minus(&self, other: &Self) -> f64 {
-        (self.origin - other.origin) + (self.offset - other.offset)
-    }
-
-    pub fn variance(&self) -> f64 {
-        self.squares / (self.count - 1.0)
-    }
-
-    /// Whether the values differ by no more than rounding, as 0.3 and 0.1 + 0.2 do.
-    pub fn is_constant(&self) -> bool {
-        self.squares <= self.count * (4.0 * f64::EPSILON * self.origin).powi(2)
-    }
-}
-
-/// Applies `summarize` to each gene's moments. `classes` lists each class's columns, in ascending
-/// order and possibly with repeats. An infinite value is an error.
-pub(crate) fn map_moments<T: Clone + Default + Send>(
-    ctx: &Context,
-    x: &Matrix,
-    classes: &[Vec<usize>],
-    summarize: impl Fn(&[Moments]) -> T + Sync,
-) -> Result<Vec<T>> {
-    let samples: usize = classes.iter().map(Vec::len).sum();
+/// How many genes are summed together.
+pub(super) fn block_of(x: &Matrix, classes: usize) -> usize {
     // An odd number of cache lines, or all of a gene's sums would compete for one set of the cache.
-    let lines = (2048 / classes.len()).clamp(4, 128) | 1;
-    let block = if x.is_column_major() { 8 * lines } else { 32 };
-    let block = block.min(x.rows());
-    let mut results =
-        ctx.collect(std::iter::repeat_n(T::default(), x.rows()), "the genes' scores")?;
-    ctx.for_each_with(
-        x.rows() * (samples / 2 + 20),
-        results.chunks_mut(block).enumerate(),
-        |ctx| {
-            let sums = ctx.zeros(4 * block * classes.len(), "the class moments")?;
-            Ok((sums, vec![0.0; UNROLL * block], vec![Moments::default(); classes.len()]))
-        },
-        |ctx, (sums, spare, moments), (index, results)| {
-            let genes = index * block..index * block + results.len();
-            let mut sums: Vec<Sums> =
-                sums.chunks_exact_mut(4 * block).map(|sums| Sums::new(sums, genes.len())).collect();
-            vectorized(
-                #[inline(always)]
-                || accumulate(x, genes.clone(), classes, &mut sums, spare),
-            );
-            for (place, result) in results.iter_mut().enumerate() {
-                moments.iter_mut().zip(&sums).for_each(|(moments, sums)| *moments = sums.of(place));
-                if moments.iter().any(|class| !class.squares.is_finite()) {
-                    x.ensure_finite(ctx, genes.start + place, classes.iter().flatten().copied())?;
+    let lines = (2048 / classes).clamp(4, 128) | 1;
+    x.rows().min(if x.is_column_major() { 8 * lines } else { 32 })
+}
+
+/// One thread's sums, class after class.
+pub(super) struct Block {
+    sums: Vec<f64>,
+    spare: Vec<f64>,
+}
+
+impl Block {
+    pub fn new(ctx: &Context, genes: usize, classes: usize) -> Result<Self> {
+        let sums = ctx.zeros(FIELDS * genes * classes, "the class moments")?;
+        Ok(Self { sums, spare: vec![0.0; UNROLL * genes] })
+    }
+
+    /// With a `zero`, the values above it are counted too.
+    pub fn accumulate(
+        &mut self,
+        x: &Matrix,
+        genes: Range<usize>,
+        classes: &[Vec<usize>],
+        zero: Option<f64>,
+    ) {
+        let memory = self.sums.chunks_exact_mut(FIELDS * genes.len()).take(classes.len());
+        let mut sums: Vec<Sums> = memory.map(|own| Sums::new(own, genes.len())).collect();
+        vectorized(
+            #[inline(always)]
+            || match zero {
+                Some(zero) => {
+                    accumulate::<true>(x, genes, classes, &mut sums, &mut self.spare, zero)
                 }
-                *result = summarize(moments);
-            }
-            Ok(())
-        },
-    )?;
-    Ok(results)
+                None => accumulate::<false>(x, genes, classes, &mut sums, &mut self.spare, 0.0),
+            },
+        );
+    }
+
+    /// Those of one among the `genes` that were summed last.
+    #[inline]
+    pub fn moments(&self, gene: usize, genes: usize, classes: &mut [Moments]) {
+        for (class, moments) in classes.iter_mut().enumerate() {
+            let [origin, count, offset, squares, detected] =
+                std::array::from_fn(|field| self.sums[(FIELDS * class + field) * genes + gene]);
+            *moments = Moments { count, origin, offset, squares, detected };
+        }
+    }
 }
 
 #[inline(always)]
-fn accumulate(
+fn accumulate<const DETECTS: bool>(
     x: &Matrix,
     genes: Range<usize>,
     classes: &[Vec<usize>],
     sums: &mut [Sums],
     spare: &mut [f64],
+    zero: f64,
 ) {
     for (sums, columns) in sums.iter_mut().zip(classes) {
         for &column in columns {
@@ -103,7 +87,7 @@ fn accumulate(
             let within = |limit: usize| columns.partition_point(|&column| column < limit);
             let batches = columns[within(start)..within(start + SPAN)].chunks_exact(UNROLL);
             for &column in batches.remainder() {
-                sums.add([x.column(column, genes.clone(), spare)]);
+                sums.add::<1, DETECTS>([x.column(column, genes.clone(), spare)], zero);
             }
             for batch in batches {
                 let mut lines = [&[][..]; UNROLL];
@@ -111,7 +95,7 @@ fn accumulate(
                 for ((line, &column), spare) in lines.iter_mut().zip(batch).zip(spares) {
                     *line = x.column(column, genes.clone(), spare);
                 }
-                sums.add(lines);
+                sums.add::<UNROLL, DETECTS>(lines, zero);
             }
         }
     }
@@ -126,16 +110,18 @@ struct Sums<'a> {
     count: &'a mut [f64],
     sum: &'a mut [f64],
     squares: &'a mut [f64],
+    detected: &'a mut [f64],
 }
 
 impl<'a> Sums<'a> {
     fn new(memory: &'a mut [f64], genes: usize) -> Self {
-        let (origin, rest) = memory[..4 * genes].split_at_mut(genes);
+        let (origin, rest) = memory[..FIELDS * genes].split_at_mut(genes);
         origin.fill(f64::NAN);
         rest.fill(0.0);
         let (count, rest) = rest.split_at_mut(genes);
-        let (sum, squares) = rest.split_at_mut(genes);
-        Self { origin, count, sum, squares }
+        let (sum, rest) = rest.split_at_mut(genes);
+        let (squares, detected) = rest.split_at_mut(genes);
+        Self { origin, count, sum, squares, detected }
     }
 
     /// Takes these values as the origins still missing, and tells whether every gene has one.
@@ -150,7 +136,7 @@ impl<'a> Sums<'a> {
     }
 
     #[inline(always)]
-    fn add<const N: usize>(&mut self, mut lines: [&[f64]; N]) {
+    fn add<const N: usize, const DETECTS: bool>(&mut self, mut lines: [&[f64]; N], zero: f64) {
         // Equal lengths, visible to the compiler, remove the bounds checks.
         let genes = self.origin.len();
         lines.iter_mut().for_each(|line| *line = &line[..genes]);
@@ -168,6 +154,12 @@ impl<'a> Sums<'a> {
             }
             (counts[gene], sums[gene], all_squares[gene]) = (count, sum, squares);
         }
+        for line in lines.iter().filter(|_| DETECTS) {
+            self.detected
+                .iter_mut()
+                .zip(*line)
+                .for_each(|(count, &value)| *count += f64::from(value > zero));
+        }
     }
 
     /// Turns the sums into means, and the squares into those about the mean.
@@ -179,15 +171,6 @@ impl<'a> Sums<'a> {
             let offset = *sum / if count > 0.0 { count } else { 1.0 };
             (*origin, *sum, *squares) =
                 (or_zero(*origin), offset, (*squares - *sum * offset).abs());
-        }
-    }
-
-    fn of(&self, gene: usize) -> Moments {
-        Moments {
-            count: self.count[gene],
-            origin: self.origin[gene],
-            offset: self.sum[gene],
-            squares: self.squares[gene],
         }
     }
 }

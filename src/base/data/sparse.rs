@@ -1,0 +1,257 @@
+//! A matrix that stores only some entries, in compressed columns or rows. The others are zero.
+
+use std::ops::Range;
+
+use strum::{Display, EnumString, VariantArray};
+
+use super::element::{Lines, Numbers, Stored, addresses, with_any};
+use crate::base::numeric::simd::{prefetch, vectorized};
+use crate::base::runtime::error::{Result, ensure};
+
+/// Which values of a matrix are stored.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+#[repr(i32)]
+pub enum Storage {
+    /// All of them.
+    #[default]
+    Dense,
+    /// Some of each sample, as compressed sparse columns; the others are zero.
+    SparseColumns,
+    /// Some of each gene, as compressed sparse rows.
+    SparseRows,
+}
+
+/// A position in a sparse [`Matrix`](crate::Matrix): `i32`, `u32`, `i64`, `u64` or `usize`.
+pub trait SparseIndex: Unsigned {}
+
+/// Reads positions as unsigned, so that a negative one is too large.
+pub trait Unsigned: bytemuck::Pod {
+    fn positions(values: &[Self]) -> Positions<'_> {
+        match size_of::<Self>() {
+            4 => Positions::Narrow(bytemuck::cast_slice(values)),
+            _ => Positions::Wide(bytemuck::cast_slice(values)),
+        }
+    }
+}
+
+macro_rules! sparse_index {
+    ($($integer:ty),+) => {$(
+        impl SparseIndex for $integer {}
+        impl Unsigned for $integer {}
+    )+};
+}
+sparse_index!(i32, u32, i64, u64, usize);
+
+/// Positions of either width.
+#[derive(Debug, Clone, Copy)]
+pub enum Positions<'a> {
+    Narrow(&'a [u32]),
+    Wide(&'a [u64]),
+}
+
+macro_rules! with_positions {
+    ($positions:expr, $own:ident => $body:expr) => {
+        match $positions {
+            Positions::Narrow($own) => $body,
+            Positions::Wide($own) => $body,
+        }
+    };
+}
+
+impl Positions<'_> {
+    pub(crate) fn len(&self) -> usize {
+        with_positions!(self, own => own.len())
+    }
+
+    #[inline(always)]
+    fn get(&self, at: usize) -> usize {
+        with_positions!(self, own => own[at] as usize)
+    }
+}
+
+/// Lines of entries. A line is a column or a row, and an entry's index is its place along the line.
+#[derive(Clone, Copy)]
+pub(crate) struct Sparse<'a> {
+    values: Numbers<'a>,
+    indices: Positions<'a>,
+    starts: Positions<'a>,
+    /// How long a line is, with its zeros.
+    pub length: usize,
+    pub has_columns: bool,
+}
+
+impl<'a> Sparse<'a> {
+    /// Checks every index, which takes one pass over them.
+    pub fn new(
+        values: Numbers<'a>,
+        [indices, starts]: [Positions<'a>; 2],
+        [rows, columns]: [usize; 2],
+        has_columns: bool,
+    ) -> Result<Self> {
+        let (lines, length, noun) =
+            if has_columns { (columns, rows, "column") } else { (rows, columns, "row") };
+        let count = with_any!(Numbers, values, own => own.len());
+        ensure!(
+            rows.max(columns) <= i32::MAX as usize,
+            "x: is {rows} by {columns}, but a sparse matrix has under 2^31 of each"
+        );
+        ensure!(indices.len() == count, "x: has {count} values but {} indices", indices.len());
+        ensure!(
+            starts.len() == lines + 1,
+            "x: has {lines} {noun}s but {} starts; there must be one more start",
+            starts.len()
+        );
+        ensure!(
+            starts.get(0) == 0
+                && starts.get(lines) == count
+                && (0..lines).all(|line| starts.get(line) <= starts.get(line + 1)),
+            "x: the starts of its {noun}s must rise from 0 to its {count} values"
+        );
+        let sparse = Self { values, indices, starts, length, has_columns };
+        let is_sound = vectorized(
+            #[inline(always)]
+            || {
+                let mut is_sound = true;
+                for line in 0..lines {
+                    is_sound &= with_positions!(indices, all => {
+                        let own = &all[sparse.line(line)];
+                        let pairs = own.iter().zip(own.get(1..).unwrap_or_default());
+                        pairs.fold(true, |rises, (a, b)| rises & (a < b))
+                            && own.last().is_none_or(|&last| (last as usize) < length)
+                    });
+                }
+                is_sound
+            },
+        );
+        ensure!(
+            is_sound,
+            "x: the indices within each {noun} must rise, without repeats, from 0 to below {length}"
+        );
+        Ok(sparse)
+    }
+
+    /// The numbers of rows and columns.
+    pub fn shape(&self) -> [usize; 2] {
+        let lines = self.starts.len() - 1;
+        if self.has_columns { [self.length, lines] } else { [lines, self.length] }
+    }
+
+    pub fn transpose(self) -> Self {
+        Self { has_columns: !self.has_columns, ..self }
+    }
+
+    /// How many entries are stored.
+    pub fn len(&self) -> usize {
+        self.indices.len()
+    }
+
+    pub(super) fn addresses(&self) -> [Range<usize>; 3] {
+        [
+            with_any!(Numbers, self.values, own => addresses(own)),
+            with_positions!(self.indices, own => addresses(own)),
+            with_positions!(self.starts, own => addresses(own)),
+        ]
+    }
+
+    /// The entries of a line.
+    #[inline(always)]
+    pub fn line(&self, line: usize) -> Range<usize> {
+        self.starts.get(line)..self.starts.get(line + 1)
+    }
+
+    /// The first of these entries whose index is at least `least`. It is quick if that is near.
+    #[inline(always)]
+    pub fn seek(&self, entries: Range<usize>, least: usize) -> usize {
+        const STEP: usize = 16;
+        with_positions!(self.indices, all => {
+            let mut first = entries.start;
+            let mut step = STEP;
+            while first + step < entries.end && (all[first + step] as usize) < least {
+                first += step;
+                step *= 2;
+            }
+            let near = &all[first..entries.end.min(first + step)];
+            first + near.partition_point(|&index| (index as usize) < least)
+        })
+    }
+
+    /// Asks for the memory of a few entries from this one on.
+    #[inline(always)]
+    pub fn prefetch(&self, entry: usize) {
+        for ahead in [entry, entry + 16, entry + 32] {
+            with_positions!(self.indices, own => prefetch(own, ahead));
+            with_any!(Numbers, self.values, own => [0, 8].map(|by| prefetch(own, ahead + by)));
+        }
+    }
+
+    /// Calls `visit` with the index and the value of each of these entries.
+    #[inline(always)]
+    pub fn visit(&self, entries: Range<usize>, mut visit: impl FnMut(usize, f64)) {
+        with_positions!(self.indices, indices => with_any!(Numbers, self.values, values => {
+            for (&index, value) in indices[entries.clone()].iter().zip(&values[entries]) {
+                visit(index as usize, value.real());
+            }
+        }));
+    }
+
+    /// The same for the indices alone.
+    #[inline(always)]
+    pub fn visit_indices(&self, entries: Range<usize>, mut visit: impl FnMut(usize)) {
+        with_positions!(self.indices, all => all[entries].iter().for_each(|&index| visit(index as usize)));
+    }
+
+    /// Those of the entries whose indices are in this range.
+    fn within(&self, entries: Range<usize>, indices: Range<usize>) -> Range<usize> {
+        let first = with_positions!(self.indices, all => {
+            all[entries.clone()].partition_point(|&index| (index as usize) < indices.start)
+        });
+        entries.start + first..self.seek(entries.start + first..entries.end, indices.end)
+    }
+
+    fn find(&self, entries: Range<usize>, index: usize) -> f64 {
+        let mut found = 0.0;
+        self.visit(self.within(entries, index..index + 1), |_, value| found = value);
+        found
+    }
+
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        let (line, index) = if self.has_columns { (column, row) } else { (row, column) };
+        self.find(self.line(line), index)
+    }
+
+    /// Copies the chosen rows and columns into `out`, row after row, with their zeros.
+    pub fn copy_rows(&self, rows: Lines, columns: Lines, out: &mut [f64]) {
+        /// A stretch of a line is made dense if at least one in so many of its places is wanted.
+        const WORTH: usize = 16;
+        let width = columns.len();
+        let out = &mut out[..rows.len() * width];
+        out.fill(0.0);
+        let (lines, line_step, wanted, step) =
+            if self.has_columns { (columns, 1, rows, width) } else { (rows, width, columns, 1) };
+        let span = match &wanted {
+            Lines::Run(run) => run.clone(),
+            Lines::List(list) => {
+                list.iter().min().map_or(0, |&at| at)..list.iter().max().map_or(0, |at| at + 1)
+            }
+        };
+        let is_close = matches!(wanted, Lines::List(list) if span.len() <= WORTH * list.len());
+        let mut stretch = vec![0.0; if is_close { span.len() } else { 0 }];
+        for (place, line) in lines.iter().enumerate().filter(|_| !span.is_empty()) {
+            let entries = self.within(self.line(line), span.clone());
+            let out = &mut out[place * line_step..];
+            let Lines::List(list) = wanted else {
+                self.visit(entries, |index, value| out[(index - span.start) * step] = value);
+                continue;
+            };
+            let pairs = out.iter_mut().step_by(step).zip(list);
+            if is_close {
+                stretch.fill(0.0);
+                self.visit(entries, |index, value| stretch[index - span.start] = value);
+                pairs.for_each(|(out, index)| *out = stretch[index - span.start]);
+            } else {
+                pairs.for_each(|(out, &index)| *out = self.find(entries.clone(), index));
+            }
+        }
+    }
+}
