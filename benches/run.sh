@@ -31,7 +31,7 @@ for package in "${conda_packages[@]}"; do
   fi
 done
 [ -d "$cache/python" ] || python3 -m venv "$cache/python"
-"$cache/python/bin/pip" install --quiet numpy fastcluster scikit-learn
+"$cache/python/bin/pip" install --quiet numpy fastcluster scikit-learn illico statsmodels scranpy
 # adelie needs an older numpy.
 [ -d "$cache/adelie" ] || python3 -m venv "$cache/adelie"
 "$cache/adelie/bin/pip" install --quiet adelie

@@ -73,3 +73,18 @@ report("`enrich`", "hcc_tcga's top 50 genes, Reactome", function(runs) {
     c(min(found$p_adjusted), min(p.adjust(found$p_hypergeometric, "BH")))
   })
 }, 1000L, 0.07)
+
+# Single cells, of which 8% of the entries have reads. The genes of one group are tested.
+markers <- function(size) {
+  function(runs) {
+    means <- rlnorm(5000, -4.2, 2) %o% rlnorm(2000, 0, 0.4)
+    x <- Matrix::Matrix(log1p(matrix(rpois(length(means), means), 5000L)), sparse = TRUE)
+    replicate(runs, {
+      own <- rank_markers(x, sample(rep(1:2, c(size, 2000L - size))))[1:5000, ]
+      c(min(own$p_adjusted, na.rm = TRUE), min(p.adjust(own$p_value, "BH"), na.rm = TRUE))
+    })
+  }
+}
+for (size in c(5L, 20L, 100L, 500L)) {
+  report("`rank_markers`", paste("single cells,", size, "among 2,000"), markers(size), 1000L, 0.07)
+}

@@ -10,6 +10,7 @@ mod cox;
 mod enrich;
 mod expression;
 mod graph;
+mod kinds;
 mod layout;
 mod models;
 mod penalized;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::matrix::{Matrix, stored};
 use super::sparse::Sparse;
-use crate::base::numeric::simd::vectorized;
+use crate::base::numeric::simd::{prefetch, vectorized};
 use crate::base::numeric::sort::{Keyed, MAX_RECORDS};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::{Result, ensure};
@@ -15,9 +15,9 @@ const NONE: u32 = u32::MAX;
 const BLOCK_VALUES: usize = 16_384;
 /// A band of compressed columns takes about this many entries from each, or seeking them would cost
 /// more than reading them.
-const PIECE: usize = 24;
+const PIECE: usize = 128;
 /// How many columns ahead a band asks for memory.
-const AHEAD: usize = 6;
+const AHEAD: usize = 2;
 
 /// Takes a thread's state, a row's number, its entries and the places for its results.
 type Visit<'v, S, T> =
@@ -126,7 +126,10 @@ impl<'s> Source<'s> {
                     shown_as[stored(x.shown_rows(), row)] = row as u32;
                     offsets[row + 1] = counts[stored(x.shown_rows(), row)];
                 }
-                (Kind::Columns { sparse, shown_as }, BLOCK_VALUES.max(PIECE * width))
+                (
+                    Kind::Columns { sparse, shown_as },
+                    BLOCK_VALUES.max((PIECE * width).min(sparse.len() / 12)),
+                )
             }
             Some(sparse) => {
                 let (mut first, mut next) = (none(sparse.length)?, none(width)?);
@@ -187,7 +190,6 @@ impl<'s> Source<'s> {
         for place in 0..unread.len() {
             if let Some(later) = unread.get(place + AHEAD) {
                 sparse.prefetch(later.start);
-                sparse.prefetch(later.start + 2 * PIECE);
             }
             let line = &mut unread[place];
             let start = sparse.seek(line.clone(), first);
@@ -196,6 +198,8 @@ impl<'s> Source<'s> {
                 if let Some(end) = ends.get_mut(shown_as[index] as usize) {
                     entries[*end] = Keyed { key, item: place as u32, tag: 0 };
                     *end += 1;
+                    // The processor cannot follow so many rows.
+                    prefetch(entries, *end + 4);
                 }
             });
         }

@@ -179,10 +179,8 @@ impl<'a> Sparse<'a> {
     /// Asks for the memory of a few entries from this one on.
     #[inline(always)]
     pub fn prefetch(&self, entry: usize) {
-        for ahead in [entry, entry + 16, entry + 32] {
-            with_positions!(self.indices, own => prefetch(own, ahead));
-            with_any!(Numbers, self.values, own => [0, 8].map(|by| prefetch(own, ahead + by)));
-        }
+        with_positions!(self.indices, own => prefetch_lines(own, entry));
+        with_any!(Numbers, self.values, own => prefetch_lines(own, entry));
     }
 
     /// Calls `visit` with the index and the value of each of these entries.
@@ -253,5 +251,14 @@ impl<'a> Sparse<'a> {
                 pairs.for_each(|(out, &index)| *out = self.find(entries.clone(), index));
             }
         }
+    }
+}
+
+/// Asks for the cache lines of 48 values.
+#[inline(always)]
+fn prefetch_lines<T>(values: &[T], first: usize) {
+    let step = 64 / size_of::<T>();
+    for line in 0..48_usize.div_ceil(step) {
+        prefetch(values, first + line * step);
     }
 }
