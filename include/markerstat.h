@@ -19,6 +19,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The version of this header. `mstat_version` returns that of the library.
+#define MSTAT_VERSION "0.2.0"
+#define MSTAT_VERSION_MAJOR 0
+#define MSTAT_VERSION_MINOR 2
+#define MSTAT_VERSION_PATCH 0
+#define MSTAT_VERSION_AT_LEAST(major, minor, patch)                                  \
+  (MSTAT_VERSION_MAJOR * 1000000 + MSTAT_VERSION_MINOR * 1000 + MSTAT_VERSION_PATCH >= \
+   (major) * 1000000 + (minor) * 1000 + (patch))
+
 // The integer that stands for a missing label, event or count.
 #define MSTAT_MISSING INT32_MIN
 

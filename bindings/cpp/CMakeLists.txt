@@ -9,18 +9,9 @@ set(abi_version 0)
 option(MARKERSTAT_TESTS "Build the C and C++ tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(MARKERSTAT_INSTALL "Install the libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
 set(MARKERSTAT_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
-
-# Cargo decides what is out of date, so this runs in every build.
-set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}markerstat${CMAKE_STATIC_LIBRARY_SUFFIX}")
-set(archive "${MARKERSTAT_CARGO_DIR}/release/${archive_name}")
-add_custom_target(markerstat_cargo ALL
-  COMMAND "${CARGO}" rustc --quiet --locked --release --lib --crate-type staticlib
-          --manifest-path "${root}/Cargo.toml" --target-dir "${MARKERSTAT_CARGO_DIR}"
-  BYPRODUCTS "${archive}"
-  VERBATIM)
+include(cmake/cargo.cmake)
 
 set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
 set(headers

@@ -23,7 +23,8 @@ int main() {
   const auto means = ms::cluster_kmeans(context, x);
   CHECK(means.centers.size() == 600 && agreement(first.subtype, means.cluster) == 1);
   const auto found = ms::find_subtypes(context, x, {}, {});
-  const auto assigned = ms::predict_signature(context, *found.model, {}, ms::Matrix::column_major(other, 300, 40));
+  const auto assigned =
+      ms::predict_signature(context, *found.model, {}, ms::Matrix::column_major(other, 300, 40));
   CHECK(agreement(second.subtype, assigned.label) > 0.85);
 
   const auto consensus = ms::consensus_clusters(context, x);

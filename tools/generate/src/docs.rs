@@ -13,7 +13,8 @@ pub fn in_terms_of_c(interface: &mut Interface) -> Result<()> {
     let names: HashMap<_, _> =
         mirrored.filter_map(|own| Some((own.rust_name.clone()?, own.name.clone()))).collect();
     let link = Regex::new(r"\[`(?:\w+::)*(\w+)`\](?:\([\w:]+\))?|`(\w+)`")?;
-    let foreign = Regex::new(r"::|`[A-Z][a-z]|`(true|false)`|\b(Rust|iterator|slices?|Vec|crate)\b")?;
+    let foreign =
+        Regex::new(r"::|`[A-Z][a-z]|`(true|false)`|\b(Rust|iterator|slices?|Vec|crate)\b")?;
     let mut docs: Vec<&mut Vec<String>> =
         interface.functions.iter_mut().map(|function| &mut function.doc).collect();
     for definition in &mut interface.definitions {
@@ -30,7 +31,9 @@ pub fn in_terms_of_c(interface: &mut Interface) -> Result<()> {
             format!("`{}`", names.get(name).map_or(name, String::as_str))
         });
         if foreign.is_match(&plain) {
-            return Err(format!("this comment would confuse a reader of the C header: {line}").into());
+            return Err(
+                format!("this comment would confuse a reader of the C header: {line}").into()
+            );
         }
         *line = plain.into_owned();
     }

@@ -24,8 +24,8 @@ pub fn header(interface: &Interface) -> String {
 }
 
 fn forwarder((place, function): (usize, &Function)) -> String {
-let name = &function.name;
-let short_name = function.short_name();
+    let name = &function.name;
+    let short_name = function.short_name();
     let returns = function.returns.as_ref().map_or("void".into(), |ty| ty.in_c());
     let head = declare(&returns, &format!("mstat_r_{short_name}"));
     let list = |item: fn(&Field) -> String| {

@@ -20,10 +20,10 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let check = std::env::args().any(|argument| argument == "--check");
     let interface = source::read(&root.join("src"))?;
-    let cpp_header = "bindings/cpp/include/markerstat.hpp";
+    let manifest = fs::read_to_string(root.join("Cargo.toml"))?;
     let files = [
-        ("include/markerstat.h", c::header(&interface)?),
-        (cpp_header, cpp::header(&interface, &fs::read_to_string(root.join(cpp_header))?)?),
+        ("include/markerstat.h", c::header(&interface, &manifest)?),
+        ("bindings/cpp/include/markerstat/generated.hpp", cpp::header(&interface)?),
         ("bindings/r/src/interface.h", r::tables(&interface)),
         ("bindings/r/src/callables.h", linking_to::callables(&interface)),
         ("bindings/r/inst/include/markerstat.h", linking_to::header(&interface)),

@@ -122,8 +122,8 @@ impl Reader {
 
     fn add_mirror(&mut self, mirror: &syn::ItemStruct) -> Result<()> {
         let names = arguments(&mirror.attrs, "mirrors");
-let name = mirror.ident.to_string();
-let rust_name = names[0].to_token_stream().to_string();
+        let name = mirror.ident.to_string();
+        let rust_name = names[0].to_token_stream().to_string();
         let mut fields = self.fields(&mirror.fields);
         let Some(Item::Struct(original)) = self.library.get(&rust_name) else {
             return Err(format!("{name} mirrors {rust_name}, which is no public struct").into());

@@ -12,7 +12,7 @@
 
 #include "markerstat/markerstat.h"
 
-// In C++ the functions are template arguments, so they must be the same in every source file.
+// C++'s inline functions call these, so they must be the same in every source file.
 #ifdef __cplusplus
 #define MSTAT_R_INLINE inline
 extern "C" {

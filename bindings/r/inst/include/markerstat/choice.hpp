@@ -1,0 +1,1 @@
+../../../../cpp/include/markerstat/choice.hpp

@@ -1,0 +1,1 @@
+../../../../cpp/include/markerstat/matrix.hpp
