@@ -72,6 +72,23 @@ struct Values : detail::Choice<mstat_values> {
 };
 
 template <>
+struct detail::Spelling<mstat_storage> {
+  static constexpr const char *texts[] = {
+      "dense",
+      "sparse_columns",
+      "sparse_rows",
+  };
+};
+
+/// Which values of a matrix are stored.
+struct Storage : detail::Choice<mstat_storage> {
+  using Choice::Choice;
+  static constexpr mstat_storage dense = MSTAT_STORAGE_DENSE;
+  static constexpr mstat_storage sparse_columns = MSTAT_STORAGE_SPARSE_COLUMNS;
+  static constexpr mstat_storage sparse_rows = MSTAT_STORAGE_SPARSE_ROWS;
+};
+
+template <>
 struct Owned<mstat_dropped> : detail::Record<mstat_dropped> {
   Field<mstat_indices> samples{&c().samples, owner()};
   Field<mstat_indices> outcomes{&c().outcomes, owner()};
@@ -1228,6 +1245,55 @@ struct Owned<mstat_permutations> : detail::Record<mstat_permutations> {
 
 /// Every gene's permutation inference, in the order of the matrix; NaN for unscored genes.
 using Permutations = Owned<mstat_permutations>;
+
+template <>
+struct detail::Spelling<mstat_marker_test> {
+  static constexpr const char *texts[] = {
+      "wilcoxon",
+      "welch",
+      "t",
+  };
+};
+
+/// How a group is compared with the rest.
+struct MarkerTest : detail::Choice<mstat_marker_test> {
+  using Choice::Choice;
+  static constexpr mstat_marker_test wilcoxon = MSTAT_MARKER_TEST_WILCOXON;
+  static constexpr mstat_marker_test welch = MSTAT_MARKER_TEST_WELCH;
+  static constexpr mstat_marker_test t = MSTAT_MARKER_TEST_T;
+};
+
+template <>
+struct Owned<mstat_marker_options> : detail::Record<mstat_marker_options> {
+  using Record::Record;
+  Owned() { mstat_marker_options_init(this, sizeof(mstat_marker_options)); }
+};
+
+/// Settings of `rank_markers`.
+using MarkerOptions = Owned<mstat_marker_options>;
+
+template <>
+struct Owned<mstat_markers> : detail::Record<mstat_markers> {
+  Field<mstat_ints> group{&c().group, owner()};
+  Field<mstat_indices> gene{&c().gene, owner()};
+  Field<mstat_doubles> auc{&c().auc, owner()};
+  Field<mstat_doubles> difference{&c().difference, owner()};
+  Field<mstat_doubles> detected{&c().detected, owner()};
+  Field<mstat_doubles> detected_rest{&c().detected_rest, owner()};
+  Field<mstat_doubles> statistic{&c().statistic, owner()};
+  Field<mstat_doubles> p_value{&c().p_value, owner()};
+  Field<mstat_doubles> p_safe{&c().p_safe, owner()};
+  Field<mstat_doubles> p_adjusted{&c().p_adjusted, owner()};
+  Field<mstat_sizes> rank{&c().rank, owner()};
+  Owned<mstat_dropped> dropped{c().dropped, owner()};
+  using Record::Record;
+  Owned() = default;
+  Owned(const Owned &other) : Record() { *this = other; }
+  Owned &operator=(const Owned &) = default;
+};
+
+/// A row for each group and gene: group after group by ascending code, and genes in the order of the matrix.
+using Markers = Owned<mstat_markers>;
 
 template <>
 struct detail::Spelling<mstat_criterion> {
@@ -2593,6 +2659,18 @@ inline Counted permute_genes_part(
     size_t parts,
     const PermuteOptions &options = {}) {
   return context.call<mstat_counted>(mstat_permute_genes_part, x, y.in(context), part, parts, &options);
+}
+
+/// Compares each group with all other samples on every gene, within strata if there are any.
+///
+/// One pass serves all groups, and of a sparse matrix it reads only the stored entries. Groups that were
+/// found by clustering this matrix differ by construction, so their p-values only order the genes.
+inline Markers rank_markers(
+    Context &context,
+    const Matrix &x,
+    const Outcome &group,
+    const MarkerOptions &options = {}) {
+  return context.call<mstat_markers>(mstat_rank_markers, x, group.in(context), &options);
 }
 
 /// Cross-validates every pair of a ranker and a criterion on the same folds.
