@@ -6,14 +6,14 @@ page="$(dirname "$0")/../docs/c.md"
 work=$1
 shift
 mkdir -p "$work"
-sample() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$page" | sed '1d;$d' >"$work/$2"; }
-sample cmake CMakeLists.txt
-sample c tool.c
-sample cpp tool.cpp
+awk -v folder="$work" -f "$(dirname "$0")/samples.awk" "$page"
 warnings="-Wall -Wextra -Wpedantic -Werror"
 cmake -S "$work" -B "$work/build" -DCMAKE_C_FLAGS="$warnings" -DCMAKE_CXX_FLAGS="$warnings" "$@" >/dev/null
 cmake --build "$work/build" --parallel 2 >/dev/null
-"$work/build/tool_c" | grep -x 'best gene: 1'
-"$work/build/tool_cpp" >"$work/output"
-grep -x '25 genes, accuracy 1' "$work/output"
-grep -E '^log-rank p = [0-9.]+e-' "$work/output"
+cd "$work"
+build/tool_c | grep -x 'best gene: 1'
+build/markers | diff - <(printf '%s\n' 'B: MS4A1, AUC 1' 'T: CD3E, AUC 1')
+build/study >output
+grep -x '25 genes, accuracy 1' output
+grep -E '^log-rank p = [0-9.]+e-' output
+build/predict | grep -x "predicted $(grep -o 'subtype [0-9]$' output)"

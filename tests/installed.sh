@@ -25,7 +25,7 @@ for release in tests/abi/*/; do
   # A C++ program runs as it was compiled then, and still compiles with today's headers.
   if [ -f "$release/program.cpp" ]; then
     for headers in "$release" "$work/prefix/include"; do
-      c++ -std=c++17 -I"$headers" "$release/program.cpp" "$library" -o "$work/old"
+      c++ -std=c++17 -Wall -Wextra -Wpedantic -Wconversion -Werror -I"$headers" "$release/program.cpp" "$library" -o "$work/old"
       "$work/old"
     done
   fi

@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir library
 export R_LIBS="$work/library:$library" R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2
-printf '%s += -O1 -g0 -Wall -Wextra -Wpedantic -Werror\n' CFLAGS CXX17FLAGS >Makevars
+printf '%s += -O0 -g0 -Wall -Wextra -Wpedantic -Werror\n' CFLAGS CXX17FLAGS >Makevars
 
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 
@@ -21,9 +21,14 @@ install_and_test() {
 echo "markerstat.so exports only its init function"
 diff <(nm -D --defined-only "$library/markerstat/libs/markerstat.so" | awk '{ print $3 }') <(echo R_init_markerstat)
 
-echo "The example package, with a use of every function, and with threads"
+echo "The example package, with a use of every function, with threads, and with Rcpp and cpp11"
 cp -r "$root/examples/r-package" client
 cp "$root"/tests/linking-to/*.cpp client/src
+sed -i -e '/^Imports/s/$/, Rcpp/' client/DESCRIPTION
+echo 'importFrom(Rcpp, evalCpp)' >>client/NAMESPACE
+# Their own headers do not pass these warnings.
+Rscript -e 'for (name in c("Rcpp", "cpp11")) cat("PKG_CPPFLAGS += -isystem", system.file("include", package = name), "\n")' \
+  >>client/src/Makevars
 sed -i /R_useDynamicSymbols/d client/src/init.c
 # A function without a forwarder would be an undefined symbol, and the package would not load.
 {
@@ -35,11 +40,9 @@ sed -i /R_useDynamicSymbols/d client/src/init.c
 } >client/src/every.c
 install_and_test client
 quietly Rscript -e 'library(markerclient); stopifnot(.Call("threads_agree", PACKAGE = "markerclient"))'
+quietly Rscript "$root/tests/linking-to/containers.R"
 
 echo "The package of docs/r-packages.md"
 mkdir -p manual/src manual/tests
-# Each block follows a line with its file's name.
-awk '/^```/ { inside = !inside; if (inside && !file) exit 1; if (!inside) file = ""; next }
-  inside { print >file }
-  /^`[^`]+`:$/ { file = "manual/" substr($0, 2, length($0) - 3) }' "$root/docs/r-packages.md"
+awk -v folder=manual -f "$root/tests/samples.awk" "$root/docs/r-packages.md"
 install_and_test manual

@@ -18,7 +18,8 @@ fi
 export MARKERSTAT_DATA R_LIBS="$PWD/target/r-library"
 
 step "Packages"
-need_debian g++ make cmake pkg-config valgrind r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
+need_debian g++ clang libeigen3-dev r-cran-rcpp r-cran-cpp11 \
+  make cmake pkg-config valgrind r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
   r-cran-knitr r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
   r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment r-bioc-edger r-cran-bit64 r-cran-haven \
   r-cran-broom r-cran-glmnet r-cran-nnet r-cran-proc r-cran-riskregression
@@ -56,11 +57,13 @@ r_tests=$!
 trap 'kill "$r_tests" 2>/dev/null || true' EXIT
 
 step "C and C++: valgrind, the installed library and the frozen ABI"
-for program in conventions_c analyses_cpp prepare_cpp threads_cpp "bad_input_c 40"; do
+for program in conventions_c analyses_cpp prepare_cpp threads_cpp values_cpp matrices_cpp "bad_input_c 40"; do
   read -ra command <<<"target/cmake/$program"
   valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions=tests/valgrind.supp "${command[@]}"
 done
 tests/installed.sh
+tests/old-cargo.sh target/r/"${CARGO_BUILD_TARGET:-}"/release/libmarkerstat.a
+tests/clang.sh
 
 step "Lints of the benchmarks and of R, help pages, and the manual"
 c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp

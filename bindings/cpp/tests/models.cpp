@@ -23,7 +23,7 @@ static void predict_input(ms::Context &context) {
   const auto own = ms::select_signature(context, x, ms::Labels(classes.label));
   const auto scores = ms::predict_signature(context, *own.model, {}, x);
   for (const double score : scores.score) std::printf("%a\n", score);
-  std::printf("%s\n", ms::export_model(context, *own.model).text);
+  std::printf("%s\n", ms::export_model(context, *own.model).text.c_str());
 }
 
 int main(int argc, char **) {

@@ -31,6 +31,7 @@ static void temporaries_are_kept(ms::Context &context) {
   const ms::Survival follow_up(Doubles{3, 4, 6, 5, 8, 9}, Codes(6, 1));
   const auto medians = ms::kaplan_meier(context, follow_up, codes()).medians;
   const auto median = ms::kaplan_meier(context, follow_up, codes()).medians->median;
+  const auto &curves = *ms::kaplan_meier(context, follow_up, codes()).curves;
   const ms::Matrices several = std::vector<ms::Matrix>{matrix(), x};
   const ms::NameSets sets({{"a", "b"}, {"c"}}, {"first", "second"});
   const auto weighted = matrix().with_weights(ms::Matrix::row_major(Doubles(12, 1), 2, 6));
@@ -41,7 +42,7 @@ static void temporaries_are_kept(ms::Context &context) {
   CHECK(same(p, rank(x, y).p_value) && same(dropped, Sizes{2}));
   CHECK(same(genes.names, Strings{"rising", "flat"}) && same(rows.rows, Sizes{1, 0}));
   CHECK(same(cut.codes, Codes{1, 1, 2}));
-  CHECK(medians->median[1] == 8 && median[1] == 8);
+  CHECK(medians->median[1] == 8 && median[1] == 8 && curves.time[0] == 3);
   CHECK(same(sets.members, Strings{"a", "b", "c"}) && same(sets.sizes, Sizes{2, 1}));
 }
 

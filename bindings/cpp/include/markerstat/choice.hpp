@@ -43,7 +43,7 @@ template <class C>
 C enum_of(const Choice<C> &);
 /// The C enum of a choice, or of such an enum itself.
 template <class T>
-using EnumOf = decltype(enum_of(some<T>()));
+using EnumOf = decltype(detail::enum_of(some<T>()));
 
 template <class A, class B>
 using IfMixed = If<!std::is_same_v<EnumOf<A>, EnumOf<B>>>;

@@ -32,7 +32,7 @@ template <class T>
 T &some();
 
 // clang-format off
-template <class T> using OwnerOf = decltype(Owner(some<T>().owner()));
+template <class T> using OwnerOf = If<std::is_same_v<decltype(some<T>().owner()), const Owner &>>;
 template <class T> using Iterated = Plain<decltype(*std::begin(some<const T>()))>;
 // The C views.
 template <class T> using DataField = decltype(+some<T>().data + some<T>().len);
@@ -94,7 +94,7 @@ auto first(T &values) {
 }
 
 template <class T>
-using First = decltype(first(some<T>()));
+using First = decltype(detail::first(some<T>()));
 /// The type of the values, if they can be addressed.
 template <class T>
 using Addressed = Plain<decltype(*some<First<const Plain<T>>>())>;
@@ -152,14 +152,14 @@ template <class T>
 auto locate(T &values) {
   using Found = Grid<std::remove_pointer_t<First<T>>>;
   if constexpr (has<DataField, T>) {
-    return Found{first(values), values.len, 1, 1, 0, {}};
+    return Found{detail::first(values), values.len, 1, 1, 0, {}};
   } else if constexpr (has<EigenSteps, T>) {
-    return Found{first(values),      size_t(values.rows()), size_t(values.cols()),
+    return Found{detail::first(values),      size_t(values.rows()), size_t(values.cols()),
                  values.rowStride(), values.colStride(),    {}};
   } else if constexpr (has<RShape, T>) {
-    return Found{first(values), size_t(values.nrow()), size_t(values.ncol()), 1, values.nrow(), {}};
+    return Found{detail::first(values), size_t(values.nrow()), size_t(values.ncol()), 1, values.nrow(), {}};
   } else {
-    return Found{first(values), size_t(std::size(values)), 1, 1, 0, {}};
+    return Found{detail::first(values), size_t(std::size(values)), 1, 1, 0, {}};
   }
 }
 
@@ -179,8 +179,8 @@ std::pair<std::remove_reference_t<T> *, Owner> keep(T &&values) {
 /// Where the values lie for reading, with a temporary kept alive.
 template <class T>
 auto hold(T &&values) {
-  auto kept = keep(std::forward<T>(values));
-  auto grid = locate(std::as_const(*kept.first));
+  auto kept = detail::keep(std::forward<T>(values));
+  auto grid = detail::locate(std::as_const(*kept.first));
   grid.owner = std::move(kept.second);
   return grid;
 }

@@ -47,7 +47,7 @@ class Context {
     mstat_context_set_progress(handle_.get(), progress_ ? report : nullptr, this);
     const mstat_status status = analysis(handle_.get(), arguments...);
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
-    if (status != MSTAT_STATUS_OK) {
+    if (status) {
       throw Error(status, mstat_context_error(handle_.get()),
                   mstat_context_error_code(handle_.get()),
                   mstat_context_error_argument(handle_.get()));

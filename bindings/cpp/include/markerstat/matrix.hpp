@@ -237,7 +237,7 @@ class Matrix : public detail::Record<mstat_matrix> {
     if (!outer || !table.isCompressed()) {
       detail::refuse("x", "is not a compressed matrix; call makeCompressed()");
     }
-    auto starts = line(borrow(outer, size_t(table.outerSize()) + 1));
+    auto starts = line(markerstat::borrow(outer, size_t(table.outerSize()) + 1));
     const auto skipped = outer[0];
     const auto count = size_t(outer[table.outerSize()] - skipped);
     if (skipped != 0) {
@@ -247,8 +247,8 @@ class Matrix : public detail::Record<mstat_matrix> {
       starts = std::move(own);
     }
     return sparse(Table::IsRowMajor ? MSTAT_STORAGE_SPARSE_ROWS : MSTAT_STORAGE_SPARSE_COLUMNS,
-                  line(borrow(table.valuePtr() + skipped, count)),
-                  line(borrow(table.innerIndexPtr() + skipped, count)), starts,
+                  line(markerstat::borrow(table.valuePtr() + skipped, count)),
+                  line(markerstat::borrow(table.innerIndexPtr() + skipped, count)), starts,
                   size_t(table.rows()), size_t(table.cols()))
         .described({keeper}, [](Description &) {});
   }

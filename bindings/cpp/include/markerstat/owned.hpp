@@ -54,7 +54,7 @@ template <class C>
 using Input = Field<C, false>;
 
 template <class C>
-using SizeField = If<std::is_same_v<decltype(C::size), size_t> && offsetof(C, size) == 0>;
+using SizeField = If<std::is_same_v<decltype(C::size), size_t>>;
 
 /// A C struct with what keeps its memory alive.
 template <class C>
@@ -64,7 +64,7 @@ class Record : public C {
   Record(const C &value, Owner owner) : C(value), owner_(std::move(owner)) {
     // A later library's struct is longer, but this copy has only the fields that this header knows.
     if constexpr (has<SizeField, C>) {
-      if (this->size > sizeof(C)) this->size = sizeof(C);
+      if (offsetof(C, size) == 0 && this->size > sizeof(C)) this->size = sizeof(C);
     }
   }
   /// Takes over a result of the C interface.
@@ -125,7 +125,8 @@ class Nested {
   }
 
   operator const C *() const { return pointer_; }
-  const Owned<C> &operator*() const { return *operator->(); }
+  const Owned<C> &operator*() const & { return *operator->(); }
+  Owned<C> operator*() const && { return *operator->(); }
   const Owned<C> *operator->() const {
     if (!value_) detail::refuse("", "a nested struct that is null was read");
     return value_.get();
