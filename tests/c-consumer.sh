@@ -14,6 +14,6 @@ cd "$work"
 build/tool_c | grep -x 'best gene: 1'
 build/markers | diff - <(printf '%s\n' 'B: MS4A1, AUC 1' 'T: CD3E, AUC 1')
 build/study >output
-grep -x '25 genes, accuracy 1' output
+grep -x '50 genes, accuracy 1' output
 grep -E '^log-rank p = [0-9.]+e-' output
 build/predict | grep -x "predicted $(grep -o 'subtype [0-9]$' output)"

@@ -1,5 +1,6 @@
 // Signatures: patients, probabilities, and models as text.
-// With a model's text and a cohort's values on standard input, it prints the scores and the model instead.
+// With a model's text and a cohort's values on standard input, it prints the scores and the model
+// instead.
 
 #include <cstdio>
 #include <iostream>

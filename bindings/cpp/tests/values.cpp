@@ -11,11 +11,11 @@ static Doubles load() { return {2, 1, 4, 2, 3, 3, 1, 4, 2, 5, 3, 6}; }
 static ms::Matrix matrix() { return ms::Matrix::column_major(load(), 2, 6); }
 static Strings samples() { return {"s1", "s2", "s3", "s4", "s5", "s6"}; }
 
-static ms::Ranking rank(const ms::Matrix &x, const ms::Outcome &y, bool from_one = false) {
+static ms::Ranking rank(const ms::Matrix &x, const ms::Outcome &y) {
   ms::Context context;
   ms::RankOptions options;
   options.method = ms::Ranker::t;
-  return ms::rank_genes(context.count_from_one(from_one), x, y, options);
+  return ms::rank_genes(context, x, y, options);
 }
 
 static const double t = 3.674235;
@@ -66,7 +66,8 @@ static void names_outlive_their_views() {
 
   ms::Labels labels(classes);
   labels.names = ms::Names(levels);
-  CHECK(rank(matrix(), labels).test.find("case") != std::string::npos);
+  labels.codes = Codes(6, 1);
+  CHECK(refused("class \"case\"", [&] { rank(matrix(), labels); }));
   CHECK(same(static_cast<const mstat_labels &>(labels).names, levels));
 }
 
@@ -80,7 +81,14 @@ static void labels_come_from_text(ms::Context &context) {
                               ms::Labels({"b", "b", "b", "a", "a", "a"})}) {
     CHECK(same(y.codes, Codes{1, 1, 1, 0, 0, 0}) && same(y.names, Strings{"a", "b"}));
     CHECK_NEAR(rank(matrix(), y).statistic[1], -t);
-    CHECK(rank(matrix(), y, true).test == rank(matrix(), y).test);
+  }
+  const ms::Labels lopsided({"a", "a", "a", "a", "a", "b"});
+  ms::RankOptions welch;
+  welch.method = ms::Ranker::welch;
+  for (const bool from_one : {true, false}) {
+    context.count_from_one(from_one);
+    CHECK(
+        refused("class \"b\" has 1", [&] { ms::rank_genes(context, matrix(), lopsided, welch); }));
   }
   CHECK(same(ms::Labels::with_levels(strings, {"b", "a"}).codes, codes()));
   CHECK(refused("lack \"a\"", [&] { ms::Labels::with_levels(strings, {"b"}); }));

@@ -154,10 +154,11 @@ auto locate(T &values) {
   if constexpr (has<DataField, T>) {
     return Found{detail::first(values), values.len, 1, 1, 0, {}};
   } else if constexpr (has<EigenSteps, T>) {
-    return Found{detail::first(values),      size_t(values.rows()), size_t(values.cols()),
-                 values.rowStride(), values.colStride(),    {}};
+    return Found{detail::first(values), size_t(values.rows()), size_t(values.cols()),
+                 values.rowStride(),    values.colStride(),    {}};
   } else if constexpr (has<RShape, T>) {
-    return Found{detail::first(values), size_t(values.nrow()), size_t(values.ncol()), 1, values.nrow(), {}};
+    return Found{
+        detail::first(values), size_t(values.nrow()), size_t(values.ncol()), 1, values.nrow(), {}};
   } else {
     return Found{detail::first(values), size_t(std::size(values)), 1, 1, 0, {}};
   }
