@@ -82,6 +82,31 @@ for (call in long_calls) {
   stopifnot(identical(rank_genes(x, y), ranking))
 }
 
+message("configure finds a Rust that is new enough")
+home <- tempfile("a home")
+toolchain <- function(folder, version) {
+  dir.create(file.path(home, folder), recursive = TRUE)
+  for (program in c("cargo", "rustc")) {
+    writeLines(c("#!/bin/sh", paste("echo", program, version)), file.path(home, folder, program))
+    Sys.chmod(file.path(home, folder, program))
+  }
+}
+configure <- function(...) {
+  path <- paste(file.path(home, c(..., "tools")), collapse = ":")
+  command <- sprintf("cd bindings/r && env -i HOME=%s PATH=%s ./configure 2>&1", shQuote(home), shQuote(path))
+  suppressWarnings(system(command, intern = TRUE))
+}
+toolchain("old", "1.9.0")
+toolchain("new", "1.85.0")
+dir.create(file.path(home, "tools"))
+stopifnot(
+  file.symlink(Sys.which("sed"), file.path(home, "tools")),
+  identical(configure("old", "new")[-1L], c("cargo 1.85.0", "rustc 1.85.0")),
+  identical(attr(configure("old"), "status"), 1L), any(grepl("Found: cargo 1.9.0", configure("old"), fixed = TRUE))
+)
+toolchain(".cargo/bin", "1.100.1")
+stopifnot(identical(configure("old")[-1L], c("cargo 1.100.1", "rustc 1.100.1")))
+
 message("Under ulimit -v, a huge request names its size")
 limited <- quote({
   library(markerstat)
@@ -90,11 +115,14 @@ limited <- quote({
   x <- matrix(as.double(1:40000), 1L)
   refusal <- function(call) tryCatch(call, markerstat_error = conditionMessage)
   refusals <- c(
-    refusal(cluster_tree(x, "euclidean")), refusal(distance_matrix(x, "euclidean")), refusal(simulate_cohort(4e4, 2e4))
+    refusal(cluster_tree(x, "euclidean")), refusal(distance_matrix(x, "euclidean")), refusal(simulate_cohort(4e4, 2e4)),
+    refusal(simulate_cohort(80, 1e7)), refusal(simulate_cohort(1e8, 8)), refusal(simulate_expression(1e8, c(4, 4)))
   )
   writeLines(refusals)
   stopifnot(
-    length(refusals) == 3L, grepl("6.4 GB of memory, which the system refused", refusals),
+    length(refusals) == 6L, grepl("6.4 GB of memory, which the system refused", refusals),
+    highly_connected(cbind(c(7157, 1956, 100287102), c(1956, 100287102, 7157)))$cluster == 1L,
+    grepl("^k: ", refusal(consensus_clusters(matrix(rnorm(400), 20L), k = 2:1e8))),
     inherits(cluster_tree(x[, 1:100, drop = FALSE], "euclidean"), "hclust")
   )
 })

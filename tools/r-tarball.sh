@@ -16,6 +16,7 @@ tar -xzf markerstat_*.tar.gz
 
 # Tests, examples and the crates that only they use stay behind.
 rust=markerstat/src/rust
+cmp "$root/build.rs" $rust/build.rs
 awk '/^\[/ { skip = /dev-dependencies|^\[\[(test|example|bench)\]\]/ } !skip' "$root/Cargo.toml" >$rust/Cargo.toml
 mkdir .cargo
 cargo vendor --manifest-path $rust/Cargo.toml vendor >config.toml 2>vendor.log || { cat vendor.log; exit 1; }

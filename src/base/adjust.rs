@@ -4,6 +4,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::numeric::sort::{Keyed, sorted};
 use crate::base::runtime::context::Context;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{Result, ensure};
 
 /// A correction for multiple testing.
@@ -32,6 +33,7 @@ pub struct AdjustOptions {
 
 /// Adjusted p-values in the order of `p`. Missing ones stay missing and do not count as tests.
 pub fn adjust_p(ctx: &Context, p: &[f64], options: &AdjustOptions) -> Result<Vec<f64>> {
+    begin!(ctx);
     for (index, &value) in p.iter().enumerate() {
         let valid = value.is_nan() || (0.0..=1.0).contains(&value);
         ensure!(valid, "p: entry {} is {value}, outside 0 to 1", ctx.position(index));

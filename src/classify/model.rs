@@ -10,6 +10,7 @@ use crate::base::counts::{Expression, judged, scales_against, takes_counts};
 use crate::base::data::samples::{Classes, pick};
 use crate::base::numeric::simd::{dot, or_zero, sum_by};
 use crate::base::resample::hash::Hash;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Labels, Matrix, Result};
 
@@ -98,6 +99,7 @@ pub fn train_classifier(
     y: Labels,
     options: &ClassifierOptions,
 ) -> Result<Classifier> {
+    begin!(ctx);
     let (Classes { codes, columns: classes }, dropped) = Classes::matched(ctx, &x, y)?;
     let smallest = classes.iter().map(Vec::len).min().unwrap_or(1);
     let expression =
@@ -282,6 +284,7 @@ impl Classifier {
 /// To have them matched by name, make a `classifier_model` for `predict_signature`.
 /// Each sample of counts is normalised by itself, against the means of training.
 pub fn classify(ctx: &Context, model: &Classifier, x: Matrix) -> Result<Vec<i32>> {
+    begin!(ctx);
     let scores = rule_scores(ctx, model, x)?;
     ensure!(
         model.gene_order == 0 || [0, model.gene_order].contains(&gene_order(&x)),

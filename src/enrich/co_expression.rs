@@ -57,9 +57,8 @@ impl NullOverlaps {
         let scores = ArrayView2::from_shape((genes, samples), &scores).expect("whole genes");
         let places = ctx.collect(universe.own_places(), "the genes")?;
         let new_state = |ctx: &Context| {
-            ctx.admit::<f64>(BATCH * genes, "the genes' scores")?;
             Ok((
-                Array2::zeros((BATCH, genes)),
+                ctx.array((BATCH, genes), "the genes' scores")?,
                 ctx.zeros::<u64>(sets, "the overlaps")?,
                 ctx.zeros::<usize>(genes, "the genes")?,
             ))

@@ -4,6 +4,7 @@ use super::co_expression::NullOverlaps;
 use super::membership::Universe;
 use crate::base::counts::Expression;
 use crate::base::numeric::tails::{Tail, hypergeometric};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{AdjustOptions, Adjustment, Context, Matrix, NameSets, Names, Result, Sets, adjust_p};
 
@@ -65,6 +66,7 @@ pub fn enrich(
     universe: Names,
     options: &EnrichOptions,
 ) -> Result<Enrichment> {
+    begin!(ctx);
     test(ctx, genes, sets, universe, None, options)
 }
 
@@ -80,6 +82,7 @@ pub fn enrich_in_matrix(
     x: Matrix,
     options: &EnrichOptions,
 ) -> Result<Enrichment> {
+    begin!(ctx);
     let expression = Expression::new(ctx, x)?;
     ensure!(x.columns() > 2, "universe: has {} samples, which show no co-expression", x.columns());
     let names = Universe::names_of(ctx, "universe", &expression)?;

@@ -4,6 +4,7 @@ use super::membership::Universe;
 use crate::base::counts::Expression;
 use crate::base::numeric::simd::vectorized;
 use crate::base::numeric::standardize::z_scores;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Matrix, NameSets, Names, Result};
 
@@ -45,6 +46,7 @@ pub fn score_sets(
     sets: NameSets,
     options: &ScoreOptions,
 ) -> Result<SetScores> {
+    begin!(ctx);
     let expression = Expression::new(ctx, x)?;
     let (x, samples, names) =
         (expression.expressed(), x.columns(), Universe::names_of(ctx, "x", &expression)?);

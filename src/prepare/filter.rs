@@ -6,6 +6,7 @@ use crate::base::numeric::moments::map_moments;
 use crate::base::numeric::ranks::{largest, median};
 use crate::base::numeric::simd::{or_zero, sum_by, vectorized};
 use crate::base::numeric::standardize::{count_present, find_infinite};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
@@ -51,6 +52,7 @@ impl FilterOptions {
 /// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
+    begin!(ctx);
     let reference = checked_reference(ctx, &x, options)?;
     let expression = Expression::new(ctx, x)?;
     let x = expression.expressed();

@@ -3,6 +3,7 @@
 use super::orthologs::{Table, rows_by_name};
 use super::standardize::standardize_rows;
 use crate::base::counts::Expression;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::base::runtime::threads::ranges;
 use crate::{Context, Error, Matrix, NameSets, Names, Result, Values};
@@ -51,6 +52,7 @@ pub fn merge_species<'a>(
     orthologs: NameSets,
     options: &MergeOptions,
 ) -> Result<Merged> {
+    begin!(ctx);
     validate(ctx, datasets, species)?;
     let one_species = species.iter().all(|name| name == species.get(0));
     let table = match one_species && orthologs.sizes.is_empty() {

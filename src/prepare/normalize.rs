@@ -2,6 +2,7 @@
 
 use super::standardize::prepare_output;
 use crate::base::counts::Expression;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result, Values};
 
@@ -22,6 +23,7 @@ pub struct Normalized {
 /// Samples are scaled by the trimmed mean of M values (Robinson and Oshlack 2010), unless the matrix
 /// has factors. Two reads at the mean depth are added first. Takes time linear in the size of `x`.
 pub fn normalize_counts(ctx: &Context, x: Matrix, logs: &mut [f64]) -> Result<Normalized> {
+    begin!(ctx);
     prepare_output(&x, logs, "logs")?;
     let expression = Expression::unfiltered(ctx, x.with_values(Values::Counts))?;
     let by_sample = expression.all().transpose();

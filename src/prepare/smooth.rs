@@ -4,6 +4,7 @@ use super::standardize::prepare_output;
 use crate::base::counts::Expression;
 use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::numeric::standardize::find_infinite;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
@@ -38,6 +39,7 @@ pub fn smooth_expression(
     smoothed: &mut [f64],
     options: &SmoothOptions,
 ) -> Result<()> {
+    begin!(ctx);
     prepare_output(&x, smoothed, "smoothed")?;
     let genes = x.rows();
     let samples = x.columns();

@@ -5,6 +5,7 @@ use ndarray::{ArrayViewMut2, Axis};
 use crate::base::counts::Expression;
 use crate::base::numeric::simd::vectorized;
 use crate::base::numeric::standardize::{find_infinite, standardize};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::memory::prefer_huge_pages;
 use crate::base::runtime::threads::ranges;
@@ -24,6 +25,7 @@ pub struct Standardized {
 ///
 /// Read counts are normalised and logged first. Missing values stay missing. Takes time linear in the size of `x`.
 pub fn standardize_genes(ctx: &Context, x: Matrix, scores: &mut [f64]) -> Result<Standardized> {
+    begin!(ctx);
     prepare_output(&x, scores, "scores")?;
     let expression = Expression::unfiltered(ctx, x)?;
     let x = expression.all();
@@ -37,6 +39,7 @@ pub fn standardize_genes_by_sample(
     x: Matrix,
     scores: &mut [f64],
 ) -> Result<Standardized> {
+    begin!(ctx);
     prepare_output(&x, scores, "scores")?;
     let expression = Expression::unfiltered(ctx, x)?;
     let x = expression.all();

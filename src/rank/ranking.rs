@@ -9,6 +9,7 @@ use super::scoring::{Test, expression_of, with_unread};
 use crate::base::counts::judged;
 use crate::base::numeric::simd::or_zero;
 use crate::base::numeric::tails::Tail;
+use crate::base::runtime::context::begin;
 use crate::survival::PMethod;
 use crate::{AdjustOptions, Context, Dropped, Matrix, Result, Values, adjust_p};
 
@@ -56,6 +57,7 @@ pub struct Ranking {
 /// Each gene uses the values that it has. One that cannot be scored gets a status and the last
 /// rank, and does not count as a test. The scores from class moments read the matrix once.
 pub fn rank_genes(ctx: &Context, x: Matrix, y: Outcome, options: &RankOptions) -> Result<Ranking> {
+    begin!(ctx);
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let expression = expression_of(ctx, &judged(ctx, x)?, &cohort)?;
     let test = Test::new(ctx, &expression, &cohort, options.method)?;

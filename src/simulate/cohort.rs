@@ -7,6 +7,7 @@ use super::assay::{Assay, Measured};
 use super::cohort_model::CohortModel;
 use super::cohort_options::CohortOptions;
 use crate::base::resample::random::{Purpose, Stream, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::memory::prefer_huge_pages;
 use crate::{Context, Result};
@@ -43,6 +44,7 @@ pub fn simulate_cohort(
     x: &mut [f64],
     options: &CohortOptions,
 ) -> Result<Cohort> {
+    begin!(ctx);
     model.validate()?;
     let genes = model.mean.len();
     let len = x.len();
@@ -52,6 +54,7 @@ pub fn simulate_cohort(
         "x: holds {len} values, not {genes} genes × {samples} samples"
     );
     options.validate()?;
+    ctx.admit::<[f64; 10]>(samples, "the cohort")?;
     prefer_huge_pages(x);
     let population = Population::new(ctx, model, options.censoring)?;
     let assay = Assay::new(ctx, &model.sd, options)?;

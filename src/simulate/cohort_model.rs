@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -78,6 +79,7 @@ pub struct CohortModel {
 /// Markers are spread evenly over the subtypes, shift up or down at random, and fall into modules
 /// only by chance.
 pub fn simulate_truth(ctx: &Context, genes: usize, options: &TruthOptions) -> Result<CohortModel> {
+    begin!(ctx);
     let TruthOptions { subtypes, effect, correlation, median_survival, .. } = *options;
     ensure!(genes > 0, "genes: must be at least 1");
     ensure!((1..=10_000).contains(&subtypes), "subtypes: is {subtypes}, but must be 1 to 10000");
@@ -100,6 +102,7 @@ pub fn simulate_truth(ctx: &Context, genes: usize, options: &TruthOptions) -> Re
     let ratios: Vec<f64> =
         per_subtype("hazard_ratios", &options.hazard_ratios, &|place| 3_f64.powf(place))?;
 
+    ctx.admit::<[f64; 4]>(genes, "the model")?;
     let mut random = stream(options.seed, Purpose::CohortModel, 0);
     let mut normal = || random.sample::<f64, _>(StandardNormal);
     let mean = ctx.collect((0..genes).map(|_| 8.0 + 1.5 * normal()), "the model")?;

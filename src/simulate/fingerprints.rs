@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use rand_distr::{Exp1, StandardNormal};
 
 use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -64,6 +65,7 @@ pub fn simulate_fingerprints(
     x: &mut [f64],
     options: &FingerprintOptions,
 ) -> Result<Fingerprints> {
+    begin!(ctx);
     let FingerprintOptions {
         false_positive,
         false_negative,
@@ -100,6 +102,9 @@ pub fn simulate_fingerprints(
         x.len()
     );
 
+    let expected = sites * gene_length / mean_length * probes as f64 * sizes.len() as f64;
+    // Each list may have room for twice what it holds.
+    ctx.admit::<[(usize, f64); 2]>(expected as usize, "the genes' sites")?;
     // Each gene's sites, as a probe and a position.
     let genes = ctx.map(30 * probes * sizes.len(), sizes.len(), |_, gene| {
         let mut random = stream(seed, Purpose::Sites, gene as u64);
@@ -115,6 +120,7 @@ pub fn simulate_fingerprints(
         }
         Ok(found)
     })?;
+    genes.iter().try_for_each(|found| ctx.count(found, "the genes' sites"))?;
     let mut gene: Vec<i32> = ctx.reserve(clones, "the clones")?;
     (1..).zip(sizes).for_each(|(number, &size)| gene.resize(gene.len() + size, number));
     gene.shuffle(&mut stream(seed, Purpose::Clone, u64::MAX));

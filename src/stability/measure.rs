@@ -6,6 +6,7 @@ use super::frequency::{anhd, nogueira};
 use super::membership::Membership;
 use super::pairwise::mean_over_pairs;
 use crate::base::numeric::tails::critical_z;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result, Sets};
 
@@ -67,6 +68,7 @@ pub fn stability(
     n_genes: usize,
     options: &StabilityOptions,
 ) -> Result<Stability> {
+    begin!(ctx);
     let z = critical_z(options.conf_level)?;
     let sets = Membership::new(ctx, sets, n_genes)?;
     let genes = n_genes as f64;

@@ -18,8 +18,19 @@ impl Membership {
         ensure!(n_genes > 0, "n_genes: must be at least 1");
         let span =
             given.members.iter().max().map_or(0, |&most| most.saturating_add(1).min(n_genes));
+        // Numbers far apart, such as a database's, are looked up among those that occur.
+        let mut distinct = Vec::new();
+        if span / 16 > given.members.len() {
+            distinct = ctx.collect(given.members.iter().copied(), "the sets")?;
+            distinct.sort_unstable();
+            distinct.dedup();
+        }
+        let is_direct = distinct.is_empty();
+        let place =
+            |gene| if is_direct { gene } else { distinct.partition_point(|&own| own < gene) };
         // Per gene: its new number, and the last set that held it, counted from 1.
-        let mut seen: Vec<[usize; 2]> = ctx.zeros(span, "the genes' counts")?;
+        let mut seen: Vec<[usize; 2]> =
+            ctx.zeros(if is_direct { span } else { distinct.len() }, "the genes' counts")?;
         let mut sets =
             Sets { members: ctx.reserve(given.members.len(), "the sets")?, sizes: Vec::new() };
         let mut counts = Vec::new();
@@ -32,7 +43,7 @@ impl Membership {
                     ctx.position(index),
                     ctx.position(gene)
                 );
-                let [number, last_set] = &mut seen[gene];
+                let [number, last_set] = &mut seen[place(gene)];
                 if *last_set == 0 {
                     *number = counts.len();
                     counts.push(0.0);

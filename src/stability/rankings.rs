@@ -6,6 +6,7 @@ use crate::base::numeric::ranks::Ranks;
 use crate::base::numeric::simd::dot;
 use crate::base::numeric::sort::sorted;
 use crate::base::numeric::standardize::{center, rescale};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Matrix, Result, Sets};
 
@@ -68,7 +69,8 @@ fn columns(ctx: &Context, relevance: &Matrix, top: &[usize]) -> Result<Vec<Colum
             "top: holds {size}, but must be 1 to {genes}, the number of genes"
         );
     }
-    ctx.map(30 * relevance.len(), count, |ctx, column| {
+    ctx.admit::<[f64; 3]>(relevance.len(), "the rankings")?;
+    let columns = ctx.map(30 * relevance.len(), count, |ctx, column| {
         let values = ctx.collect((0..genes).map(|gene| relevance.get(gene, column)), "the rankings")?;
         for (gene, value) in values.iter().enumerate() {
             ensure!(
@@ -80,10 +82,17 @@ fn columns(ctx: &Context, relevance: &Matrix, top: &[usize]) -> Result<Vec<Colum
         }
         let mut midranks = ctx.collect(values.iter().map(|value| -value), "the rankings")?;
         let mut ranks = Ranks::default();
-        let order = ranks.order(&midranks).iter().map(|record| record.item as usize).collect();
+        let order = ctx.collect(ranks.order(&midranks).iter().map(|record| record.item as usize), "the rankings")?;
         ranks.midranks(&mut midranks);
         Ok(Column { relevance: values, order, midranks })
-    })
+    })?;
+    for Column { relevance, order, midranks } in &columns {
+        ctx.count(order, "the rankings")?;
+        [relevance, midranks]
+            .into_iter()
+            .try_for_each(|values| ctx.count(values, "the rankings"))?;
+    }
+    Ok(columns)
 }
 
 /// `compare(a, b)` for every pair of rankings, in the order (0,1), (0,2), …, (1,2), ….
@@ -98,7 +107,9 @@ fn for_pairs<R: Send>(
     let rows = ctx.map(count * count * genes, count, |_, a| {
         Ok((a + 1..count).map(|b| compare(a, b)).collect::<Vec<R>>())
     })?;
-    Ok(rows.into_iter().flatten().collect())
+    let mut pairs = ctx.reserve(rows.iter().map(Vec::len).sum(), "the pairs of rankings")?;
+    pairs.extend(rows.into_iter().flatten());
+    Ok(pairs)
 }
 
 /// Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
@@ -109,6 +120,7 @@ pub fn compare_rankings(
     relevance: Matrix,
     top: &[usize],
 ) -> Result<RankingAgreement> {
+    begin!(ctx);
     let mut usual = [200, 400].map(|size| relevance.rows().min(size)).to_vec();
     usual.dedup();
     let top = if top.is_empty() { &usual } else { top };
@@ -145,6 +157,7 @@ pub fn ranking_stability(
     relevance: Matrix,
     top: &[usize],
 ) -> Result<RankingStability> {
+    begin!(ctx);
     let ladder = [5, 10, 20, 50, 100, 200, 500, 1000];
     let top = match ladder.partition_point(|&size| size < relevance.rows()) {
         _ if !top.is_empty() => top,
@@ -199,6 +212,7 @@ fn chance_canberra(genes: usize, size: usize) -> f64 {
 /// Orders the genes by their mean rank over several rankings. `relevance` has a gene in each row and
 /// a ranking in each column.
 pub fn aggregate_rankings(ctx: &Context, relevance: Matrix) -> Result<AggregateRanking> {
+    begin!(ctx);
     let columns = columns(ctx, &relevance, &[])?;
     let genes = relevance.rows();
     let mean = |gene: usize| {

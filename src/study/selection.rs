@@ -2,6 +2,7 @@
 
 use super::provenance::Provenance;
 use crate::base::counts::judged;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, Outcome, RankOptions, order_genes, score_genes};
 use crate::stability::{Stability, StabilityOptions, stability};
@@ -67,6 +68,7 @@ pub fn resample_selection(
     y: Outcome,
     options: &SelectionOptions,
 ) -> Result<Selection> {
+    begin!(ctx);
     let SelectionOptions { top, scheme, times, fraction, seed, .. } = *options;
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let (x, genes) = (judged(ctx, x)?, x.rows());

@@ -10,6 +10,7 @@
 use super::provenance::Provenance;
 use crate::base::counts::judged;
 use crate::base::resample::random::{Purpose, derive_seed};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, Outcome, RankOptions, order_genes, score_genes};
 use crate::{Context, Dropped, Matrix, Result, Scheme, Values};
@@ -69,6 +70,7 @@ pub fn stable_genes(
     y: Outcome,
     options: &StableOptions,
 ) -> Result<StableGenes> {
+    begin!(ctx);
     let StableOptions { false_genes, threshold, pairs, seed, .. } = *options;
     ensure!(
         false_genes > 0.0 && false_genes.is_finite(),

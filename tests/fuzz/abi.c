@@ -1,74 +1,70 @@
-// Calls random exports on random shapes, with random choices and several faults at once.
-// Usage: fuzz_abi SECONDS [FIRST_CASE]    a case is fixed by its number; 0 seconds runs just one
+// Calls any export. The input chooses the export and a shape, and then lists changes to a valid call.
 
-#define _POSIX_C_SOURCE 200809L
-#include <signal.h>
-#include <time.h>
-#include <unistd.h>
+#include "fuzz.h"
 
-#include "../c/support/faults.h"
+static const size_t shapes[][2] = {{40, 14}, {41, 16}, {12, 8}, {13, 12}, {1, 7}, {2, 1}, {3, 2},   {2, 3},
+                                   {5, 4},   {4, 5},   {8, 33}, {7, 41},  {97, 6}, {64, 24}, {33, 40}, {1, 64}};
+// The models of each shape.
+static char inputs[COUNT(shapes)][sizeof kept];
+static call current;
+static mstat_context *ctx;
 
-// Cases share a shape, and so their models, in groups of this many.
-enum { GROUP = 200, POLLS = 500, HANG_SECONDS = 20 };
-
-static char current[256];
-
-static void report(int signal) {
-  _exit(write(STDERR_FILENO, current, strlen(current)) > 0 ? 128 + signal : 1);
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc, (void)argv;
+  ctx = small_context();
+  for (size_t i = 0; i < COUNT(shapes); i++) {
+    memset(kept, 0, sizeof kept);
+    make_inputs(&current, ctx, shapes[i][0], shapes[i][1]);
+    memcpy(inputs[i], kept, sizeof kept);
+  }
+  return 0;
 }
 
-static void add_faults(call *call) {
-  char is_spoilt[COUNT(call->slots)] = {0};
-  for (size_t at = 0; at < call->slot_count; at++) {
-    const type *type = call->slots[at].type;
-    if (type->kind == KIND_CHOICE && next_random(call) % 2) {
-      spoil(call, call->slots[at], 1 + next_random(call) % (fault_count(type) - 2));
-    }
-  }
-  for (uint64_t left = next_random(call) % 4; left > 0; left--) {
-    // Half of the faults go into the first arguments, which are the data.
-    const size_t reach = next_random(call) % 2 ? call->slot_count : (call->slot_count + 7) / 8;
-    const size_t at = next_random(call) % reach;
-    if (is_spoilt[at]++) continue;
-    spoil(call, call->slots[at], next_random(call) % fault_count(call->slots[at].type));
+// Sets a number, or one of those in a view or a matrix, to a small one.
+static void set_number(slot slot, size_t at, int8_t number) {
+  const type *type = slot.type;
+  if (type->kind == KIND_MATRIX) {
+    const mstat_matrix *x = slot.place;
+    if (x->rows > 0) ((double *)x->values)[at % (x->rows * x->columns)] = number;
+  } else if (type->kind == KIND_VIEW) {
+    view *own = slot.place;
+    const size_t lengths[] = {1, 2, current.samples, current.genes};
+    if (own->len == 0) *own = ordinary_view(&current, type->target, slot.name, lengths[at % 4]);
+    slot.type = type->target;
+    slot.place = (char *)own->data + at % own->len * type->target->size;
+    set_number(slot, at, number);
+  } else if (type->kind == KIND_DOUBLE) {
+    *(double *)slot.place = number / (at % 2 ? 128.0 : 1.0);
+  } else if (type->kind == KIND_INTEGER || type->kind == KIND_FLAG || type->kind == KIND_CHOICE) {
+    *(int32_t *)slot.place = type->kind == KIND_INTEGER ? number : number & 15;
+  } else if (type->kind == KIND_COUNT || type->kind == KIND_INDEX || type->kind == KIND_SEED) {
+    *(size_t *)slot.place = (uint8_t)number;
   }
 }
 
-int main(int argc, char **argv) {
-  static call call;
-  static const size_t sizes[] = {1, 2, 3, 4, 5, 7, 8, 12, 13, 16, 17, 24, 33, 40, 41, 64, 97};
-  CHECK(argc > 1);
-  const time_t end = time(NULL) + atol(argv[1]);
-  const uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
-  uint64_t number = first, bugs = 0, succeeded = 0;
-  size_t genes = 0, samples = 0;
-  signal(SIGALRM, report);
-  signal(SIGABRT, report);
-  signal(SIGSEGV, report);
-  mstat_context *ctx = mstat_context_new();
-  mstat_context_set_threads(ctx, 1);
-  mstat_context_set_memory_limit(ctx, 32 << 20);
-  do {
-    alarm(HANG_SECONDS);
-    if (number == first || number % GROUP == 0) {
-      call.random = number / GROUP * 0x9E3779B97F4A7C15u;
-      genes = sizes[next_random(&call) % COUNT(sizes)];
-      samples = sizes[next_random(&call) % COUNT(sizes)];
-      make_inputs(&call, ctx, genes, samples);
+// A change is four bytes: a slot, whether it gets a fault or a number, and which.
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (size < 3) return 0;
+  const analysis *analysis = analyses + data[0] % (COUNT(analyses) - 1);
+  const size_t shape = data[1] % COUNT(shapes);
+  memcpy(kept, inputs[shape], sizeof kept);
+  prepare(&current, analysis, shapes[shape][0], shapes[shape][1], data[2] % 4 + 1);
+  char is_spoilt[COUNT(current.slots)] = {0};
+  for (const uint8_t *change = data + 3; change + 4 <= data + size; change += 4) {
+    const size_t at = change[0] % current.slot_count;
+    const slot slot = current.slots[at];
+    if (is_spoilt[at]) continue;
+    if (getenv("FUZZ_EXPLAIN")) {
+      fprintf(stderr, "%s, %zu x %zu: %s gets %s %d at %d\n", analysis->name, current.genes, current.samples, slot.name,
+              change[1] % 2 ? "fault" : "number", change[1] % 2 ? (int)(change[3] % fault_count(slot.type)) : change[3], change[2]);
     }
-    const analysis *analysis = analyses + number % (COUNT(analyses) - 1);
-    snprintf(current, sizeof current, "case %llu: %s at %zu x %zu\n", (unsigned long long)number,
-             analysis->name, genes, samples);
-    prepare(&call, analysis, genes, samples, number * 0x9E3779B97F4A7C15u);
-    add_faults(&call);
-    const mstat_status status = run(&call, ctx, POLLS, 0);
-    if (status == MSTAT_STATUS_INTERNAL) bugs += fputs(current, stderr) >= 0;
-    succeeded += status == MSTAT_STATUS_OK;
-    number++;
-  } while (time(NULL) < end);
-  release_kept();
-  mstat_context_free(ctx);
-  printf("%llu calls, %llu succeeded, %llu bugs\n", (unsigned long long)(number - first),
-         (unsigned long long)succeeded, (unsigned long long)bugs);
-  return bugs > 0;
+    if (change[1] % 2) {
+      is_spoilt[at] = 1;
+      spoil(&current, slot, change[3] % fault_count(slot.type));
+    } else {
+      set_number(slot, change[2] + (size_t)change[1] * 128, (int8_t)change[3]);
+    }
+  }
+  if (run(&current, ctx, POLLS, 0) == MSTAT_STATUS_INTERNAL) abort();
+  return 0;
 }

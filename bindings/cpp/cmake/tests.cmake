@@ -8,7 +8,6 @@ endfunction()
 
 markerstat_program(subtypes_c "${root}/examples/c/subtypes.c")
 markerstat_program(subtypes_cpp examples/subtypes.cpp)
-markerstat_program(fuzz_abi "${root}/tests/fuzz/abi.c")
 file(GLOB tests CONFIGURE_DEPENDS "${root}/tests/c/*.c" tests/*.cpp)
 foreach(source IN LISTS tests)
   get_filename_component(name "${source}" NAME)

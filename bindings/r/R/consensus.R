@@ -41,13 +41,9 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
   )
   labels <- dimnames(x)[[item_side(items)]]
   names(found$cluster) <- labels
-  below <- lower.tri(diag(length(found$cluster)))
-  shares <- matrix(found$consensus, ncol = length(found$scores$k))
-  found$consensus <- lapply(with_names(seq_len(ncol(shares)), found$scores$k), function(column) {
-    half <- diag(0.5, nrow(below))
-    half[below] <- shares[, column]
-    structure(half + t(half), dimnames = list(labels, labels))
-  })
+  found$consensus <- lapply(
+    with_names(seq_along(found$scores$k), found$scores$k), as_square, found$consensus, length(found$cluster), labels
+  )
   by_k <- split(found$clusters, rep(found$scores$k, each = length(found$cluster)))
   found$clusters <- lapply(by_k, with_names, labels)
   if (items == "columns" && found$k > 1L) {
@@ -89,4 +85,17 @@ plot.markerstat_consensus <- function(x, k = max(x$k, x$scores$k[1L]), ...) {
   note <- if (x$k == 1L) paste("No clusters were found; this split into", k, "is forced")
   draw_heatmap(unname(shares[tree$order, ]), tree, bars, scale, ..., note = note)
   invisible(x)
+}
+
+# One of several condensed matrices, a column at a time: that needs no copies, and can be interrupted.
+as_square <- function(number, shares, count, labels) {
+  square <- diag(count)
+  last <- (number - 1) * count * (count - 1) / 2
+  for (item in seq_len(count - 1L)) {
+    later <- (item + 1L):count
+    square[item, later] <- square[later, item] <- shares[(last + 1):(last + count - item)]
+    last <- last + count - item
+  }
+  dimnames(square) <- list(labels, labels)
+  square
 }

@@ -54,7 +54,7 @@ similarity_graph <- function(x, similarity = "pearson", threshold = NULL, items 
 #' @param refine Whether to iterate on the unassigned vertices, merge clusters and adopt vertices.
 #'   Without that, every cluster is highly connected.
 #' @param vertices For a list of edges: the number of vertices, or their names. By default, those that
-#'   the edges reach.
+#'   the edges reach. Numbers that go beyond a million with wide gaps, such as Entrez ids, then count as names.
 #' @return A list whose `cluster` has each vertex's cluster, or `NA`.
 #' @examples
 #' highly_connected(data.frame(from = c("a", "a", "b", "c"), to = c("b", "c", "c", "d")))$cluster
@@ -85,8 +85,14 @@ is_edge_list <- function(table, vertices) {
 
 as_edges <- function(table, vertices) {
   if (is.numeric(table[[1L]]) && !is.character(vertices)) {
-    count <- if (is.null(vertices)) max(0, unlist(table), na.rm = TRUE) else vertices
-    return(list(from = table[[1L]], to = table[[2L]], count = count))
+    count <- if (is.null(vertices)) max(0, unlist(table, use.names = FALSE), na.rm = TRUE) else vertices
+    ends <- c(table[[1L]], table[[2L]])
+    if (!is.null(vertices) || count <= max(1e6, length(ends)) || !isTRUE(all(ends >= 1 & ends %% 1 == 0))) {
+      return(list(from = table[[1L]], to = table[[2L]], count = count))
+    }
+    ids <- sort(unique(ends))
+    names <- sprintf("%.0f", as.double(ids))
+    return(list(from = match(table[[1L]], ids), to = match(table[[2L]], ids), count = length(ids), names = names))
   }
   ends <- lapply(table, as.character)
   names <- if (is.null(vertices)) unique(c(rbind(ends[[1L]], ends[[2L]]))) else as.character(vertices)

@@ -7,6 +7,8 @@ call_library <- function(.analysis, ...) {
 
 # Asks for a large result to be written straight into a new R vector with these attributes.
 buffer <- function(length, ...) {
+  # The attributes are not evaluated yet, and may be slow to make.
+  .Call(C_admit_result, length)
   list(length = length, attributes = list(...))
 }
 

@@ -29,7 +29,8 @@
 #' @section Options:
 #' * `markerstat.threads`: the most threads that a call uses; 2 by default, 0 for one per core.
 #'   Results do not depend on it.
-#' * `markerstat.memory_limit`: the largest buffer in bytes; by default the machine's memory.
+#' * `markerstat.memory_limit`: the most bytes that the library holds in a call; by default the machine's
+#'   memory, or the limit of a container or a job.
 #' * `markerstat.progress`: whether long calls show progress; by default when R is interactive.
 #'
 #' @section Errors:

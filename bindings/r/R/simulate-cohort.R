@@ -46,6 +46,7 @@ simulate_cohort <- function(genes = NULL, samples, subtypes = 2, relevant = 50, 
     median_survival = median_survival
   )
   if (is.null(model)) {
+    admit_matrix(genes, samples)
     model <- call_library("simulate_truth", genes = genes, options = c(truth, list(seed = seed)))
     model <- with_class(model, "markerstat_cohort_model")
   } else {
@@ -94,13 +95,20 @@ numbered <- local({
 })
 
 # A buffer for a simulated matrix. A size that the library will refuse gets an empty one.
+# Drawing a model takes time, so the size of what is then drawn from it is checked first.
+admit_matrix <- function(genes, samples) {
+  if (is.numeric(genes) && is.numeric(samples)) {
+    buffer(as.double(genes[1L]) * sum(as.double(samples)))
+  }
+}
+
 matrix_buffer <- function(genes, samples, nouns = c("gene", "sample"), names = numbered(nouns[1L], genes)) {
   shape <- c(genes, samples)
   if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(all(shape >= 1 & shape == round(shape)))) {
     return(buffer(0))
   }
   size <- as.double(genes) * samples
-  buffer(size, dim = shape, dimnames = if (size < 2^33) list(names, numbered(nouns[2L], samples)))
+  buffer(size, dim = shape, dimnames = list(names, numbered(nouns[2L], samples)))
 }
 
 #' @export

@@ -46,6 +46,7 @@ simulate_expression <- function(genes = NULL, samples = c(40, 22), signatures = 
   )
   ranges <- list(size = size, threshold = threshold)
   if (is.null(model)) {
+    admit_matrix(genes, samples)
     options <- list(
       first = profile_settings(1L, counts, ranges), second = profile_settings(2L, counts, ranges), shared = shared,
       excess = excess, samples = samples, seed = seed

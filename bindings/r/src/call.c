@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -20,6 +21,7 @@
 #define MAX_PARAMETERS 12
 #define DEFAULT_THREADS 2
 #define QUIET_SECONDS 2
+#define SMALL_BYTES 1e8
 
 SEXP call_package(const char *function, SEXP argument) {
   SEXP call = PROTECT(Rf_lang2(Rf_install(function), argument));
@@ -36,6 +38,14 @@ void fail(const char *format, ...) {
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
   call_package("fail", PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8))));
+  Rf_error("%s", message);
+}
+
+__attribute__((noreturn)) static void raise_error(const char *message, mstat_error_code code, const char *argument) {
+  const char *parts[] = {message, choices_of_mstat_error_code[code], argument};
+  SEXP error = PROTECT(Rf_allocVector(STRSXP, 3));
+  for (int i = 0; i < 3; i++) SET_STRING_ELT(error, i, Rf_mkCharCE(parts[i], CE_UTF8));
+  call_package("raise", error);
   Rf_error("%s", message);
 }
 
@@ -93,12 +103,8 @@ static SEXP run(void *data) {
   if (job->jumped) R_ContinueUnwind(job->held_jump);
   if (job->progress_shown) call_package("show_progress", R_NilValue);
   if (status != MSTAT_STATUS_OK) {
-    const char *parts[] = {mstat_context_error(job->context),
-                           choices_of_mstat_error_code[mstat_context_error_code(job->context)],
-                           mstat_context_error_argument(job->context)};
-    SEXP error = PROTECT(Rf_allocVector(STRSXP, 3));
-    for (int i = 0; i < 3; i++) SET_STRING_ELT(error, i, Rf_mkCharCE(parts[i], CE_UTF8));
-    call_package("raise", error);
+    raise_error(mstat_context_error(job->context), mstat_context_error_code(job->context),
+                mstat_context_error_argument(job->context));
   }
   return job->result ? to_r(job->analysis->result, job->result) : R_NilValue;
 }
@@ -121,21 +127,54 @@ static void read_option(SEXP option, size_t *value) {
   from_r(Rf_GetOption1(option), &type_usize, CHAR(PRINTNAME(option)), value);
 }
 
+// A ceiling of 0 means that it was the system that refused.
+__attribute__((noreturn)) static void fail_for_memory(double bytes, double ceiling) {
+  char message[512];
+  const double unit = bytes < 1e9 || (ceiling > 0 && ceiling < 1e9) ? 1e6 : 1e9;
+  const char *name = unit == 1e6 ? "MB" : "GB";
+  char cause[80] = "which the system refused";
+  if (ceiling > 0) snprintf(cause, sizeof cause, "above the ceiling of %.4g %s", ceiling / unit, name);
+  snprintf(message, sizeof message, "the result would take %.1f %s of memory, %s", bytes / unit, name, cause);
+  raise_error(message, MSTAT_ERROR_CODE_OUT_OF_MEMORY, "");
+}
+
 static SEXP allocate(void *len) { return Rf_allocVector(REALSXP, (R_xlen_t) * (size_t *)len); }
 
 static SEXP refuse(SEXP condition, void *len) {
   (void)condition;
-  fail("the result would take %.1f GB of memory, which the system refused", *(size_t *)len * 8e-9);
+  fail_for_memory(*(size_t *)len * 8.0, 0);
+}
+
+static size_t ceiling(void) {
+  size_t limit = 0;
+  read_option(memory_option, &limit);
+  return limit ? limit : mstat_context_memory_limit(NULL);
+}
+
+static int can_allocate(size_t bytes) {
+  void *volatile trial = malloc(bytes);
+  const int has_succeeded = trial != NULL;
+  free(trial);
+  return has_succeeded;
+}
+
+// Refuses a result of this many doubles, before anything is computed or named for it.
+static SEXP admit_result(SEXP length) {
+  const double bytes = 8 * Rf_asReal(length);
+  if (!(bytes > 0)) return R_NilValue;
+  if (bytes >= (double)ceiling()) fail_for_memory(bytes, (double)ceiling());
+  if (bytes > SMALL_BYTES && !can_allocate((size_t)bytes)) {
+    R_gc();
+    if (!can_allocate((size_t)bytes)) fail_for_memory(bytes, 0);
+  }
+  return R_NilValue;
 }
 
 // An untouched vector, so that the library's threads are the first to write its pages.
-static SEXP new_buffer(SEXP request, const job *job, mstat_buffer *buffer) {
-  double len = Rf_asReal(element(request, "length"));
-  if (job->memory_limit > 0 && len * 8 > (double)job->memory_limit) {
-    fail("the result would take %.1f MB of memory, above the ceiling of %.1f MB", len * 8e-6,
-         (double)job->memory_limit * 1e-6);
-  }
-  buffer->len = len < 1e18 ? (size_t)len : (size_t)1e18;
+static SEXP new_buffer(SEXP request, job *job, mstat_buffer *buffer) {
+  admit_result(element(request, "length"));
+  buffer->len = (size_t)Rf_asReal(element(request, "length"));
+  job->memory_limit = ceiling() - 8 * buffer->len;
   SEXP vector = PROTECT(R_withCallingErrorHandler(allocate, &buffer->len, refuse, &buffer->len));
   SEXP attributes = element(request, "attributes"), names = Rf_getAttrib(attributes, R_NamesSymbol);
   for (R_xlen_t i = 0; i < Rf_xlength(attributes); i++) {
@@ -189,6 +228,7 @@ void attribute_visible R_init_markerstat(DllInfo *library) {
   static const R_CallMethodDef entries[] = {
       {"call_library", (DL_FUNC)(void (*)(void))call_library, 2},
       {"library_defaults", (DL_FUNC)(void (*)(void))library_defaults, 1},
+      {"admit_result", (DL_FUNC)(void (*)(void))admit_result, 1},
       {NULL, NULL, 0}};
   threads_option = Rf_install("markerstat.threads");
   memory_option = Rf_install("markerstat.memory_limit");

@@ -8,6 +8,7 @@
 
 // The largest count up to which doubles hold every whole number.
 #define MAX_WHOLE 9007199254740992.0
+#define MAX_RANGE 10000000
 
 SEXP element(SEXP list, const char *name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
@@ -119,6 +120,10 @@ static view view_of(SEXP value, const type *target, const char *name) {
     }
     result.data = matrices;
   } else {
+    // R holds a range such as 2:1e8 in a few bytes, and spelling it out would take gigabytes.
+    if (target->kind == KIND_COUNT && result.len > MAX_RANGE && ALTREP(value)) {
+      fail("%s: is a range of %.0f numbers, which are too many", name, (double)result.len);
+    }
     void *converted = R_alloc(result.len, (int)target->size);
     convert(value, target, name, converted);
     result.data = converted;

@@ -3,11 +3,7 @@
 # Cargo works outside the package: in CARGO_TARGET_DIR if that is set, else in a temporary folder.
 set -eu
 
-PATH="$PATH:${HOME:-}/.cargo/bin"
-if ! rustc --version || ! cargo --version; then
-  echo "markerstat needs cargo and rustc 1.85 or later on the PATH." >&2
-  exit 1
-fi
+. ../tools/find-rust.sh
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -25,6 +21,6 @@ if [ -f rust/vendor.tar.xz ]; then
   set -- "$@" --offline --config "$scratch/.cargo/config.toml"
 fi
 
-cargo rustc --manifest-path rust/Cargo.toml --target-dir "$output" --locked --release \
+"$CARGO" rustc --manifest-path rust/Cargo.toml --target-dir "$output" --locked --release \
   --jobs "${CARGO_BUILD_JOBS:-2}" --lib --crate-type staticlib "$@"
 cp "$output/$target/release/libmarkerstat.a" .

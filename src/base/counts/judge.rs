@@ -4,6 +4,7 @@ use crate::base::data::matrix::{Matrix, Values};
 use crate::base::numeric::ranks::median;
 use crate::base::numeric::simd::{max_by, or_zero, sum_by, vectorized};
 use crate::base::runtime::context::Context;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{Result, ensure};
 
 /// Logarithms, genotypes and scores stay below this.
@@ -20,6 +21,7 @@ const UNEVEN: f64 = 1.2;
 /// Counts have at least 30 genes, nothing negative, and values beyond 25 that are whole or, as
 /// estimated counts are, often whole. Other unlogged values whose samples differ in depth are refused.
 pub fn judge_values(ctx: &Context, x: Matrix) -> Result<Values> {
+    begin!(ctx);
     if x.values() != Values::Auto {
         return Ok(x.values());
     } else if !x.library_sizes().is_empty() || !x.factors().is_empty() {

@@ -7,6 +7,7 @@ use strum::{Display, EnumString, VariantArray};
 use super::names::Names;
 use super::sets::NameSets;
 use crate::base::runtime::context::Context;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{Result, ensure, invalid};
 
 /// What a list names. It changes only the words of messages.
@@ -44,6 +45,7 @@ pub struct Matches {
 /// common are refused, unless one just numbers its rows, and so are lists that would match far
 /// better but for letter case or punctuation. The lists' labels stand for them in messages.
 pub fn match_names(ctx: &Context, lists: NameSets, options: &MatchOptions) -> Result<Matches> {
+    begin!(ctx);
     lists.validate("lists")?;
     ensure!(lists.sizes.len() == 2, "lists: has {} lists, but 2 are matched", lists.sizes.len());
     let labels = [0, 1].map(|list| match lists.labels.is_empty() {

@@ -55,11 +55,18 @@ pub(crate) fn tally_batches<S: Send>(
             count(ctx, state, first + batch.start..first + batch.end, counts)
         },
     )?;
-    let total = parts.into_iter().map(|(_, counts)| counts).reduce(|mut total, counts| {
-        total.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
-        total
-    });
-    Ok(total.unwrap_or_default())
+    let mut parts = parts.into_iter().map(|(_, counts)| counts);
+    let mut total = parts.next().unwrap_or_default();
+    for counts in parts {
+        for range in ranges(counters, 1 << 20) {
+            ctx.poll(0.0)?;
+            total[range.clone()]
+                .iter_mut()
+                .zip(&counts[range])
+                .for_each(|(total, count)| *total += count);
+        }
+    }
+    Ok(total)
 }
 
 /// The least value that counts as reaching `observed`. Equal statistics that were summed in

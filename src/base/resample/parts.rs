@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::hash::Hash;
 use crate::base::data::matrix::Matrix;
 use crate::base::runtime::context::Context;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{Result, ensure};
 
 /// What some parts of a permutation, bootstrap or consensus run have counted.
@@ -23,6 +24,7 @@ pub struct Counted {
 
 /// Adds up the counts of different parts of one run.
 pub fn merge_parts(ctx: &Context, first: &Counted, second: &Counted) -> Result<Counted> {
+    begin!(ctx);
     ensure!(
         (first.run, first.parts, first.counts.len())
             == (second.run, second.parts, second.counts.len()),
@@ -131,6 +133,10 @@ impl<'a> Replicates<'a> {
 /// Doubles count exactly up to here, and every language has them.
 const MAX_COUNT: f64 = (1_u64 << 53) as f64;
 
-pub(crate) fn as_doubles(counts: Vec<u64>) -> Vec<f64> {
-    counts.into_iter().map(|count| count as f64).collect()
+pub(crate) fn as_doubles(ctx: &Context, mut counts: Vec<u64>) -> Result<Vec<f64>> {
+    for chunk in counts.chunks_mut(1 << 20) {
+        ctx.poll(0.0)?;
+        chunk.iter_mut().for_each(|count| *count = (*count as f64).to_bits());
+    }
+    Ok(bytemuck::cast_vec(counts))
 }

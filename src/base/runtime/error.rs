@@ -10,7 +10,7 @@ use strum::{Display, EnumString, VariantArray};
 pub enum ErrorKind {
     /// An argument cannot be used.
     InvalidInput,
-    /// A buffer exceeds the memory ceiling or what the system gives.
+    /// The call exceeds the memory ceiling or what the system gives.
     OutOfMemory,
     /// The progress callback asked to stop.
     Cancelled,

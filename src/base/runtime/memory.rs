@@ -2,15 +2,19 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicU64;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use bytemuck::Zeroable;
 
 use super::context::Context;
 use super::error::{Error, ErrorCode, Result};
+use super::machine::{group_limit, once};
 
 /// Smaller buffers need neither huge pages nor a look at the machine's memory.
 const LARGE: usize = 4 << 20;
+/// Smaller buffers are not added up.
+const COUNTED: usize = 16 << 10;
 
 impl Context<'_> {
     /// `len` zeros. Pass a saturating product as `len`: an overflow is then refused as too large.
@@ -24,19 +28,28 @@ impl Context<'_> {
             }
             return Ok(buffer);
         }
-        let bytes = self.admit::<T>(len, what)?;
+        let bytes = self.fit(len.saturating_mul(size_of::<T>()), 0, what)?;
         let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| refused(what, bytes))?;
+        self.count(&buffer, what)?;
         prefer_huge_pages(&mut buffer);
         Ok(buffer)
     }
 
     /// An empty vector with room for `capacity` values.
     pub(crate) fn reserve<T>(&self, capacity: usize, what: &str) -> Result<Vec<T>> {
-        let bytes = self.admit::<T>(capacity, what)?;
         let mut buffer = Vec::new();
-        buffer.try_reserve_exact(capacity).map_err(|_| refused(what, bytes))?;
+        self.grow(&mut buffer, capacity, what)?;
         prefer_huge_pages(buffer.spare_capacity_mut());
         Ok(buffer)
+    }
+
+    /// Makes room for exactly `more` further values.
+    pub(crate) fn grow<T>(&self, buffer: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
+        let bytes =
+            self.fit(buffer.len().saturating_add(more).saturating_mul(size_of::<T>()), 0, what)?;
+        self.forget(buffer);
+        buffer.try_reserve_exact(more).map_err(|_| refused(what, bytes))?;
+        self.count(buffer, what)
     }
 
     /// Collects an iterator that knows an upper bound on its length.
@@ -47,21 +60,68 @@ impl Context<'_> {
         Ok(buffer)
     }
 
-    /// Checks `len` values against the ceiling, and returns their size in bytes.
-    pub(crate) fn admit<T>(&self, len: usize, what: &str) -> Result<usize> {
-        let bytes = len.saturating_mul(size_of::<T>());
-        let limit = match self.memory_limit {
-            0 if bytes < LARGE => return Ok(bytes),
-            0 => physical_memory(),
+    /// Checks that `len` more values would fit under the ceiling, and that the system would give them.
+    /// Ask this for all that an analysis needs, to be refused before any work, and before a crate allocates.
+    pub(crate) fn admit<T>(&self, len: usize, what: &str) -> Result<()> {
+        let bytes = self.fit(len.saturating_mul(size_of::<T>()), 0, what)?;
+        if bytes >= COUNTED {
+            let mut trial = Vec::<u8>::new();
+            trial.try_reserve_exact(bytes).map_err(|_| refused(what, bytes))?;
+            self.forget(std::hint::black_box(&trial));
+        }
+        self.fit(bytes, self.held(), what).map(drop)
+    }
+
+    /// Adds a buffer to what the call holds. A large one is still untouched then, so it takes no memory yet.
+    /// One that a task has made must be counted again if it outlasts the stage.
+    pub(crate) fn count<T>(&self, buffer: &Vec<T>, what: &str) -> Result<()> {
+        let Some(block) = counted_block(buffer) else { return Ok(()) };
+        let Some(mut ledger) = self.ledger() else { return Ok(()) };
+        ledger.remove(block.clone());
+        self.fit(block.len(), ledger.total, what)?;
+        ledger.add(block, self.is_helper);
+        Ok(())
+    }
+
+    fn forget<T>(&self, buffer: &Vec<T>) {
+        if let Some(block) = counted_block(buffer) {
+            self.ledger().iter_mut().for_each(|ledger| ledger.remove(block.clone()));
+        }
+    }
+
+    pub(super) fn held(&self) -> usize {
+        self.ledger().map_or(0, |ledger| ledger.total)
+    }
+
+    /// The bytes that a call may hold.
+    pub(crate) fn ceiling(&self) -> usize {
+        static OF_PROCESS: AtomicUsize = AtomicUsize::new(0);
+        match self.memory_limit {
+            0 => once(&OF_PROCESS, || physical_memory().min(group_limit().unwrap_or(usize::MAX))),
             limit => limit,
-        };
-        if bytes <= limit {
+        }
+    }
+
+    fn fit(&self, bytes: usize, held: usize, what: &str) -> Result<usize> {
+        let total = bytes.saturating_add(held);
+        if self.memory_limit == 0 && total < LARGE || total <= self.ceiling() {
             return Ok(bytes);
         }
-        let (need, limit) = (readable(bytes), readable(limit));
-        let message = format!("{what} would take {need} of memory, above the ceiling of {limit}");
+        let (need, limit) = (readable(bytes), readable(self.ceiling()));
+        let beside = match bytes > self.ceiling() {
+            true => String::new(),
+            false => format!(" and the whole call {},", readable(total)),
+        };
+        let message =
+            format!("{what} would take {need} of memory,{beside} above the ceiling of {limit}");
         Err(Error::new(ErrorCode::OutOfMemory, message))
     }
+}
+
+/// A buffer's addresses, if it is large enough to count.
+fn counted_block<T>(buffer: &Vec<T>) -> Option<Range<usize>> {
+    let (start, bytes) = (buffer.as_ptr().addr(), buffer.capacity() * size_of::<T>());
+    (bytes >= COUNTED).then_some(start..start + bytes)
 }
 
 fn refused(what: &str, bytes: usize) -> Error {

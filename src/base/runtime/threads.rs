@@ -3,19 +3,20 @@
 //! Threads are scoped to a stage, because a pool that outlives a call hangs in a forked child.
 //! Callers cut work into tasks by its shape alone, so results do not depend on the thread count.
 
-use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
 
-use super::context::Context;
-use super::error::{Error, Result};
+use super::context::{Context, lock};
+use super::error::{Error, ErrorKind, Result};
+use super::machine::cores;
+use super::pace::INTERVAL;
 
 /// The work, in nanoseconds, that pays for starting a thread.
 const WORK_PER_THREAD: usize = 150_000;
-/// How often the calling thread polls for a cancellation once it has run out of tasks.
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// Memory is ample if each thread could have this many bytes, and this many times what the call holds.
+const AMPLE_BYTES: usize = 1 << 30;
+const AMPLE_TIMES: usize = 8;
 
 impl Context<'_> {
     /// Runs `task` on every item. `work` is a rough total in nanoseconds.
@@ -40,12 +41,14 @@ impl Context<'_> {
             *result = Some(task(ctx, index)?);
             Ok(())
         })?;
-        Ok(results.into_iter().flatten().collect())
+        // This reuses the buffer.
+        Ok(results.into_iter().map(|result| result.expect("every task has run")).collect())
     }
 
     /// Like [`Self::for_each`], with one state per thread; returns the states in no fixed order.
     ///
-    /// Tasks get a single-threaded context. If several fail, the first item's error is returned.
+    /// Tasks get a single-threaded context. If several fail, the first item's error is returned. Unless
+    /// memory is ample, the first task runs alone, and only as many threads start as can have what it took.
     pub(crate) fn for_each_with<T, S: Send>(
         &self,
         work: usize,
@@ -59,24 +62,48 @@ impl Context<'_> {
         let failure: Mutex<Option<(usize, Error)>> = Mutex::new(None);
         let states = Mutex::new(Vec::new());
 
-        let drain = |ctx: &Context| -> std::result::Result<S, (usize, Error)> {
-            let mut state = new_state(ctx).map_err(|error| (0, error))?;
-            while lock(&failure).is_none() {
-                let Some((index, item)) = lock(&queue).next() else { break };
-                let outcome = ctx.poll(0.0).and_then(|()| task(ctx, &mut state, item));
-                outcome.map_err(|error| (index, error))?;
-                finished.fetch_add(1, Relaxed);
+        let fail = |index: usize, error: Error| {
+            let mut first = lock(&failure);
+            if first.as_ref().is_none_or(|(earlier, _)| index < *earlier) {
+                *first = Some((index, error));
             }
-            Ok(state)
         };
-        let done = || finished.load(Relaxed) as f64 / total.max(1) as f64;
-        self.fan_out(self.threads_for(work, total), &done, &|ctx| match drain(ctx) {
-            Ok(state) => lock(&states).push(state),
-            Err((index, error)) => {
-                let mut first = lock(&failure);
-                if first.as_ref().is_none_or(|(earlier, _)| index < *earlier) {
-                    *first = Some((index, error));
+        let drain = |ctx: &Context, state: &mut S, most: usize| {
+            for _ in (0..most).take_while(|_| lock(&failure).is_none()) {
+                let Some((index, item)) = lock(&queue).next() else { break };
+                match ctx.poll(0.0).and_then(|()| task(ctx, state, item)) {
+                    Ok(()) => _ = finished.fetch_add(1, Relaxed),
+                    Err(error) => fail(index, error),
                 }
+            }
+        };
+        let help = |ctx: &Context| match new_state(ctx) {
+            Ok(mut state) => {
+                drain(ctx, &mut state, total);
+                lock(&states).push(state);
+            }
+            // The other threads take over its tasks.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {}
+            Err(error) => fail(0, error),
+        };
+
+        let done = || finished.load(Relaxed) as f64 / total.max(1) as f64;
+        let caller = Context { threads: 1, stage: self.stage.or(Some(&done)), ..*self };
+        let mut threads = self.threads_for(work, total);
+        let mut own = None;
+        if threads > 1 && !self.is_ample(threads) {
+            self.ledger().iter_mut().for_each(|ledger| ledger.begin_stage());
+            drain(&caller, own.insert(new_state(&caller)?), 1);
+            threads = threads.min(total - 1).min(self.threads_that_fit());
+        }
+        caller.fan_out(threads, &help, &mut || {
+            match own.take().map_or_else(|| new_state(&caller), Ok) {
+                Ok(mut state) => {
+                    drain(&caller, &mut state, total);
+                    // The caller's state comes first, because it is the one that stays counted.
+                    lock(&states).insert(0, state);
+                }
+                Err(error) => fail(0, error),
             }
         })?;
         match lock(&failure).take() {
@@ -89,36 +116,42 @@ impl Context<'_> {
         let useful = tasks.min(work / WORK_PER_THREAD);
         match self.threads {
             _ if useful < 2 => 1,
-            0 => useful.min(thread::available_parallelism().map_or(1, NonZero::get)),
+            0 => useful.min(cores()),
             threads => useful.min(threads),
         }
     }
 
-    /// Runs `worker` on this thread and on `threads - 1` others.
+    fn is_ample(&self, threads: usize) -> bool {
+        let held = self.held();
+        self.ceiling().saturating_sub(held) / threads
+            >= AMPLE_BYTES.max(held.saturating_mul(AMPLE_TIMES))
+    }
+
+    /// Tasks differ, so the helpers get only half of what is left.
+    fn threads_that_fit(&self) -> usize {
+        let each = self.ledger().map_or(0, |ledger| ledger.stage_peak);
+        1 + self.ceiling().saturating_sub(self.held()) / 2 / each.max(1)
+    }
+
+    /// Runs `own` on this thread, and `help` on `threads - 1` others.
     fn fan_out(
         &self,
         threads: usize,
-        done: &(dyn Fn() -> f64 + Sync),
-        worker: &(dyn Fn(&Context) + Sync),
+        help: &(dyn Fn(&Context) + Sync),
+        own: &mut dyn FnMut(),
     ) -> Result<()> {
-        let own_flag = AtomicBool::new(false);
-        let cancelled = Some(self.cancelled.unwrap_or(&own_flag));
-        // Stages inside a task report this stage's share, not their own.
-        let report = |_: f64| self.progress.is_none_or(|progress| progress(done()));
-        let caller = Context { threads: 1, progress: Some(&report), cancelled, ..*self };
         if threads == 1 {
-            worker(&caller);
+            own();
             return Ok(());
         }
-        let Context { memory_limit, index_base, .. } = *self;
-        thread::scope(|scope| {
+        let helper = &Context { progress: None, is_helper: true, ..*self };
+        let outcome = thread::scope(|scope| {
             let (alive, all_gone) = mpsc::channel::<()>();
             for _ in 1..threads {
                 let alive = alive.clone();
                 let spawned = thread::Builder::new().spawn_scoped(scope, move || {
                     let _alive = alive;
-                    let progress = None;
-                    worker(&Context { threads: 1, memory_limit, index_base, progress, cancelled });
+                    help(helper);
                 });
                 // The threads that did start take over the tasks.
                 if spawned.is_err() {
@@ -126,18 +159,15 @@ impl Context<'_> {
                 }
             }
             drop(alive);
-            worker(&caller);
-            while all_gone.recv_timeout(POLL_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                caller.poll(0.0)?;
+            own();
+            while all_gone.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                self.poll(0.0)?;
             }
             Ok(())
-        })
+        });
+        self.ledger().iter_mut().for_each(|ledger| ledger.end_helpers());
+        outcome
     }
-}
-
-/// A poisoned lock means that a task panicked, which the scope reports by itself.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Cuts a slice into consecutive pieces of the given lengths, for tasks of unequal size.

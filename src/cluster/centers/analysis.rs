@@ -4,6 +4,7 @@ use super::search::{Partition, kmeans};
 use crate::base::numeric::panels::PANEL;
 use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::numeric::standardize::{center, count_present, rescale};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
@@ -58,6 +59,7 @@ pub struct Kmeans {
 /// move lowers the sum or for 300 passes. A missing value counts as its gene's mean. A pass takes
 /// time in proportion to k and to the size of the matrix, and no distances between items are held.
 pub fn cluster_kmeans(ctx: &Context, x: Matrix, options: &KmeansOptions) -> Result<Kmeans> {
+    begin!(ctx);
     let KmeansOptions { k, metric, items, starts, seed, .. } = *options;
     ensure!(
         matches!(metric, Metric::Pearson | Metric::Euclidean),

@@ -13,6 +13,7 @@ use crate::base::numeric::panels::{
     AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile,
 };
 use crate::base::numeric::simd::{or_zero, vectorized};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::memory::prefer_huge_pages;
 use crate::base::runtime::threads::{ranges, split_by};
@@ -44,11 +45,11 @@ pub fn distance_matrix(
     distances: &mut [f64],
     options: &DistanceOptions,
 ) -> Result<()> {
+    begin!(ctx);
     let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
     let (count, given) = (items.count(), distances.len());
     let pairs = pair_count(count);
-    ctx.admit::<f64>(pairs, &format!("the distances between {count} items"))?;
     ensure!(given == pairs, "distances: holds {given} values, but {count} items need {pairs}");
     prefer_huge_pages(distances);
     Distances::new(ctx, items, options.metric)?.fill(ctx, 0..count, distances)

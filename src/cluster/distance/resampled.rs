@@ -92,7 +92,9 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
             .iter()
             .enumerate()
             .flat_map(|(feature, &times)| std::iter::repeat_n(feature, times as usize));
-        let features: Vec<usize> = repeated.collect();
+        let mut features =
+            ctx.reserve(times.iter().map(|&times| times as usize).sum(), "a resample")?;
+        features.extend(repeated);
         let mut values = ctx.zeros(count * features.len(), "a resample of x")?;
         self.items.0.copy_rows(0..count, features.iter().copied(), &mut values);
         let items = ItemView(Matrix::row_major(&values, count, features.len())?);

@@ -10,6 +10,7 @@ use super::hcs::{self, Cluster};
 use super::similarity::{Similarities, Similarity};
 use crate::base::data::bits::BitRows;
 use crate::base::numeric::simd::or_zero;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::metric::Items;
@@ -141,6 +142,7 @@ pub fn similarity_graph(
     x: Matrix,
     options: &GraphOptions,
 ) -> Result<SimilarityGraph> {
+    begin!(ctx);
     let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
     let adapted = adapt(ctx, &items, options)?;
@@ -163,6 +165,7 @@ pub fn similarity_graph(
 ///
 /// Takes time n² × features for the graph, which holds a bit per pair and 8 bytes per edge.
 pub fn cluster_graph(ctx: &Context, x: Matrix, options: &GraphOptions) -> Result<GraphClusters> {
+    begin!(ctx);
     let expression = read_items(ctx, x, options.similarity == Similarity::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
     let adapted = adapt(ctx, &items, options)?;
@@ -236,6 +239,7 @@ pub fn highly_connected(
     adjacency: Matrix,
     options: &HcsOptions,
 ) -> Result<GraphClusters> {
+    begin!(ctx);
     let (count, columns) = (adjacency.rows(), adjacency.columns());
     ensure!(
         count == columns && count > 0,
@@ -261,6 +265,8 @@ pub fn highly_connected(
 }
 
 /// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+///
+/// The cost follows the edges, apart from the result's four bytes for each vertex.
 pub fn highly_connected_edges(
     ctx: &Context,
     vertices: usize,
@@ -268,6 +274,7 @@ pub fn highly_connected_edges(
     to: &[usize],
     options: &HcsOptions,
 ) -> Result<GraphClusters> {
+    begin!(ctx);
     ensure!(
         (1..=i32::MAX as usize).contains(&vertices),
         "vertices: is {vertices}, but must be 1 to {}",
@@ -287,7 +294,19 @@ pub fn highly_connected_edges(
     edges.retain(|(a, b)| a != b);
     edges.sort_unstable();
     edges.dedup();
-    cluster_own_graph(ctx, &Graph::new(ctx, vertices, || edges.iter().copied())?, options)
+    // Vertices without edges are in no cluster, so the graph leaves them out.
+    let mut cluster = ctx.reserve(vertices, "the vertices' clusters")?;
+    let mut ends = ctx.reserve(2 * edges.len(), "the graph's edges")?;
+    ends.extend(edges.iter().flat_map(|&(a, b)| [a, b]));
+    ends.sort_unstable();
+    ends.dedup();
+    let place = |vertex: usize| ends.partition_point(|&end| end < vertex);
+    edges.iter_mut().for_each(|(a, b)| (*a, *b) = (place(*a), place(*b)));
+    let found =
+        cluster_own_graph(ctx, &Graph::new(ctx, ends.len(), || edges.iter().copied())?, options)?;
+    cluster.resize(vertices, MISSING);
+    ends.iter().zip(&found.cluster).for_each(|(&vertex, &own)| cluster[vertex] = own);
+    Ok(GraphClusters { cluster, ..found })
 }
 
 fn cluster_own_graph(ctx: &Context, graph: &Graph, options: &HcsOptions) -> Result<GraphClusters> {

@@ -63,8 +63,9 @@ impl Profiles {
             let (a, offset) = (random.random_range(0..count), random.random_range(1..count));
             [a, (a + offset) % count]
         };
-        let pairs: Vec<[usize; 2]> = (0..SAMPLE.min(4 * count * count)).map(pair).collect();
-        let mut sample = vec![0.0; pairs.len()];
+        let pairs =
+            ctx.collect((0..SAMPLE.min(4 * count * count)).map(pair), "some similarities")?;
+        let mut sample = ctx.zeros(pairs.len(), "some similarities")?;
         let tasks = pairs.chunks(64).zip(sample.chunks_mut(64));
         ctx.for_each(pairs.len() * features / 2, tasks, |_, (pairs, products)| {
             for (&[a, b], product) in pairs.iter().zip(products) {

@@ -63,7 +63,7 @@ pub(super) fn iterated(ctx: &Context, graph: &Graph) -> Result<Vec<Cluster>> {
         ((0..graph.len() as u32).collect(), vec![false; graph.len()]);
     let mut floor = u32::MAX;
     while floor >= 2 {
-        ctx.poll(1.0 - left.len() as f64 / graph.len() as f64)?;
+        ctx.poll(1.0 - left.len() as f64 / graph.len().max(1) as f64)?;
         let (order, degrees) = graph.induced(ctx, &left, &mut places)?.peel();
         floor = floor.min(degrees.iter().max().map_or(0, |most| (most / 2).max(2)));
         let core = order

@@ -61,6 +61,7 @@ impl<'a> Similarities<'a> {
             let distances = &mut buffer[..row_span(self.count, rows.clone()).len()];
             self.distances.fill(ctx, rows, distances)?;
             let thinning = (pair_count(self.count) / every / SAMPLE).max(1);
+            ctx.grow(&mut sample, distances.len().div_ceil(thinning), "some similarities")?;
             sample
                 .extend(distances.iter().step_by(thinning).map(|distance| self.origin - distance));
         }

@@ -11,8 +11,9 @@ use crate::{Context, Result};
 
 /// Rounds of subspace iteration. The last components need not converge, for they are mostly noise.
 const ROUNDS: usize = 6;
+const WHAT: &str = "the components";
 
-/// Adds the part of `vector` that is orthogonal to the basis, if there is any.
+/// Adds the part of `vector` that is orthogonal to the basis, if there is any. The basis has room for it.
 pub(crate) fn extend_basis(basis: &mut Vec<f64>, mut vector: Vec<f64>) {
     vectorized(
         #[inline(always)]
@@ -37,11 +38,14 @@ pub(crate) fn extend_basis(basis: &mut Vec<f64>, mut vector: Vec<f64>) {
 }
 
 /// The same span in orthonormal rows, which may be fewer.
-pub(crate) fn orthonormal(rows: ArrayView2<f64>) -> Array2<f64> {
-    let mut basis = Vec::new();
-    rows.rows().into_iter().for_each(|row| extend_basis(&mut basis, row.to_vec()));
+pub(crate) fn orthonormal(ctx: &Context, rows: ArrayView2<f64>) -> Result<Array2<f64>> {
+    let mut basis = ctx.reserve(rows.len(), WHAT)?;
+    for row in rows.rows() {
+        ctx.poll(0.0)?;
+        extend_basis(&mut basis, row.to_vec());
+    }
     let shape = (basis.len() / rows.ncols(), rows.ncols());
-    Array2::from_shape_vec(shape, basis).expect("whole rows")
+    Ok(Array2::from_shape_vec(shape, basis).expect("whole rows"))
 }
 
 /// The coordinates of the points, which are rows, along at most `count` axes that hold most of their squares.
@@ -51,15 +55,14 @@ pub(crate) fn components(
     count: usize,
 ) -> Result<Array2<f64>> {
     if points.ncols() <= count {
-        return Ok(points.as_standard_layout().into_owned());
+        return ctx.copy(points, WHAT);
     }
-    ctx.admit::<[f64; 2]>(count.saturating_mul(points.nrows() + points.ncols()), "the components")?;
     let mut random = stream(0, Purpose::Direction, 0);
-    let mut patterns =
-        Array2::from_shape_simple_fn((count, points.nrows()), || random.sample(StandardNormal));
+    let mut patterns = ctx.array((count, points.nrows()), WHAT)?;
+    patterns.map_inplace(|value| *value = random.sample(StandardNormal));
     for _ in 0..ROUNDS {
-        ctx.poll(0.0)?;
-        patterns = orthonormal(patterns.dot(&points).view()).dot(&points.t());
+        let axes = orthonormal(ctx, ctx.product(patterns.view(), points, WHAT)?.view())?;
+        patterns = ctx.product(axes.view(), points.t(), WHAT)?;
     }
-    Ok(patterns.t().as_standard_layout().into_owned())
+    ctx.copy(patterns.t(), WHAT)
 }

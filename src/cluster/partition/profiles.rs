@@ -2,14 +2,14 @@
 //!
 //! Genes' baselines would make all samples alike. Unit length keeps a noisy sample from being far from all.
 
-use nalgebra::DMatrix;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::base::numeric::panels::Panels;
 use crate::base::numeric::ranks::{largest, median};
 use crate::base::numeric::simd::{dot, or_zero, sum_by, vectorized};
 use crate::base::numeric::standardize::{center, rescale};
-use crate::base::runtime::error::{ensure, invalid};
+use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::cluster::distance::items::ItemView;
 use crate::cluster::distance::metric::Metric;
 use crate::{Context, Result};
@@ -45,6 +45,7 @@ impl Profiles {
         }
         center_features(ctx, &mut values, features)?;
         for item in values.chunks_exact_mut(features).filter(|_| metric == Metric::Pearson) {
+            ctx.poll(0.0)?;
             center(item);
         }
         let squares = sum_by(&values, |value| value * value);
@@ -84,19 +85,16 @@ impl Profiles {
     /// The usual items in no more dimensions than there are items, with the same products.
     pub fn compact(&self, ctx: &Context) -> Result<Array2<f64>> {
         let (count, features) = self.usual.dim();
-        ctx.admit::<[f64; 3]>(count * count.min(features), "a working copy of x")?;
         if features <= count {
-            return Ok(self.usual.clone());
+            return ctx.copy(self.usual.view(), "a working copy of x");
         }
-        let gram =
+        let mut gram =
             Panels::from_fn(ctx, count, features, |item, at| self.usual[(item, at)])?.gram(ctx)?;
-        let mut gram = DMatrix::from_vec(count, count, gram);
         // Centring leaves the matrix singular.
-        let ridge = 1e-10 * gram.trace() / count as f64;
-        (0..count).for_each(|item| gram[(item, item)] += ridge);
-        let factor =
-            gram.cholesky().ok_or_else(|| invalid!("x: its items hardly differ"))?.unpack();
-        Ok(Array2::from_shape_fn((count, count), |at| factor[at]))
+        let ridge = 1e-10 * gram.iter().step_by(count + 1).sum::<f64>() / count as f64;
+        gram.iter_mut().step_by(count + 1).for_each(|square| *square += ridge);
+        cholesky(ctx, &mut gram, count)?;
+        Ok(Array2::from_shape_vec((count, count), gram).expect("a square"))
     }
 
     /// Every item's cluster, from 1 by first appearance, from the usual items' clusters from 0.
@@ -138,6 +136,35 @@ impl Profiles {
         };
         self.usual.rows().into_iter().zip(cluster).map(width).sum::<f64>() / cluster.len() as f64
     }
+}
+
+/// Replaces a Gram matrix by its lower triangular factor. Unlike nalgebra's, this can be cancelled.
+fn cholesky(ctx: &Context, gram: &mut [f64], count: usize) -> Result<()> {
+    // These rows stay in the cache while the earlier ones pass by.
+    for rows in ranges(count, 16) {
+        ctx.poll((rows.start as f64 / count as f64).powi(3))?;
+        for column in 0..rows.end {
+            let (earlier, later) = gram[..rows.end * count].split_at_mut((column + 1) * count);
+            let pivot = &mut earlier[column * count..];
+            if rows.contains(&column) {
+                let left = pivot[column] - dot(&pivot[..column], &pivot[..column]);
+                ensure!(left > 0.0, "x: its items hardly differ");
+                pivot[column] = left.sqrt();
+                pivot[column + 1..].fill(0.0);
+            }
+            let later = &mut later[rows.start.saturating_sub(column + 1) * count..];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for row in later.chunks_exact_mut(count) {
+                        row[column] =
+                            (row[column] - dot(&row[..column], &pivot[..column])) / pivot[column];
+                    }
+                },
+            );
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn unit_rows(items: &mut Array2<f64>) {
@@ -226,4 +253,21 @@ fn find_outliers(ctx: &Context, values: &[f64], features: usize) -> Result<Vec<u
         .zip(is_alone)
         .filter_map(|(item, is_alone)| is_alone.then_some(item))
         .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_factor_has_the_products_of_the_items() {
+        let items = Array2::from_shape_fn((37, 50), |(item, at)| {
+            ((item + 2) as f64 * (at * at) as f64).sin()
+        });
+        let gram = items.dot(&items.t());
+        let mut factor = gram.as_standard_layout().into_owned();
+        cholesky(&Context::new(), factor.as_slice_mut().unwrap(), 37).unwrap();
+        assert!((factor.dot(&factor.t()) - gram).iter().all(|error| error.abs() < 1e-10));
+        assert!(cholesky(&Context::new(), &mut [1.0, 2.0, 2.0, 1.0], 2).is_err());
+    }
 }

@@ -7,6 +7,7 @@ use super::merges::{Merge, Tree};
 use super::mutual_neighbours::merge_in_rounds;
 use super::single::Slink;
 use crate::base::numeric::simd::vectorized;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::cluster::distance::condensed::{item_count, pair_at, pair_count, row_span};
 use crate::cluster::distance::items::{ItemView, read_items};
@@ -61,6 +62,7 @@ pub struct TreeOptions {
 /// clusters' first members or, for single linkage, of the two closest items. Memory is one
 /// condensed distance matrix, and none for single linkage.
 pub fn cluster_tree(ctx: &Context, x: Matrix, options: &TreeOptions) -> Result<Tree> {
+    begin!(ctx);
     let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
     tree_of(ctx, ItemView::new(&expression, options.items)?, options)
 }
@@ -86,6 +88,7 @@ pub(crate) fn tree_of(ctx: &Context, view: ItemView, options: &TreeOptions) -> R
 ///
 /// Ties and memory are as for [`cluster_tree`].
 pub fn cluster_distances(ctx: &Context, distances: &[f64], options: &TreeOptions) -> Result<Tree> {
+    begin!(ctx);
     let pairs = distances.len();
     let Some(items) = item_count(pairs).filter(|&items| items >= 2) else {
         return Err(invalid!(

@@ -1,5 +1,6 @@
 //! A tree of merges: its leaf order and its cuts.
 
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -96,6 +97,7 @@ impl Default for CutOptions {
 ///
 /// The cut goes by merge order, so it gives exactly k clusters even with ties or inversions.
 pub fn cut_tree(ctx: &Context, tree: &Tree, options: &CutOptions) -> Result<Vec<i32>> {
+    begin!(ctx);
     let items = tree.checked_items(ctx)?;
     let k = options.k;
     let kept = if options.height.is_nan() {

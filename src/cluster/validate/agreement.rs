@@ -1,5 +1,6 @@
 //! How much two clusterings of the same items agree, from their contingency table.
 
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, MISSING, Result};
 
@@ -22,6 +23,7 @@ pub struct Agreement {
 ///
 /// Takes time n log n.
 pub fn compare_clusterings(ctx: &Context, truth: &[i32], found: &[i32]) -> Result<Agreement> {
+    begin!(ctx);
     let count = truth.len();
     ensure!(found.len() == count, "found: has {} entries, but truth has {count}", found.len());
     ensure!(count >= 2, "truth: has {count} entries, but at least 2 are needed");

@@ -7,6 +7,7 @@ use super::reference::References;
 use super::resampling::{Plan, Source, cut, pac, pac_of_evidence, shares};
 use crate::base::resample::parts::{Counted, Progress, Replicates};
 use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::condensed::{pair_count, row_span};
 use crate::cluster::distance::items::{ItemView, read_items};
@@ -114,6 +115,7 @@ pub fn consensus_clusters(
     x: Matrix,
     options: &ConsensusOptions,
 ) -> Result<Consensus> {
+    begin!(ctx);
     run(ctx, x, options, None).map(Progress::whole)
 }
 
@@ -127,6 +129,7 @@ pub fn consensus_clusters_part(
     parts: usize,
     options: &ConsensusOptions,
 ) -> Result<Counted> {
+    begin!(ctx);
     run(ctx, x, options, Some((part, parts))).map(Progress::part)
 }
 
@@ -157,13 +160,18 @@ fn run(
         options.k.iter().all(|k| (1..size).contains(k)) && options.k.iter().max() != Some(&1),
         "k: must be from 2 to below {size}, the items in a subsample"
     );
-    let mut k = if options.k.is_empty() { (2..size.min(7)).collect() } else { options.k.clone() };
+    let mut k = match options.k.is_empty() {
+        true => (2..size.min(7)).collect(),
+        false => ctx.collect(options.k.iter().copied(), "the numbers of clusters")?,
+    };
     k.sort_unstable();
     k.dedup();
     // One cluster is always a possible answer.
     k.retain(|&k| k != 1);
     let most = k[k.len() - 1];
-    ctx.admit::<f64>(pair_count(all).saturating_mul(2 * k.len() + 1), "the consensus")?;
+    // The counts and, unless this is a part, the shares and one matrix to build a tree in.
+    let matrices = if part.is_some() { k.len() + 1 } else { 2 * k.len() + 2 };
+    ctx.admit::<f64>(pair_count(all).saturating_mul(matrices), "the consensus")?;
 
     let is_kmeans = method.is_kmeans(metric, linkage != Linkage::Average)?;
     let settings =
@@ -184,7 +192,7 @@ fn run(
     };
     let compact = profiles.as_ref().map(|own| own.compact(ctx)).transpose()?;
     let source = match &compact {
-        Some(values) => source_of(ctx, values.clone())?,
+        Some(values) => source_of(ctx, ctx.copy(values.view(), "a working copy of x")?)?,
         None => Source::distances(ctx, items, metric, linkage)?,
     };
     let count = source.count();
@@ -211,10 +219,11 @@ fn run(
         ctx.for_each(usize::MAX, slots, |ctx, (reference, slots)| {
             let random = &mut stream(seed, Purpose::Reference, reference as u64);
             let values = maker.as_ref().expect("there are references").draw(ctx, random)?;
-            let own_pac = |own: &Source| Ok(pac(&own.tally(ctx, plan, 0..resamples)?, pairs));
+            let own_pac = |own: &Source| pac(ctx, &own.tally(ctx, plan, 0..resamples)?, pairs);
             slots.copy_from_slice(&source_of(ctx, values)?.evidence(ctx, plan, own_pac)?);
             Ok(())
         })?;
+        ctx.grow(&mut counts, evidence.len(), "the consensus")?;
         counts.append(&mut evidence);
         Ok(counts)
     })?;
@@ -223,7 +232,7 @@ fn run(
         Progress::Part(part) => return Ok(Progress::Part(part)),
     };
     let (counts, evidence) = counts.split_at(tallies);
-    let pac = pac(counts, pairs);
+    let pac = pac(ctx, counts, pairs)?;
     let own = source.evidence(ctx, plan, |_| Ok(pac.clone()))?;
     let mut sets: Vec<&[f64]> = ctx.collect(evidence.chunks(each), "the references")?;
     let mean_pac = |at: usize| match is_kmeans {
@@ -233,10 +242,14 @@ fn run(
         }
     };
     let reference_pac = (0..k.len()).map(mean_pac).collect();
+    ctx.grow(&mut sets, 1, "the references")?;
     sets.push(&own);
     let p_value = match references {
         0 => vec![f64::NAN; k.len()],
-        _ => corrected_p_values(&sets, measures, least_spread),
+        _ => {
+            ctx.admit::<f64>(sets.len() * (each + 1), "the references")?;
+            corrected_p_values(&sets, measures, least_spread)
+        }
     };
 
     profiles.iter_mut().for_each(Profiles::scale);
@@ -244,11 +257,14 @@ fn run(
     let mut consensus = ctx.zeros(pair_count(all) * k.len(), "the consensus")?;
     let mut clusters = ctx.reserve(all * k.len(), "the clusters")?;
     let mut silhouette = Vec::new();
+    let mut apart = ctx.reserve(pairs, "the consensus")?;
     for ((shares, &k), out) in
         shares(counts, pairs).zip(&k).zip(consensus.chunks_mut(pair_count(all)))
     {
-        let mut apart = ctx.collect(shares, "the consensus")?;
-        widen(&apart, all, &outliers, out);
+        ctx.poll(0.0)?;
+        apart.clear();
+        apart.extend(shares);
+        widen(ctx, &apart, all, &outliers, out)?;
         apart.iter_mut().for_each(|share| *share = 1.0 - *share);
         // Average linkage would set an undecided item apart as a cluster of its own.
         let linkage = if is_kmeans { Linkage::WardD } else { Linkage::Average };
@@ -295,12 +311,20 @@ fn complete(ctx: &Context, items: &ItemView) -> Result<Array2<f64>> {
 }
 
 /// Spreads the pairs of the usual items out among those of all `count`.
-fn widen(usual: &[f64], count: usize, outliers: &[usize], out: &mut [f64]) {
+fn widen(
+    ctx: &Context,
+    usual: &[f64],
+    count: usize,
+    outliers: &[usize],
+    out: &mut [f64],
+) -> Result<()> {
     let is_usual = |item: &usize| outliers.binary_search(item).is_err();
     let mut values = usual.iter();
     for a in (0..count).filter(is_usual) {
+        ctx.poll(0.0)?;
         let row =
             (a + 1..).zip(&mut out[row_span(count, a..a + 1)]).filter(|pair| is_usual(&pair.0));
         row.zip(&mut values).for_each(|((_, out), value)| *out = *value);
     }
+    Ok(())
 }

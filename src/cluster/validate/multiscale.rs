@@ -6,6 +6,7 @@
 use strum::{Display, EnumString, VariantArray};
 
 use crate::base::numeric::tails::normal_upper;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -45,6 +46,7 @@ pub fn fit_support(
     valid: &[usize],
     scales: &[f64],
 ) -> Result<Edges> {
+    begin!(ctx);
     ensure!(
         !scales.is_empty() && valid.len() == scales.len(),
         "valid: needs an entry for each of one or more scales"

@@ -4,6 +4,7 @@ use crate::base::data::samples::{Classes, Pairing, pick};
 use crate::base::numeric::moments::map_moments;
 use crate::base::numeric::simd::{or_zero, sum_by};
 use crate::base::numeric::standardize::count_present;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::matrix::{DistanceOptions, Distances};
@@ -35,6 +36,7 @@ pub fn cluster_quality(
     cluster: Labels,
     options: &DistanceOptions,
 ) -> Result<Quality> {
+    begin!(ctx);
     let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
     let items = ItemView::new(&expression, options.items)?;
     let by_feature = items.0.transpose();

@@ -30,6 +30,8 @@ const CLEAR: f64 = 0.1;
 const PAC_OFFSET: f64 = 0.01;
 /// The logarithms of PAC and of a tree's gap count as varying at least this much between data sets.
 const LEAST_SPREAD: f64 = 0.1;
+/// Rows of pairs between two looks for a cancellation.
+const STRIP: usize = 256;
 
 /// One data set, real or a reference, ready to be clustered in part.
 pub(super) enum Source {
@@ -84,7 +86,9 @@ impl Source {
     ) -> Result<Vec<Vec<usize>>> {
         match self {
             Self::Points { points, .. } => {
-                let own: Vec<f64> = chosen.iter().flat_map(|&at| points.row(at)).copied().collect();
+                let mut own: Vec<f64> =
+                    ctx.reserve(chosen.len() * points.ncols(), "a subsample")?;
+                chosen.iter().for_each(|&at| own.extend(points.row(at)));
                 k.iter()
                     .map(|&k| Ok(kmeans(ctx, &own, points.ncols(), k, STARTS, seed)?.cluster))
                     .collect()
@@ -92,6 +96,9 @@ impl Source {
             Self::Distances { all, count, linkage } => {
                 let mut own = ctx.reserve(pair_count(chosen.len()), "a subsample's distances")?;
                 for (place, &a) in chosen.iter().enumerate() {
+                    if place % STRIP == STRIP - 1 {
+                        ctx.poll(0.0)?;
+                    }
                     let row = &all[row_start(*count, a)..];
                     own.extend(chosen[place + 1..].iter().map(|&b| row[b - a - 1]));
                 }
@@ -116,26 +123,31 @@ impl Source {
             for (split, counts) in
                 [vec![0; size]].iter().chain(&splits).zip(counts.chunks_exact_mut(pairs))
             {
-                ctx.poll(0.0)?;
                 chosen.iter().zip(split).for_each(|(&item, &own)| labels[item] = own as u32);
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for &a in &*chosen {
-                            let row =
-                                counts[row_span(count, a..a + 1)].iter_mut().zip(&labels[a + 1..]);
-                            let own = labels[a];
-                            row.for_each(|(count, &label)| *count += u64::from(label == own));
-                        }
-                    },
-                );
+                for strip in chosen.chunks(STRIP) {
+                    ctx.poll(0.0)?;
+                    vectorized(
+                        #[inline(always)]
+                        || {
+                            for &a in strip {
+                                let row = counts[row_span(count, a..a + 1)]
+                                    .iter_mut()
+                                    .zip(&labels[a + 1..]);
+                                let own = labels[a];
+                                row.for_each(|(count, &label)| *count += u64::from(label == own));
+                            }
+                        },
+                    );
+                }
             }
             Ok(())
         };
         let counters = pairs.saturating_mul(plan.k.len() + 1);
         let work = size * (4 * size + 1000);
-        tally(ctx, resamples, work, counters, |ctx| ctx.zeros(count, "the items"), add)
-            .map(as_doubles)
+        as_doubles(
+            ctx,
+            tally(ctx, resamples, work, counters, |ctx| ctx.zeros(count, "the items"), add)?,
+        )
     }
 
     /// The numbers that `evidence` has for each k, and how much each counts as varying at least.
@@ -203,9 +215,9 @@ pub(super) fn shares(
 }
 
 /// For each k, the proportion of ambiguous pairs.
-pub(super) fn pac(counts: &[f64], pairs: usize) -> Vec<f64> {
+pub(super) fn pac(ctx: &Context, counts: &[f64], pairs: usize) -> Result<Vec<f64>> {
     let is_ambiguous = |share: &f64| CLEAR < *share && *share < 1.0 - CLEAR;
     shares(counts, pairs)
-        .map(|own| own.filter(is_ambiguous).count() as f64 / pairs as f64)
+        .map(|own| ctx.poll(0.0).map(|()| own.filter(is_ambiguous).count() as f64 / pairs as f64))
         .collect()
 }

@@ -10,6 +10,7 @@ use crate::base::numeric::vectors::Float;
 use crate::base::resample::driver::tally;
 use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
 use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
@@ -82,6 +83,7 @@ pub struct Support {
 ///
 /// Takes one tree's time per resample, and memory that does not grow with their number.
 pub fn cluster_support(ctx: &Context, x: Matrix, options: &SupportOptions) -> Result<Support> {
+    begin!(ctx);
     run(ctx, x, options, None).map(Progress::whole)
 }
 
@@ -95,6 +97,7 @@ pub fn cluster_support_part(
     parts: usize,
     options: &SupportOptions,
 ) -> Result<Counted> {
+    begin!(ctx);
     run(ctx, x, options, Some((part, parts))).map(Progress::part)
 }
 
@@ -154,7 +157,7 @@ fn run(
             bootstrap.count::<f64>(ctx, range)
         }
     };
-    let counts: Vec<usize> = match wanted.counts(ctx, counters, || resample().map(as_doubles))? {
+    let counts: Vec<usize> = match wanted.counts(ctx, counters, || as_doubles(ctx, resample()?))? {
         Progress::Whole(counts) => counts.into_iter().map(|count| count as usize).collect(),
         Progress::Part(part) => return Ok(Progress::Part(part)),
     };

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::mirror::{Export, mstat_flag};
 use super::results::hand_over;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Error, ErrorCode, Result};
 
@@ -16,7 +17,7 @@ pub enum mstat_status {
     Ok,
     /// An argument cannot be used.
     InvalidInput,
-    /// A buffer exceeds the memory ceiling or what the system gives.
+    /// The call exceeds the memory ceiling or what the system gives.
     OutOfMemory,
     /// The progress callback asked to stop.
     Cancelled,
@@ -24,8 +25,9 @@ pub enum mstat_status {
     Internal,
 }
 
-/// Gets the finished share of the current stage, and returns zero to cancel. It runs often, on the
-/// calling thread only, and must neither jump nor throw, nor use the context that it serves.
+/// Gets a share that never falls, and is 1 at the end of a call that succeeds. It returns zero to cancel.
+/// It runs up to 40 times a second, on the calling thread only, and must neither jump nor throw, nor use
+/// the context that it serves.
 pub type mstat_progress = Option<unsafe extern "C" fn(done: f64, user: *mut c_void) -> mstat_flag>;
 
 /// The settings of calls, and the text of the last failure. One thread may use it at a time.
@@ -44,7 +46,7 @@ struct User(*mut c_void);
 // SAFETY: the callback, which alone uses the pointer, runs only on the calling thread.
 unsafe impl Sync for User {}
 
-/// Makes a context with all cores, the machine's memory as the ceiling, and no callback.
+/// Makes a context with all cores, the process's memory as the ceiling, and no callback.
 #[unsafe(no_mangle)]
 pub extern "C" fn mstat_context_new() -> *mut mstat_context {
     Box::into_raw(Box::default())
@@ -66,12 +68,19 @@ pub unsafe extern "C" fn mstat_context_set_threads(ctx: *mut mstat_context, thre
     }
 }
 
-/// Refuses any buffer larger than this many bytes; 0 means the machine's memory.
+/// Keeps a call, with all its threads, within this many bytes, or refuses it. 0 means the machine's
+/// memory, or the limit of the process's container or job if that is less.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mstat_context_set_memory_limit(ctx: *mut mstat_context, bytes: usize) {
     if let Some(ctx) = unsafe { ctx.as_mut() } {
         ctx.settings = ctx.settings.with_memory_limit(bytes);
     }
+}
+
+/// The ceiling in force, in bytes. A caller can check the size of its own output buffer against it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mstat_context_memory_limit(ctx: *const mstat_context) -> usize {
+    unsafe { ctx.as_ref() }.map_or(Context::new(), |ctx| ctx.settings).ceiling()
 }
 
 /// Counts positions in messages from 1. Indices in arguments and results always count from 0.
@@ -140,7 +149,7 @@ pub(crate) unsafe fn deliver<R: 'static, C: Export<R>>(
                 "out: must point to a place for the result"
             );
             out.write(std::ptr::null());
-            out.write(hand_over(analysis(ctx)?));
+            out.write(hand_over(ctx.finish(analysis(ctx))?));
             Ok(())
         })
     }
@@ -157,7 +166,12 @@ pub(crate) unsafe fn guard(
         .progress
         .as_ref()
         .map_or(handle.settings, |call| handle.settings.with_progress(call));
-    let outcome = catch_unwind(AssertUnwindSafe(|| analysis(&settings))).unwrap_or_else(|_| {
+    let run = || {
+        let ctx = &settings;
+        begin!(ctx);
+        ctx.finish(analysis(ctx))
+    };
+    let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
         Err(Error::new(
             ErrorCode::Internal,
             "a bug in markerstat stopped the call; please report it".into(),

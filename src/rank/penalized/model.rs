@@ -2,6 +2,7 @@
 
 use crate::base::counts::{CountReference, judged, scales_against};
 use crate::base::data::pairing::{Named, Side, pair};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::{Context, Matrix, Result, Values};
 
@@ -54,6 +55,7 @@ pub fn predict_path(
     x: Matrix,
     covariates: Matrix,
 ) -> Result<PathPrediction> {
+    begin!(ctx);
     let PathModel { genes, classes, reference, .. } = model;
     let (count, samples) = (model.lambda.len(), x.columns());
     let rules = if classes.len() > 2 { classes.len() } else { 1 };

@@ -6,6 +6,7 @@ use super::setup::{Standardized, ensure_sound, grid};
 use super::validation::{Curve, Validation};
 use crate::base::counts::{CountReference, Expression, judged};
 use crate::base::data::labels::Levels;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::cohort::Cohort;
 use crate::rank::outcome::Outcome;
@@ -90,6 +91,7 @@ pub fn penalized_path(
     y: Outcome,
     options: &PathOptions,
 ) -> Result<PenalizedPath> {
+    begin!(ctx);
     let PathOptions { alpha, folds, tolerance, seed, .. } = *options;
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;
     ensure_sound(ctx, &cohort, alpha)?;

@@ -14,6 +14,7 @@ use crate::base::numeric::sort::sorted;
 use crate::base::resample::driver::tally_batches;
 use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
 use crate::base::resample::relabel::{MAX_ARRANGEMENTS, Relabelling};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::cohort::Cohort;
 use crate::rank::linear::{Block, LANES};
@@ -81,6 +82,7 @@ pub fn permute_genes(
     y: Outcome,
     options: &PermuteOptions,
 ) -> Result<Permutations> {
+    begin!(ctx);
     run(ctx, x, y, options, None).map(Progress::whole)
 }
 
@@ -95,6 +97,7 @@ pub fn permute_genes_part(
     parts: usize,
     options: &PermuteOptions,
 ) -> Result<Counted> {
+    begin!(ctx);
     run(ctx, x, y, options, Some((part, parts))).map(Progress::part)
 }
 
@@ -209,7 +212,7 @@ impl Run<'_> {
         let thresholds = Thresholds::new(ctx, &observed)?;
         let numbers = self.replicates.of(self.arrangements.relabelling.count);
         let counts = self.replicates.counts(ctx, thresholds.counters(), || {
-            count(&genes, &thresholds, numbers).map(as_doubles)
+            as_doubles(ctx, count(&genes, &thresholds, numbers)?)
         })?;
         Ok((genes, thresholds, counts))
     }

@@ -7,6 +7,7 @@ use rand_distr::StandardNormal;
 use super::model::{ExpressionModel, Role};
 use super::profiles::Profiles;
 use crate::base::resample::random::{Purpose, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -91,6 +92,7 @@ pub fn simulate_profiles(
     genes: usize,
     options: &DesignOptions,
 ) -> Result<ExpressionModel> {
+    begin!(ctx);
     let DesignOptions { first, second, shared, .. } = options;
     first.validate(*shared, first.signatures)?;
     second.validate(*shared, second.signatures.saturating_sub(*shared))?;
@@ -99,6 +101,7 @@ pub fn simulate_profiles(
     let least = a.saturating_add(b);
     ensure!(genes >= least, "genes: is {genes}, but the signatures need at least {least}");
 
+    ctx.admit::<[f64; 8]>(genes, "the model")?;
     let mut random = stream(options.seed, Purpose::ExpressionModel, 0);
     let mut laws: Vec<[f64; 2]> = ctx.zeros(genes, "the model")?;
     for law in &mut laws {

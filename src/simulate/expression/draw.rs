@@ -10,6 +10,7 @@ use super::model::{Curve, ExpressionModel};
 use super::profiles::Profiles;
 use crate::base::numeric::simd::{sum_by, vectorized};
 use crate::base::resample::random::{Purpose, Stream, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::memory::prefer_huge_pages;
 use crate::base::runtime::threads::ranges;
@@ -63,6 +64,7 @@ pub fn simulate_expression(
     x: &mut [f64],
     options: &ExpressionOptions,
 ) -> Result<ExpressionSamples> {
+    begin!(ctx);
     let profiles = Profiles::new(ctx, model)?;
     let [first, second] = options.sizes(model)?;
     let label_noise = options.label_noise;

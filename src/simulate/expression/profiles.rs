@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use super::model::{ExpressionModel, Role};
 use crate::base::numeric::tails::{normal_quantile, normal_upper};
 use crate::base::resample::random::Stream;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::{Context, MISSING, Matrix, Result};
 
@@ -26,6 +27,7 @@ pub struct Evaluation {
 ///
 /// Only the relevant genes are read, and none of their values may be missing.
 pub fn evaluate_profiles(ctx: &Context, model: &ExpressionModel, x: Matrix) -> Result<Evaluation> {
+    begin!(ctx);
     let profiles = Profiles::new(ctx, model)?;
     let genes = model.genes;
     let samples = x.columns();

@@ -6,6 +6,7 @@ use super::tables::{AssessOptions, Assessment, PredictionMeasure, Tables, column
 use crate::base::data::samples::pick;
 use crate::base::numeric::ranks::Ranks;
 use crate::base::numeric::tails::critical_z;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::measure::{Interval, least_squares, logistic};
 use crate::rank::{Cohort, Outcome, Response};
@@ -28,6 +29,7 @@ pub fn assess_signature(
     y: Outcome,
     options: &AssessOptions,
 ) -> Result<Assessment> {
+    begin!(ctx);
     let z = critical_z(options.conf_level)?;
     model.check()?;
     let (cohort, dropped) = Cohort::new(ctx, &x, y)?;

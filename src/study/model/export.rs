@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::rule::{ModelKind, SignatureModel};
 use crate::base::resample::hash::Hash;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::classify::Classifier;
 use crate::{Context, Names, Result};
@@ -30,6 +31,7 @@ struct Document {
 
 /// Writes a model as versioned JSON text, with every bit of its numbers and no patient's outcome.
 pub fn export_model(ctx: &Context, model: &SignatureModel) -> Result<ModelText> {
+    begin!(ctx);
     model.check()?;
     ctx.admit::<[Value; 16]>(model.genes.len() + model.classifier.weights.len(), "the text")?;
     let unwritable = |error| invalid!("model: cannot be written: {error}");
@@ -42,6 +44,7 @@ pub fn export_model(ctx: &Context, model: &SignatureModel) -> Result<ModelText> 
 
 /// Reads the text of `export_model`. A model that is damaged, or from a later version, is refused.
 pub fn import_model(ctx: &Context, text: &str) -> Result<SignatureModel> {
+    begin!(ctx);
     ctx.admit::<Value>(text.len() / 2, "the model")?;
     let damaged = |error| invalid!("text: is no whole markerstat model: {error}");
     let Document { format, version, checksum: stated, model } =
@@ -51,7 +54,11 @@ pub fn import_model(ctx: &Context, text: &str) -> Result<SignatureModel> {
         version == VERSION,
         "text: has version {version} of the format, but this library reads version {VERSION}"
     );
-    ensure!(stated == checksum(&model), "text: is damaged, for its checksum does not match");
+    // A fuzzer could not get past the checksum, which anyone else can compute.
+    ensure!(
+        cfg!(fuzzing) || stated == checksum(&model),
+        "text: is damaged, for its checksum does not match"
+    );
     let model: SignatureModel = serde_json::from_value(model).map_err(damaged)?;
     model.check()?;
     Ok(model)
@@ -65,6 +72,7 @@ pub fn classifier_model(
     gene_names: Names,
     class_names: Names,
 ) -> Result<SignatureModel> {
+    begin!(ctx);
     let genes = classifier.center.len();
     let texts = |argument, names: Names, len| {
         let given = names.len();

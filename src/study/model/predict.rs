@@ -6,6 +6,7 @@ use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts}
 use crate::base::data::pairing::{Named, Side, pair};
 use crate::base::numeric::simd::or_zero;
 use crate::base::numeric::standardize::z_scores;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::classify::rule_scores;
 use crate::rank::Cohort;
@@ -56,6 +57,7 @@ pub fn predict_signature(
     x: Matrix,
     options: &PredictOptions,
 ) -> Result<Prediction> {
+    begin!(ctx);
     x.ensure_not_empty()?;
     model.check()?;
     let horizon = model.horizon();

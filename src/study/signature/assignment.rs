@@ -6,6 +6,7 @@ use crate::base::data::labels::Levels;
 use crate::base::numeric::ranks::median;
 use crate::base::numeric::simd::dot;
 use crate::base::numeric::standardize::center;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::cluster::Metric;
 use crate::rank::Cohort;
@@ -34,6 +35,7 @@ pub fn subtype_model(
     genes: Genes,
     options: &AssignOptions,
 ) -> Result<SignatureModel> {
+    begin!(ctx);
     let cohort = Cohort::new(ctx, &x, cluster.into())?.0;
     let codes = cohort.labels().codes;
     let groups = Levels::new(ctx, codes)?.members(codes);

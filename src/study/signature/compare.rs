@@ -6,6 +6,7 @@ use super::options::{Criterion, SignatureOptions};
 use super::panel::{Data, Panel};
 use super::repeats::join_repeats;
 use super::tally::Tally;
+use crate::base::runtime::context::begin;
 use crate::rank::{Cohort, Outcome, Ranker};
 use crate::stability::{Measure, StabilityOptions, stability};
 use crate::{Context, Dropped, Matrix, Result, Sets, Values};
@@ -46,6 +47,7 @@ pub fn compare_selectors(
     y: Outcome,
     options: &SignatureOptions,
 ) -> Result<SelectorTable> {
+    begin!(ctx);
     let (mut cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let given = options.resolved(ctx, &x, &cohort, true)?;
     let data = Data::new(ctx, x, &cohort)?;

@@ -8,6 +8,7 @@ use super::repeats::join_repeats;
 use super::tally::Tally;
 use super::{ensemble, penalized};
 use crate::base::resample::random::{Purpose, derive_seed};
+use crate::base::runtime::context::begin;
 use crate::rank::{Cohort, Outcome};
 use crate::stability::{Stability, StabilityOptions, stability};
 use crate::study::model::SignatureModel;
@@ -66,6 +67,7 @@ pub fn select_signature(
     y: Outcome,
     options: &SignatureOptions,
 ) -> Result<Signature> {
+    begin!(ctx);
     let (mut cohort, dropped) = Cohort::new(ctx, &x, y)?;
     let options = &options.resolved(ctx, &x, &cohort, false)?;
     let data = Data::new(ctx, x, &cohort)?;

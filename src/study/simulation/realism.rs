@@ -7,6 +7,7 @@ use crate::base::counts::Expression;
 use crate::base::data::samples::Classes;
 use crate::base::numeric::simd::or_zero;
 use crate::base::resample::random::{Purpose, derive_seed};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, RankOptions, Ranker, score_genes};
 use crate::stability::{RankingAgreement, compare_rankings};
@@ -69,6 +70,7 @@ pub fn assess_realism(
     y: Labels,
     options: &RealismOptions,
 ) -> Result<Realism> {
+    begin!(ctx);
     let methods = rankers_or_five(&options.methods);
     let repeats = options.repeats;
     let seed = options.seed;

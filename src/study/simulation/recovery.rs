@@ -2,6 +2,7 @@
 
 use super::synthetic::Synthetic;
 use crate::base::resample::random::{Purpose, derive_seed};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, RankOptions, Ranker, order_genes, score_genes};
 use crate::simulate::ExpressionModel;
@@ -62,6 +63,7 @@ pub fn assess_rankers(
     model: &ExpressionModel,
     options: &RecoveryOptions,
 ) -> Result<Recovery> {
+    begin!(ctx);
     let methods = rankers_or_five(&options.methods);
     let repeats = options.repeats;
     model.validate()?;

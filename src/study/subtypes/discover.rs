@@ -1,6 +1,6 @@
 //! Subtypes on genes that are chosen by survival, tested by permuting the whole procedure.
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{ArrayView2, s};
 use rand::seq::SliceRandom;
 
 use super::patients::{Patients, Scores};
@@ -13,6 +13,7 @@ use crate::base::numeric::standardize::standardize;
 use crate::base::resample::driver::tally_batches;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
 use crate::survival::{PMethod, RiskSets, Survival, log_rank_scores};
@@ -36,6 +37,7 @@ pub fn discover_subtypes(
     y: Survival,
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
+    begin!(ctx);
     let SubtypeOptions { permutations, seed, .. } = *options;
     let patients = Patients::new(ctx, &x, y, options, STARTS)?;
     ensure!(patients.followed.is_some(), "time: is empty");
@@ -139,14 +141,13 @@ impl Screen {
     /// The positions of the best genes under each arrangement, best first.
     fn choose(&self, ctx: &Context, orders: &[Vec<usize>]) -> Result<Vec<Vec<usize>>> {
         let subjects = self.outcome.len();
-        let mut outcomes = Array2::zeros((orders.len(), subjects));
+        let mut outcomes = ctx.array((orders.len(), subjects), "the permuted outcomes")?;
         for (mut row, order) in outcomes.rows_mut().into_iter().zip(orders) {
             order.iter().zip(&self.outcome).for_each(|(&sample, &score)| row[sample] = score);
         }
         let count = self.genes.len() / subjects;
         let genes = ArrayView2::from_shape((count, subjects), &self.genes).expect("whole genes");
-        ctx.admit::<f64>(orders.len() * count, "the genes' scores")?;
-        let mut products = Array2::zeros((orders.len(), count));
+        let mut products = ctx.array((orders.len(), count), "the genes' scores")?;
         for block in ranges(count, BLOCK_VALUES.div_ceil(subjects)) {
             ctx.poll(0.0)?;
             let own = outcomes.dot(&genes.slice(s![block.clone(), ..]).t());

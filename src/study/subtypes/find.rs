@@ -7,6 +7,7 @@ use super::types::{SubtypeOptions, Subtypes};
 use crate::base::resample::driver::tally;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::prepare::{FilterOptions, filter_genes};
 use crate::survival::{PMethod, Survival};
@@ -27,6 +28,7 @@ pub fn find_subtypes(
     genes: Genes,
     options: &SubtypeOptions,
 ) -> Result<Subtypes> {
+    begin!(ctx);
     let patients = Patients::new(ctx, &x, y, options, STARTS)?;
     if let Some(cohort) = &patients.followed {
         options.trained_on.ensure_independent(ctx, &x, cohort)?;

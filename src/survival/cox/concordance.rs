@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::base::numeric::sort::sorted;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::survival::risk_sets::data::Survival;
 use crate::survival::risk_sets::steps::{RiskSets, positions};
@@ -31,6 +32,7 @@ pub struct Concordance {
 /// A pair of one stratum is comparable if one has the event while the other is at risk and does
 /// not. Takes time n log n.
 pub fn concordance_index(ctx: &Context, survival: Survival, risk: &[f64]) -> Result<Concordance> {
+    begin!(ctx);
     let len = survival.checked_len()?;
     ensure!(risk.len() == len, "risk: has {} entries, but time has {len}", risk.len());
     if let Some(row) = risk.iter().position(|risk| risk.is_infinite()) {

@@ -9,6 +9,7 @@ use super::proportional::check_hazards;
 use crate::base::numeric::lanes::Lanes;
 use crate::base::numeric::ldl::{Ldl, packed};
 use crate::base::numeric::tails::{chi_square, critical_z};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::survival::risk_sets::data::Survival;
 use crate::survival::risk_sets::steps::RiskSets;
@@ -118,6 +119,7 @@ pub fn cox_fit(
     covariates: Matrix,
     options: &CoxOptions,
 ) -> Result<CoxFit> {
+    begin!(ctx);
     let len = survival.checked_len()?;
     let terms = covariates.rows();
     let z = critical_z(options.conf_level)?;

@@ -4,6 +4,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::summaries::{Curve, Curves, Entries, Landmarks, Medians, Quantiles, RestrictedMeans};
 use crate::base::numeric::tails::critical_z;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::split_by;
 use crate::survival::risk_sets::data::Survival;
@@ -83,6 +84,7 @@ pub fn kaplan_meier(
     group: &[i32],
     options: &KaplanMeierOptions,
 ) -> Result<KaplanMeier> {
+    begin!(ctx);
     ensure!(survival.strata.is_empty(), "strata: curves have none; pass them as groups");
     let z = critical_z(options.conf_level)?;
     options.validate()?;

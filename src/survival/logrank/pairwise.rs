@@ -3,6 +3,7 @@
 use super::test::{LogrankOptions, PMethod, logrank};
 use crate::base::data::labels::Levels;
 use crate::base::data::samples::pick;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::survival::risk_sets::data::Survival;
 use crate::{AdjustOptions, Adjustment, Context, Result, adjust_p};
@@ -50,6 +51,7 @@ pub fn pairwise_logrank(
     group: &[i32],
     options: &PairwiseOptions,
 ) -> Result<PairwiseLogrank> {
+    begin!(ctx);
     ensure!(!options.test.trend, "trend: does not apply to pairs of groups");
     // This checks the data as a whole, so that messages give the caller's row numbers.
     let all = logrank(

@@ -9,6 +9,7 @@ use super::tilted::tilted_p;
 use super::weights::{Weighting, Weights};
 use crate::base::numeric::tails::{self, Tail};
 use crate::base::resample::relabel::{MAX_ARRANGEMENTS, Relabelling};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::survival::risk_sets::data::Survival;
 use crate::survival::risk_sets::timeline::Timeline;
@@ -148,6 +149,7 @@ pub fn logrank(
     group: &[i32],
     options: &LogrankOptions,
 ) -> Result<Logrank> {
+    begin!(ctx);
     ensure!(
         !group.is_empty() || survival.time.is_empty(),
         "group: is needed, with a code for each subject"

@@ -41,7 +41,7 @@ test_that("a request beyond the memory ceiling names its size", {
   on.exit(options(previous))
   x <- matrix(as.double(1:65537), 1L)
   expect_refused(cluster_tree(x, "euclidean"), "65537 items would take 17.2 GB")
-  expect_refused(distance_matrix(x, "euclidean"), "17180.1 MB")
+  expect_refused(distance_matrix(x, "euclidean"), "17.2 GB of memory, above the ceiling of 1 GB")
   options(markerstat.memory_limit = NULL)
   expect_refused(simulate_cohort(1e5, 1e9), "GB of memory")
 })
@@ -56,4 +56,25 @@ test_that("set.seed() fixes random results, whatever the threads", {
   }
   expect_identical(run(1), run(4))
   expect_false(identical(simulate_cohort(5, 5)$x, simulate_cohort(5, 5)$x))
+})
+
+test_that("sizes are checked before any work", {
+  previous <- options(markerstat.memory_limit = 2e8)
+  on.exit(options(previous))
+  x <- matrix(rnorm(28000), 10L)
+  too_large <- alist(
+    simulate_cohort(100, 1e7), simulate_cohort(1e9, 100), simulate_expression(1e9), simulate_fingerprints(1e8),
+    consensus_clusters(x)
+  )
+  for (call in too_large) {
+    expect_identical(tryCatch(eval(call), markerstat_error = function(error) error$code), "out_of_memory")
+  }
+  expect_refused(consensus_clusters(x, k = 2:1e8), "k: is a range of 99999999 numbers")
+  expect_refused(select_signature(x, rep(1:2, 1400L), sizes = 1:1e8), "sizes: is a range")
+})
+
+test_that("vertex numbers that lie far apart count as names", {
+  ids <- c(7157, 1956, 100287102)
+  found <- highly_connected(data.frame(from = ids, to = ids[c(2L, 3L, 1L)]))
+  expect_identical(found$cluster, c(`1956` = 1L, `7157` = 1L, `100287102` = 1L))
 })

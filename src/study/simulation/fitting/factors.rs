@@ -36,6 +36,8 @@ impl Factors {
     pub fn fit(ctx: &Context, data: &Training, seed: u64) -> Result<Self> {
         let genes = data.center.len();
         let samples = data.samples;
+        // nalgebra holds a few square matrices at a time.
+        ctx.admit::<[f64; 4]>(samples.saturating_mul(samples), "the samples' products")?;
         let mut spreads = vec![1.0; samples];
         for _ in 0..SPREAD_STEPS {
             spreads = sample_spreads(&scores(ctx, data, &spreads)?, data);
@@ -58,8 +60,8 @@ impl Factors {
             eigen.eigenvectors[(sample, order[factor])]
                 * (variances[factor] / observed[factor]).sqrt()
         });
-        ctx.admit::<f64>(genes * variances.len(), "the loadings")?;
-        Ok(Self { loadings: residuals.dot(&weights), variances: variances.into(), floor, spreads })
+        let loadings = ctx.product(residuals.view(), weights.view(), "the loadings")?;
+        Ok(Self { loadings, variances: variances.into(), floor, spreads })
     }
 
     /// The loadings, gene after gene, and the genes' own noise.
@@ -67,12 +69,17 @@ impl Factors {
     /// A sparse effect points away from the factors, which makes classes easier to separate than real
     /// ones. `overlap` undoes that: up to 1 it turns the factors towards the effect, and from there to
     /// 2 it takes away own noise.
-    pub fn aligned(&self, effect: ArrayView1<f64>, overlap: f64) -> (Vec<f64>, Vec<f64>) {
+    pub fn aligned(
+        &self,
+        ctx: &Context,
+        effect: ArrayView1<f64>,
+        overlap: f64,
+    ) -> Result<(Vec<f64>, Vec<f64>)> {
         let along =
             effect.dot(&self.loadings) / effect.len() as f64 / (&self.variances + self.floor);
         let outside = (&effect - self.loadings.dot(&along)) * overlap.min(1.0);
         let turn = &along / (along.dot(&along) + 1e-12);
-        let mut loadings = self.loadings.as_standard_layout().into_owned();
+        let mut loadings = ctx.copy(self.loadings.view(), "the loadings")?;
         let noise = loadings.axis_iter_mut(Axis(0)).zip(outside).map(|(mut gene, outside)| {
             let own = ((1.0 - gene.dot(&gene)) * (2.0 - overlap).min(1.0)).max(LEAST_NOISE);
             gene.scaled_add(outside, &turn);
@@ -81,7 +88,7 @@ impl Factors {
             (own / total).sqrt()
         });
         let noise = noise.collect();
-        (loadings.into_raw_vec_and_offset().0, noise)
+        Ok((loadings.into_raw_vec_and_offset().0, noise))
     }
 }
 

@@ -8,6 +8,7 @@ use super::margins::{KNOTS, Knots, REACH, class_curves, student_t, to_scores};
 use super::separation::match_separation;
 use crate::base::counts::Expression;
 use crate::base::data::samples::Classes;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::classify::Training;
 use crate::simulate::{Curve, ExpressionModel, Role, evaluate_profiles};
@@ -44,6 +45,7 @@ pub fn simulate_like(
     y: Labels,
     options: &LikeOptions,
 ) -> Result<ExpressionModel> {
+    begin!(ctx);
     let (classes, _) = two_classes(ctx, &x, y)?;
     let expression = Expression::unfiltered(ctx, x)?;
     let x = expression.all();
@@ -84,15 +86,14 @@ pub fn simulate_like(
     set_curves(ctx, &mut model, &curves, &shares, &effect)?;
     set_profiles(&mut model, &shares, &t);
     let align = |model: &mut ExpressionModel, overlap: f64| {
-        let (loadings, noise) = factors.aligned(effect.view(), overlap);
-        model.loadings = loadings;
-        model.noise = noise;
+        (model.loadings, model.noise) = factors.aligned(ctx, effect.view(), overlap)?;
+        Ok(())
     };
-    align(&mut model, 0.0);
+    align(&mut model, 0.0)?;
     model.least_active = least_active(ctx, &model, x, &few)?;
     if found > 0 {
         let overlap = match_separation(ctx, &x, &few, options.seed, &mut model, align)?;
-        align(&mut model, overlap);
+        align(&mut model, overlap)?;
     }
     Ok(model)
 }

@@ -10,6 +10,7 @@ use crate::base::numeric::simd::{dot, vectorized};
 use crate::base::numeric::sort::sorted;
 use crate::base::numeric::standardize::{center, rescale};
 use crate::base::resample::random::{Purpose, derive_seed, stream};
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::classify::Training;
 use crate::simulate::ExpressionModel;
@@ -80,6 +81,7 @@ pub fn assess_fit(
     y: Labels,
     options: &FitOptions,
 ) -> Result<FitTest> {
+    begin!(ctx);
     let FitOptions { simulations, seed } = *options;
     let (classes, dropped) = two_classes(ctx, &x, y)?;
     let expression = Expression::unfiltered(ctx, x)?;

@@ -20,13 +20,13 @@ pub(crate) fn match_separation(
     classes: &[Vec<usize>],
     seed: u64,
     model: &mut ExpressionModel,
-    align: impl Fn(&mut ExpressionModel, f64),
+    align: impl Fn(&mut ExpressionModel, f64) -> Result<()>,
 ) -> Result<f64> {
     let real = separation(ctx, x, classes)?;
     let sizes: Vec<usize> = classes.iter().map(Vec::len).collect();
     let mut previous = (0.0, f64::INFINITY);
     for overlap in OVERLAPS {
-        align(model, overlap);
+        align(model, overlap)?;
         let trials = ctx.map(TRIALS * 20 * x.rows() * sizes[0], TRIALS, |ctx, trial| {
             let seed = derive_seed(seed, Purpose::Fitting, !(trial as u64));
             let drawn = Synthetic::draw(ctx, model, &sizes, 0.0, seed)?;
