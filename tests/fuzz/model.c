@@ -18,7 +18,10 @@ static void write_seeds(const char *folder) {
     options.folds = 2;
     const mstat_signature *signature;
     const mstat_model_text *text;
-    if (mstat_select_signature(ctx, x, outcomes[i % 3], &options, &signature) != MSTAT_STATUS_OK) continue;
+    if (mstat_select_signature(ctx, x, outcomes[i % 3], &options, &signature) != MSTAT_STATUS_OK) {
+      fprintf(stderr, "No seed %d: %s\n", i, mstat_context_error(ctx));
+      continue;
+    }
     CHECK(mstat_export_model(ctx, signature->model, &text) == MSTAT_STATUS_OK);
     char path[4096];
     snprintf(path, sizeof path, "%s/seed-%d", folder, i);
