@@ -59,12 +59,8 @@ pub unsafe extern "C" fn mstat_distance_matrix(
 ) -> mstat_status {
     unsafe {
         guard(ctx, |ctx| {
-            distance_matrix(
-                ctx,
-                x.view("x")?,
-                distances.slice("distances")?,
-                &options.import(ctx, "options")?,
-            )
+            let (x, options) = (x.view("x")?, options.import(ctx, "options")?);
+            distance_matrix(ctx, x, distances.apart_from(&x, "distances")?, &options)
         })
     }
 }

@@ -93,7 +93,10 @@ pub unsafe extern "C" fn mstat_standardize_genes(
     out: *mut *const mstat_standardized,
 ) -> mstat_status {
     unsafe {
-        deliver(ctx, out, |ctx| standardize_genes(ctx, x.view("x")?, scores.slice("scores")?))
+        deliver(ctx, out, |ctx| {
+            let x = x.view("x")?;
+            standardize_genes(ctx, x, scores.apart_from(&x, "scores")?)
+        })
     }
 }
 
@@ -119,7 +122,8 @@ pub unsafe extern "C" fn mstat_smooth_expression(
     unsafe {
         guard(ctx, |ctx| {
             let options = options.import(ctx, "options")?;
-            smooth_expression(ctx, x.view("x")?, smoothed.slice("smoothed")?, &options)
+            let x = x.view("x")?;
+            smooth_expression(ctx, x, smoothed.apart_from(&x, "smoothed")?, &options)
         })
     }
 }
@@ -156,7 +160,8 @@ pub unsafe extern "C" fn mstat_standardize_genes_by_sample(
 ) -> mstat_status {
     unsafe {
         deliver(ctx, out, |ctx| {
-            standardize_genes_by_sample(ctx, x.view("x")?, scores.slice("scores")?)
+            let x = x.view("x")?;
+            standardize_genes_by_sample(ctx, x, scores.apart_from(&x, "scores")?)
         })
     }
 }
@@ -168,7 +173,12 @@ pub unsafe extern "C" fn mstat_normalize_counts(
     mut logs: mstat_buffer,
     out: *mut *const mstat_normalized,
 ) -> mstat_status {
-    unsafe { deliver(ctx, out, |ctx| normalize_counts(ctx, x.view("x")?, logs.slice("logs")?)) }
+    unsafe {
+        deliver(ctx, out, |ctx| {
+            let x = x.view("x")?;
+            normalize_counts(ctx, x, logs.apart_from(&x, "logs")?)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

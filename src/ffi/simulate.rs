@@ -132,9 +132,11 @@ pub unsafe extern "C" fn mstat_simulate_fingerprints(
 ) -> mstat_status {
     unsafe {
         deliver(ctx, out, |ctx| {
+            // A copy, since x may lie over it.
+            let sizes: Vec<usize> = sizes.import(ctx, "sizes")?;
             simulate_fingerprints(
                 ctx,
-                sizes.slice("sizes")?,
+                &sizes,
                 probes,
                 x.slice("x")?,
                 &options.import(ctx, "options")?,

@@ -3,7 +3,7 @@
 
 #include "support/faults.h"
 
-enum { GENES = 40, SAMPLES = 14, POLLS = 200 };
+enum { GENES = 40, SAMPLES = 14, POLLS = 2 };
 
 int main(int argc, char **argv) {
   static call call;
@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
         const slot slot = call.slots[at];
         faults = fault_count(slot.type);
         spoil(&call, slot, fault);
-        const mstat_status status = run(&call, ctx, POLLS, 0);
+        const mstat_status status = run(&call, ctx, POLLS * (int)step, 0);
         const int is_null =
             fault == 0 && (slot.type->kind == KIND_VIEW || slot.type->kind == KIND_BUFFER);
         if (status == MSTAT_STATUS_INTERNAL || (is_null && status != MSTAT_STATUS_INVALID_INPUT)) {

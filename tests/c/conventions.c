@@ -88,12 +88,49 @@ static void a_context_outlasts_cancelling_and_its_ceiling(mstat_context *ctx) {
   mstat_free(adjusted);
 }
 
+static void a_buffer_over_the_input_is_refused(mstat_context *ctx) {
+  double memory[12] = {1, 2, 4, 9, 5, 7};
+  const mstat_matrix input = {memory, NULL, 2, 3, 3, 1, {NULL, 0}, {NULL, 0}};
+  const mstat_standardized *scaled;
+  const mstat_normalized *normalized;
+  for (size_t shift = 0; shift < 6; shift += 5) {
+    const mstat_buffer over = {memory + shift, 6};
+    CHECK(mstat_standardize_genes(ctx, input, over, &scaled) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(strcmp(mstat_context_error(ctx), "scores: overlaps x; give it memory of its own") == 0);
+    CHECK(mstat_standardize_genes_by_sample(ctx, input, over, &scaled) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(mstat_normalize_counts(ctx, input, over, &normalized) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(strstr(mstat_context_error(ctx), "overlaps"));
+    CHECK(mstat_smooth_expression(ctx, input, over, NULL) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(strstr(mstat_context_error(ctx), "overlaps"));
+    CHECK(mstat_distance_matrix(ctx, input, (mstat_buffer){memory + shift, 3}, NULL) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(strstr(mstat_context_error(ctx), "overlaps"));
+  }
+  CHECK(mstat_standardize_genes(ctx, input, (mstat_buffer){memory + 6, 6}, &scaled) == MSTAT_STATUS_OK);
+  CHECK_NEAR(memory[9], 1);
+  mstat_free(scaled);
+}
+
+static void a_graph_costs_what_its_edges_do(mstat_context *ctx) {
+  const size_t ids[] = {7157, 1956, 2000000, 7157};
+  const mstat_graph_clusters *found;
+  mstat_context_set_memory_limit(ctx, 8100000);
+  CHECK(mstat_context_memory_limit(ctx) == 8100000 && mstat_context_memory_limit(NULL) > 8100000);
+  const mstat_indices from = {ids, 3}, to = {ids + 1, 3};
+  CHECK(mstat_highly_connected_edges(ctx, 2000001, from, to, NULL, &found) == MSTAT_STATUS_OK);
+  for (size_t i = 0; i < 3; i++) CHECK(found->cluster.data[ids[i]] == 1);
+  CHECK(found->cluster.data[0] == MSTAT_MISSING);
+  mstat_free(found);
+  mstat_context_set_memory_limit(ctx, 0);
+}
+
 int main(void) {
   mstat_context *ctx = mstat_context_new();
   any_layout_and_element_type();
   options_from_an_older_header_get_defaults();
   errors_name_the_cause(ctx);
   a_context_outlasts_cancelling_and_its_ceiling(ctx);
+  a_buffer_over_the_input_is_refused(ctx);
+  a_graph_costs_what_its_edges_do(ctx);
   mstat_context_free(ctx);
   mstat_free(NULL);
   return 0;

@@ -15,7 +15,7 @@ static void write_seeds(const char *folder) {
     mstat_signature_options options;
     mstat_signature_options_init(&options, sizeof options);
     options.rule = MSTAT_RULE_SPARSE + i / 3;
-    options.folds = 2;
+    options.folds = 3;
     const mstat_signature *signature;
     const mstat_model_text *text;
     if (mstat_select_signature(ctx, x, outcomes[i % 3], &options, &signature) != MSTAT_STATUS_OK) {

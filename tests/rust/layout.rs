@@ -148,3 +148,24 @@ fn no_files_import_each_other() {
         .collect();
     assert!(circles.is_empty(), "{}", circles.join("\n"));
 }
+
+#[test]
+fn every_analysis_begins_a_call() {
+    fn count(folder: &Path) -> usize {
+        let of_entry = |entry: std::io::Result<fs::DirEntry>| {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                return count(&path);
+            }
+            let text = fs::read_to_string(&path).unwrap();
+            let functions =
+                text.split("\npub fn ").skip(1).filter_map(|rest| rest.split_once("{\n"));
+            let analyses = functions.filter(|(head, _)| head.contains("&Context"));
+            analyses
+                .inspect(|(head, body)| assert!(body.starts_with("    begin!(ctx);"), "{head}"))
+                .count()
+        };
+        fs::read_dir(folder).unwrap().map(of_entry).sum()
+    }
+    assert!(count(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) > 60);
+}

@@ -5,10 +5,10 @@ use std::ptr;
 
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use crate::Result;
 use crate::base::data::names::{NameSource, Names};
 use crate::base::runtime::error::{ensure, invalid};
 use crate::base::runtime::memory::prefer_huge_pages;
+use crate::{Matrix, Result};
 
 /// `len` values that someone else owns. Reading them is unsafe: one that came from C is valid for the
 /// call, by contract, and one that goes to C for as long as its result.
@@ -88,7 +88,7 @@ impl NameSource for Checked {
     }
 }
 
-/// The caller's memory for a large result. It must not overlap any input.
+/// The caller's memory for a large result. One that overlaps an input matrix is refused.
 #[repr(C)]
 pub struct mstat_buffer {
     data: *mut f64,
@@ -103,6 +103,17 @@ impl mstat_buffer {
         check_extent(self.data, Some(self.len), name)?;
         // SAFETY: as for a view, and the caller vouches that nothing else uses this memory.
         Ok(unsafe { std::slice::from_raw_parts_mut(self.data, self.len) })
+    }
+
+    /// The same, for an analysis that reads `x` while it writes.
+    pub(crate) unsafe fn apart_from(&mut self, x: &Matrix, name: &str) -> Result<&mut [f64]> {
+        let shared = View { data: self.data.cast_const(), len: self.len };
+        // SAFETY: the caller vouches for the memory, of which only the addresses are used.
+        ensure!(
+            !x.overlaps(unsafe { shared.slice(name) }?),
+            "{name}: overlaps x; give it memory of its own"
+        );
+        unsafe { self.slice(name) }
     }
 }
 

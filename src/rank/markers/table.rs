@@ -8,6 +8,7 @@ use crate::base::data::labels::Levels;
 use crate::base::data::samples::{Classes, pick};
 use crate::base::numeric::moments::map_detected;
 use crate::base::numeric::sort::sorted;
+use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::rank::cohort::Cohort;
 use crate::rank::outcome::Outcome;
@@ -78,6 +79,7 @@ pub fn rank_markers(
     group: Outcome,
     options: &MarkerOptions,
 ) -> Result<Markers> {
+    begin!(ctx);
     let (cohort, dropped) =
         Cohort::new(ctx, &x, group).map_err(|error| match error.argument() {
             "y" => Error::new(error.code(), error.to_string().replacen("y", "group", 1)),

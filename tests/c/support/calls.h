@@ -197,20 +197,29 @@ static void release_kept(void) {
   memset(kept, 0, sizeof kept);
 }
 
+typedef struct {
+  int polls;
+  double done;
+} progress;
+
 // Cancels a call that a fault has made long.
-static mstat_flag count_down(double done, void *polls) {
-  CHECK(done >= 0 && done <= 1);
-  return --*(int *)polls > 0;
+static mstat_flag count_down(double done, void *data) {
+  progress *so_far = data;
+  CHECK(so_far->done < 1 && done >= so_far->done && done <= 1);
+  so_far->done = done;
+  return done == 1 || --so_far->polls > 0;
 }
 
 // Makes the call, checks what every export promises, and frees the arguments.
 static mstat_status run(call *call, mstat_context *ctx, int polls, int keep) {
   size_t count = 0, at = 0;
   while (call->analysis->parameters[count].name) count++;
-  mstat_context_set_progress(ctx, count_down, &polls);
+  progress progress = {polls, 0};
+  mstat_context_set_progress(ctx, count_down, &progress);
   const mstat_status status = call->analysis->call(ctx, call->arguments);
   const void *result = *(const void **)call->arguments[count];
   CHECK((status == MSTAT_STATUS_OK) == (*mstat_context_error(ctx) == '\0'));
+  CHECK((status == MSTAT_STATUS_OK) == (progress.done == 1));
   CHECK((result != NULL) == (status == MSTAT_STATUS_OK && call->analysis->result));
   if (keep && result) {
     while (kept[at].type && kept[at].type != call->analysis->result) at++;

@@ -12,7 +12,7 @@ static const size_t bad_sizes[] = {
 static const int32_t bad_integers[] = {MSTAT_MISSING, INT32_MAX, -INT32_MAX, -1, 0, 1, 2};
 static const char *const bad_texts[] = {NULL, "", "g1", "\xff%s%n"};
 
-enum { VIEW_FAULTS = 7, MATRIX_FAULTS = 10, POINTER_FAULTS = 4 };
+enum { VIEW_FAULTS = 7, MATRIX_FAULTS = 10, KINDS = 24, POINTER_FAULTS = 4 };
 
 static size_t fault_count(const type *type) {
   size_t choices = 0;
@@ -32,7 +32,7 @@ static size_t fault_count(const type *type) {
     case KIND_BUFFER:
       return 4;
     case KIND_MATRIX:
-      return MATRIX_FAULTS + 4 * COUNT(bad_doubles);
+      return MATRIX_FAULTS + KINDS + 4 * COUNT(bad_doubles);
     case KIND_POINTER:
       return POINTER_FAULTS;
     default:
@@ -67,7 +67,50 @@ static void spoil_view(call *call, slot slot, size_t fault) {
   }
 }
 
-// After its own faults come the values': in one, in a row, in a column, or in a third of them.
+// Stores the values as floats or 16-bit counts: densely, or sparsely by columns or by rows, with the
+// lesser half left out. The later kinds are sparse with a fault in their positions.
+static void change_kind(call *call, mstat_matrix *x, size_t kind) {
+  mstat_matrix_description *own = block(call, sizeof *own);
+  mstat_matrix_description_init(own, sizeof *own);
+  own->matrix = *x;
+  own->matrix.values = NULL;
+  own->storage = (mstat_storage)(kind < 12 ? kind % 3 : 1 + kind % 2);
+  own->values = kind / 6 == 1 ? MSTAT_VALUES_COUNTS : MSTAT_VALUES_AUTO;
+  const int is_dense = own->storage == MSTAT_STORAGE_DENSE, by_columns = own->storage == MSTAT_STORAGE_SPARSE_COLUMNS;
+  const size_t lines = by_columns ? x->columns : x->rows, width = by_columns ? x->rows : x->columns;
+  float *floats = block(call, lines * width * sizeof *floats);
+  uint16_t *shorts = block(call, lines * width * sizeof *shorts);
+  int32_t *starts = block(call, (lines + 1) * sizeof *starts), len = 0;
+  int64_t *indices = block(call, lines * width * sizeof *indices);
+  for (size_t line = 0; line < lines; starts[++line] = len) {
+    for (size_t at = 0; at < width; at++) {
+      const double value = x->values[by_columns ? at * x->columns + line : line * x->columns + at];
+      if (!is_dense && value >= 0 && value < 2) continue;
+      floats[len] = (float)value;
+      shorts[len] = (uint16_t)(fabs(value) * 40);
+      indices[len++] = (int64_t)at;
+    }
+  }
+  if (kind / 3 % 2) {
+    own->shorts = shorts;
+  } else {
+    own->floats = floats;
+  }
+  if (!is_dense) {
+    own->starts = (mstat_ints){starts, lines + 1};
+    own->long_indices = (mstat_longs){indices, (size_t)len};
+  }
+  const size_t line = next_random(call) % (lines + 1), entry = len ? next_random(call) % (size_t)len : 0;
+  if (kind / 2 == 6) starts[line] = -1;
+  if (kind / 2 == 7) starts[line] = len + 1;
+  if (kind / 2 == 8) own->starts.len--;
+  if (kind / 2 == 9) indices[entry] = -1;
+  if (kind / 2 == 10) indices[entry] = (int64_t)width;
+  if (kind / 2 == 11) indices[entry] = (int64_t)(next_random(call) % width);
+  *x = mstat_described_matrix(own);
+}
+
+// After its own faults and the other kinds come the values': in one, in a row, in a column, or in a third of them.
 static void spoil_matrix(call *call, mstat_matrix *x, size_t fault) {
   if (x->rows == 0) ordinary_matrix(call, "covariates", x);
   const size_t len = x->rows * x->columns, one = next_random(call) % len;
@@ -107,6 +150,11 @@ static void spoil_matrix(call *call, mstat_matrix *x, size_t fault) {
       return;
   }
   fault -= MATRIX_FAULTS;
+  if (fault < KINDS) {
+    change_kind(call, x, fault);
+    return;
+  }
+  fault -= KINDS;
   for (size_t i = 0; i < len; i++) {
     const int hit[] = {i == one, i / x->columns == one / x->columns,
                        i % x->columns == one % x->columns, next_random(call) % 3 == 0};
