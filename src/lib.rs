@@ -14,6 +14,8 @@
 //! # Ok::<(), markerstat::Error>(())
 //! ```
 
+#![cfg_attr(test, allow(dead_code, unused_imports, reason = "only `ffi` uses some items"))]
+
 // The modules form floors, and each imports only from those below it.
 mod base;
 
@@ -30,6 +32,8 @@ pub mod rank;
 
 pub mod study;
 
+// Its tests are in C. Without it, the unit tests compile only what they call.
+#[cfg(not(test))]
 mod ffi;
 
 #[cfg(test)]

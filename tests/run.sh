@@ -17,33 +17,23 @@ else
 fi
 export MARKERSTAT_DATA R_LIBS="$PWD/target/r-library"
 
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+# Everything but Rust's own tests needs the optimised library, so that comes first.
+cargo fetch --quiet --locked
+cargo rustc --quiet --locked --release --lib --crate-type staticlib --target-dir target/r &
+library=$!
+nice tests/rust.sh &
+rust_tests=$!
+
 step "Packages"
 need_debian g++ clang libeigen3-dev r-cran-rcpp r-cran-cpp11 \
   make cmake pkg-config valgrind r-base-core r-base-dev r-cran-testthat r-cran-lintr r-cran-survival \
   r-cran-knitr r-cran-fpc r-cran-mclust r-cran-pvclust r-cran-e1071 r-cran-samr r-bioc-multtest \
   r-cran-kmsurv r-cran-maxstat r-bioc-limma r-bioc-summarizedexperiment r-bioc-edger r-cran-bit64 r-cran-haven \
-  r-cran-broom r-cran-glmnet r-cran-nnet r-cran-proc r-cran-riskregression
-
-step "Rust: format and lints"
-generator=(--manifest-path tools/generate/Cargo.toml)
-cargo fmt --check
-cargo fmt --check "${generator[@]}"
-cargo clippy --quiet --locked --all-targets -- -D warnings
-cargo clippy --quiet --locked "${generator[@]}" --target-dir target/generate -- -D warnings
-RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --no-deps
-
-step "Generated files are current"
-cargo test --quiet --locked "${generator[@]}" --target-dir target/generate
-cargo run --quiet --locked "${generator[@]}" --target-dir target/generate -- --check
-
-step "Rust: tests"
-cargo test --quiet --locked
-if grep -qs avx512f /proc/cpuinfo; then
-  MARKERSTAT_NO_AVX512=1 cargo test --quiet --locked --lib --test rust -- panels cluster permutation cox
-fi
-cargo build --quiet --locked --examples
+  r-cran-matrix r-cran-broom r-cran-glmnet r-cran-nnet r-cran-proc r-cran-riskregression
 
 step "C and C++"
+wait "$library"
 cmake -S bindings/cpp -B target/cmake -DCMAKE_BUILD_TYPE=Release -DMARKERSTAT_CARGO_DIR="$PWD/target/r" >/dev/null
 cmake --build target/cmake --parallel 2 >/dev/null
 ctest --test-dir target/cmake --output-on-failure
@@ -54,7 +44,6 @@ install_r_package
 Rscript -e 'testthat::test_dir("bindings/r/tests/testthat", package = "markerstat", load_package = "installed",
   reporter = "check", stop_on_warning = TRUE)' &
 r_tests=$!
-trap 'kill "$r_tests" 2>/dev/null || true' EXIT
 
 step "C and C++: valgrind, the installed library and the frozen ABI"
 for program in conventions_c analyses_cpp prepare_cpp threads_cpp values_cpp matrices_cpp "bad_input_c 40"; do
@@ -72,15 +61,17 @@ cc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only "${r_flags[@]}" -Iinc
 Rscript tests/r-package.R
 Rscript tools/docs.R
 
-step "R: tests"
-wait "$r_tests"
-trap - EXIT
-
 step "R: other packages, and life inside a host"
 tests/linking-to.sh
 timeout 300 Rscript tests/r-host.R
 
+step "Rust: lints and tests"
+wait "$rust_tests"
+
 step "The four languages agree"
 tests/agreement.sh
+
+step "R: tests"
+wait "$r_tests"
 
 step "All passed"

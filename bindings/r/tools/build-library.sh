@@ -21,6 +21,8 @@ if [ -f rust/vendor.tar.xz ]; then
   set -- "$@" --offline --config "$scratch/.cargo/config.toml"
 fi
 
-"$CARGO" rustc --manifest-path rust/Cargo.toml --target-dir "$output" --locked --release \
+# In a checkout the sources are links. By their own path, cargo can reuse what it built for CMake.
+crate=$(cd -P rust/src && cd .. && pwd)
+"$CARGO" rustc --manifest-path "$crate/Cargo.toml" --target-dir "$output" --locked --release \
   --jobs "${CARGO_BUILD_JOBS:-2}" --lib --crate-type staticlib "$@"
 cp "$output/$target/release/libmarkerstat.a" .

@@ -121,6 +121,8 @@ impl<'s> Source<'s> {
             }
             Some(sparse) if sparse.has_columns => {
                 let mut shown_as = none(sparse.length)?;
+                // The bands of all threads together take well under the memory of the matrix.
+                let shares = 6 * ctx.threads_for(usize::MAX, rows);
                 let counts = count_by_row(ctx, x, sparse, columns)?;
                 for row in 0..rows {
                     shown_as[stored(x.shown_rows(), row)] = row as u32;
@@ -128,7 +130,7 @@ impl<'s> Source<'s> {
                 }
                 (
                     Kind::Columns { sparse, shown_as },
-                    BLOCK_VALUES.max((PIECE * width).min(sparse.len() / 12)),
+                    BLOCK_VALUES.max((PIECE * width).min(sparse.len() / shares)),
                 )
             }
             Some(sparse) => {

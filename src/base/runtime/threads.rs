@@ -112,7 +112,7 @@ impl Context<'_> {
         }
     }
 
-    fn threads_for(&self, work: usize, tasks: usize) -> usize {
+    pub(crate) fn threads_for(&self, work: usize, tasks: usize) -> usize {
         let useful = tasks.min(work / WORK_PER_THREAD);
         match self.threads {
             _ if useful < 2 => 1,
