@@ -14,7 +14,7 @@ frame or a matrix with two columns of vertex numbers or names.}
 Without that, every cluster is highly connected.}
 
 \item{vertices}{For a list of edges: the number of vertices, or their names. By default, those that
-the edges reach.}
+the edges reach. Numbers that go beyond a million with wide gaps, such as Entrez ids, then count as names.}
 }
 \value{
 A list whose \code{cluster} has each vertex's cluster, or \code{NA}.

@@ -49,7 +49,8 @@ samples with \code{rownames(y) <- samples}.
 \itemize{
 \item \code{markerstat.threads}: the most threads that a call uses; 2 by default, 0 for one per core.
 Results do not depend on it.
-\item \code{markerstat.memory_limit}: the largest buffer in bytes; by default the machine's memory.
+\item \code{markerstat.memory_limit}: the most bytes that the library holds in a call; by default the machine's
+memory, or the limit of a container or a job.
 \item \code{markerstat.progress}: whether long calls show progress; by default when R is interactive.
 }
 }
