@@ -4,7 +4,7 @@
 //! more than that of independent genes. Random outcomes show by how much, and a beta-binomial law of
 //! that mean and variance gives the tail.
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
@@ -14,14 +14,11 @@ use crate::base::numeric::standardize::z_scores;
 use crate::base::numeric::tails::{Tail, beta_binomial};
 use crate::base::resample::driver::tally_batches;
 use crate::base::resample::random::{Purpose, stream};
-use crate::base::runtime::threads::ranges;
 use crate::{Context, Matrix, Result};
 
 const OUTCOMES: usize = 1024;
 /// Outcomes whose genes are scored by one matrix product.
 const BATCH: usize = 64;
-/// Values of the matrix per product, so that a call can be cancelled between them.
-const BLOCK_VALUES: usize = 1 << 20;
 
 pub(super) struct NullOverlaps {
     /// The lengths of the lists, ascending.
@@ -57,11 +54,7 @@ impl NullOverlaps {
         let scores = ArrayView2::from_shape((genes, samples), &scores).expect("whole genes");
         let places = ctx.collect(universe.own_places(), "the genes")?;
         let new_state = |ctx: &Context| {
-            Ok((
-                ctx.array((BATCH, genes), "the genes' scores")?,
-                ctx.zeros::<u64>(sets, "the overlaps")?,
-                ctx.zeros::<usize>(genes, "the genes")?,
-            ))
+            Ok((ctx.zeros::<u64>(sets, "the overlaps")?, ctx.zeros::<usize>(genes, "the genes")?))
         };
         let counters = lengths.len().saturating_mul(2 * sets);
         let sums = tally_batches(
@@ -72,17 +65,12 @@ impl NullOverlaps {
             counters,
             new_state,
             |ctx, state, batch, sums| {
-                let (products, overlaps, last_seen) = state;
+                let (overlaps, last_seen) = state;
                 let mut random = stream(seed, Purpose::Direction, batch.start as u64);
                 let outcomes = Array2::from_shape_simple_fn((BATCH, samples), || {
                     random.sample::<f64, _>(StandardNormal)
                 });
-                for block in ranges(genes, BLOCK_VALUES.div_ceil(samples)) {
-                    ctx.poll(0.0)?;
-                    products
-                        .slice_mut(s![.., block.clone()])
-                        .assign(&outcomes.dot(&scores.slice(s![block, ..]).t()));
-                }
+                let products = ctx.product(outcomes.view(), scores.t(), "the genes' scores")?;
                 for (number, products) in batch.zip(products.rows()) {
                     let rows = largest(
                         products.iter().map(|product: &f64| product.abs()),

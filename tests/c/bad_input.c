@@ -1,9 +1,10 @@
 // Every export, with every fault in every argument in turn, ends in a result or a clear error.
 // Usage: bad_input_c [STEP]    tries every STEPth fault, for slow runs under valgrind
 
+#include "support/clock.h"
 #include "support/faults.h"
 
-enum { GENES = 40, SAMPLES = 14, POLLS = 2 };
+enum { GENES = 40, SAMPLES = 14, POLLS = 200 };
 
 int main(int argc, char **argv) {
   static call call;
@@ -28,7 +29,7 @@ int main(int argc, char **argv) {
         const slot slot = call.slots[at];
         faults = fault_count(slot.type);
         spoil(&call, slot, fault);
-        const mstat_status status = run(&call, ctx, POLLS * (int)step, 0);
+        const mstat_status status = run(&call, ctx, POLLS, 0);
         const int is_null =
             fault == 0 && (slot.type->kind == KIND_VIEW || slot.type->kind == KIND_BUFFER);
         if (status == MSTAT_STATUS_INTERNAL || (is_null && status != MSTAT_STATUS_INVALID_INPUT)) {

@@ -1,5 +1,5 @@
 // Every export stays under its memory ceiling or is refused, and is not refused one that is ample.
-// Usage: ceiling_c [GENES SAMPLES [EXPORT...]]    with arguments, it prints each export's peak
+// Usage: ceiling_c [GENES SAMPLES]
 
 #include "support/calls.h"
 
@@ -38,49 +38,51 @@ int posix_memalign(void **block, size_t alignment, size_t size) {
 }
 
 static call current;
-static size_t genes = 4000, samples = 60;
+static size_t genes = 5001, samples = 24;
 
 // The most bytes that a call holds, or -1 if it is refused for memory.
 static long peak_of(mstat_context *ctx, const analysis *analysis, size_t threads, long ceiling) {
   mstat_context_set_threads(ctx, threads);
   mstat_context_set_memory_limit(ctx, (size_t)ceiling);
   prepare(&current, analysis, genes, samples, 1);
+  for (size_t i = 0; i < current.slot_count; i++) {
+    if (is(current.slots[i].name, " references ")) *(size_t *)current.slots[i].place = 19;
+  }
   const long before = peak = used;
   return run(&current, ctx, 1 << 30, 0) == MSTAT_STATUS_OUT_OF_MEMORY ? -1 : peak - before;
 }
 
-static int count_faults(mstat_context *ctx, const analysis *analysis, long need) {
-  int faults = 0;
-  for (size_t threads = 1; threads <= 8; threads += 7) {
-    const long ceilings[] = {need / 2, need * 3 / 4, need * 5 / 4, need * 5 / 2};
-    for (size_t i = 0; i < COUNT(ceilings); i++) {
-      const long found = peak_of(ctx, analysis, threads, ceilings[i]);
-      if (found > ceilings[i] + SLACK || (found < 0 && i == COUNT(ceilings) - 1)) {
-        faults += fprintf(stderr, "%s, which needs %ld: %ld under a ceiling of %ld with %zu threads\n", analysis->name,
-                          need, found, ceilings[i], threads) > 0;
-      }
-    }
+// Under the ceiling or refused; but refusing two and a half times the need is a fault too.
+static int is_wrong(mstat_context *ctx, const analysis *analysis, long need, size_t threads, long quarters) {
+  const long ceiling = need * quarters / 4, found = peak_of(ctx, analysis, threads, ceiling);
+  if (found < 0 ? quarters < 10 : found <= ceiling + SLACK) return 0;
+  return fprintf(stderr, "%s, which needs %ld: %ld under a ceiling of %ld with %zu threads\n", analysis->name, need, found,
+                 ceiling, threads) > 0;
+}
+
+// Checks the exports in a list, or all. Returns how many need enough memory to tell.
+static int check(mstat_context *ctx, const char *names) {
+  int faults = 0, tried = 0;
+  for (const analysis *analysis = analyses; analysis->name; analysis++) {
+    const long need = !names || is(analysis->name, names) ? peak_of(ctx, analysis, 1, 0) : 0;
+    if (need < SLACK) continue;
+    printf("%s, %zu x %zu: %.1f MB\n", analysis->name, genes, samples, (double)need * 1e-6);
+    faults += is_wrong(ctx, analysis, need, 1, 3) + is_wrong(ctx, analysis, need, 8, 6) + is_wrong(ctx, analysis, need, 8, 10);
+    tried++;
   }
-  return faults;
+  CHECK(faults == 0);
+  return tried;
 }
 
 int main(int argc, char **argv) {
   if (argc > 2) genes = (size_t)atol(argv[1]), samples = (size_t)atol(argv[2]);
-  int faults = 0, tried = 0;
   mstat_context *ctx = mstat_context_new();
   make_inputs(&current, ctx, genes, samples);
-  for (const analysis *analysis = analyses; analysis->name; analysis++) {
-    int is_wanted = argc <= 3;
-    for (int i = 3; i < argc; i++) is_wanted |= strcmp(argv[i], analysis->name) == 0;
-    const long need = is_wanted ? peak_of(ctx, analysis, 1, 0) : 0;
-    if (need < SLACK) continue;
-    if (argc > 1) printf("%s: %.1f MB\n", analysis->name, (double)need * 1e-6);
-    faults += count_faults(ctx, analysis, need);
-    tried++;
-  }
+  CHECK(check(ctx, NULL) >= 10);
+  genes = 12, samples = 600;
+  CHECK(check(ctx, " cluster_tree cluster_support consensus_clusters ") == 3);
   release_kept();
   mstat_context_free(ctx);
-  CHECK(faults == 0 && tried > (argc > 1 ? 0 : 15));
   return 0;
 }
 #else

@@ -19,7 +19,7 @@ mkdir -p target/fuzz
 for target in "${targets[@]}"; do
   program=target/fuzz/$target
   clang -O1 -g -Wall -Wextra -Werror -Wno-unused-function -Iinclude -c "tests/fuzz/$target.c" -o "$program.o"
-  clang -fsanitize=fuzzer -Wl,--wrap=clock_gettime "$program.o" target/debug/libmarkerstat.a -lm -o "$program"
+  clang -fsanitize=fuzzer "$program.o" target/debug/libmarkerstat.a -lm -o "$program"
   mkdir -p "$program-corpus"
   # An allocation that ignores the context's ceiling aborts under this limit.
   (ulimit -v 2000000 && FUZZ_SEEDS=$program-corpus "$program" "$program-corpus" -artifact_prefix="$program-" \

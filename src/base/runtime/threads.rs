@@ -17,6 +17,8 @@ const WORK_PER_THREAD: usize = 150_000;
 /// Memory is ample if each thread could have this many bytes, and this many times what the call holds.
 const AMPLE_BYTES: usize = 1 << 30;
 const AMPLE_TIMES: usize = 8;
+/// What a thread takes beside its counted buffers: its stack, small vectors, and what ndarray packs.
+const UNCOUNTED: usize = 1 << 20;
 
 impl Context<'_> {
     /// Runs `task` on every item. `work` is a rough total in nanoseconds.
@@ -130,7 +132,7 @@ impl Context<'_> {
     /// Tasks differ, so the helpers get only half of what is left.
     fn threads_that_fit(&self) -> usize {
         let each = self.ledger().map_or(0, |ledger| ledger.stage_peak);
-        1 + self.ceiling().saturating_sub(self.held()) / 2 / each.max(1)
+        1 + self.ceiling().saturating_sub(self.held()) / 2 / (each + UNCOUNTED)
     }
 
     /// Runs `own` on this thread, and `help` on `threads - 1` others.

@@ -9,6 +9,7 @@ use crate::base::resample::parts::{Counted, Progress, Replicates};
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::cluster::distance::condensed::{pair_count, row_span};
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
@@ -258,12 +259,14 @@ fn run(
     let mut clusters = ctx.reserve(all * k.len(), "the clusters")?;
     let mut silhouette = Vec::new();
     let mut apart = ctx.reserve(pairs, "the consensus")?;
-    for ((shares, &k), out) in
+    for ((mut shares, &k), out) in
         shares(counts, pairs).zip(&k).zip(consensus.chunks_mut(pair_count(all)))
     {
-        ctx.poll(0.0)?;
         apart.clear();
-        apart.extend(shares);
+        for strip in ranges(pairs, 1 << 20) {
+            ctx.poll(0.0)?;
+            apart.extend(shares.by_ref().take(strip.len()));
+        }
         widen(ctx, &apart, all, &outliers, out)?;
         apart.iter_mut().for_each(|share| *share = 1.0 - *share);
         // Average linkage would set an undecided item apart as a cluster of its own.

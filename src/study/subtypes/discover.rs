@@ -1,6 +1,6 @@
 //! Subtypes on genes that are chosen by survival, tested by permuting the whole procedure.
 
-use ndarray::{ArrayView2, s};
+use ndarray::ArrayView2;
 use rand::seq::SliceRandom;
 
 use super::patients::{Patients, Scores};
@@ -15,7 +15,6 @@ use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
-use crate::base::runtime::threads::ranges;
 use crate::survival::{PMethod, RiskSets, Survival, log_rank_scores};
 use crate::{Context, Matrix, Result};
 
@@ -23,8 +22,6 @@ use crate::{Context, Matrix, Result};
 const STARTS: usize = 4;
 /// Permutations whose genes are scored by one matrix product.
 const BATCH: usize = 32;
-/// Values of the matrix per product, so that a call can be cancelled between them.
-const BLOCK_VALUES: usize = 1 << 20;
 
 /// Finds subtypes on the genes that go best with this cohort's own survival.
 ///
@@ -147,12 +144,7 @@ impl Screen {
         }
         let count = self.genes.len() / subjects;
         let genes = ArrayView2::from_shape((count, subjects), &self.genes).expect("whole genes");
-        let mut products = ctx.array((orders.len(), count), "the genes' scores")?;
-        for block in ranges(count, BLOCK_VALUES.div_ceil(subjects)) {
-            ctx.poll(0.0)?;
-            let own = outcomes.dot(&genes.slice(s![block.clone(), ..]).t());
-            products.slice_mut(s![.., block]).assign(&own);
-        }
+        let products = ctx.product(outcomes.view(), genes.t(), "the genes' scores")?;
         let best =
             |row: ndarray::ArrayView1<f64>| largest(row.iter().map(|score| score.abs()), self.top);
         Ok(products.rows().into_iter().map(best).collect())
