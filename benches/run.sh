@@ -12,7 +12,7 @@ need_debian r-base-core r-base-dev libopenblas0-pthread python3-venv \
   r-cran-e1071 r-cran-pvclust r-cran-riskregression r-bioc-rbgl r-bioc-consensusclusterplus
 
 if [ "${1:-}" = sweep ]; then
-  need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster r-cran-coin
+  need_debian g++ r-bioc-genefilter r-cran-matrixstats r-cran-mclust r-cran-cluster r-cran-coin r-cran-glmnet
   install_r_package
   c++ -std=c++17 -O2 -Wall -Wextra -Iinclude -Ibindings/cpp/include benches/sweep/native.cpp \
     target/r/release/libmarkerstat.a -lpthread -ldl -lm -o target/sweep

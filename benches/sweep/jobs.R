@@ -15,6 +15,10 @@ rank_sum_tests <- function(x, class) {
   p.adjust(pchisq(statistic, nlevels(class) - 1, lower.tail = FALSE), "BH")
 }
 
+some_sets <- function(x) {
+  setNames(replicate(200L, sample(rownames(x), 50L), FALSE), 1:200)
+}
+
 job("rank, moderated", rank_genes(x, class), "limma", limma::eBayes(limma::lmFit(x, model.matrix(~class))))
 job(
   "rank, welch", rank_genes(x, pair, "welch"), "multtest",
@@ -38,6 +42,21 @@ job(
   }),
   1e4, setup = control <- survival::coxph.control()
 )
+job(
+  "rank, covariates", rank_genes(x, class, covariates = z), "limma",
+  limma::eBayes(limma::lmFit(x, model.matrix(~ class + z))), setup = z <- cbind(age = rnorm(ncol(x)))
+)
+job("rank, trend", rank_genes(x, dose), "limma", limma::eBayes(limma::lmFit(x, cbind(1, dose))), setup = dose <- rnorm(ncol(x)))
+job("rank_markers", rank_markers(x, class), "matrixStats ranks", rank_sum_tests(x, class))
+job("rank_markers, welch", rank_markers(x, class, "welch"))
+job(
+  "normalize_counts", normalize_counts(x), "edgeR",
+  edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), Inf, 500, x <- if (is.integer(x)) x else round(2^x)
+)
+job(
+  "penalized_path", penalized_path(x, pair), "glmnet", glmnet::glmnet(t(x), pair, "binomial", alpha = 0.5), Inf, 500
+)
+job("stable_genes", stable_genes(x, class))
 job("rank, logrank", rank_genes(x, y, "logrank"))
 job("rank, cutpoint", rank_genes(x, y, "cutpoint"))
 job(
@@ -74,6 +93,8 @@ job("cluster_tree", cluster_tree(x, "euclidean"), "dist, fastcluster", fastclust
 job("cut_tree", cut_tree(tree, 3), "cutree", cutree(tree, 3), Inf, 500, tree <- cluster_tree(x))
 job("cluster_support, 10 x 10", cluster_support(x, replicates = 10), samples = 500)
 job("consensus, no references", consensus_clusters(x, resamples = 100, references = 0), samples = 500)
+job("consensus", consensus_clusters(x), samples = 500)
+job("cluster_kmeans", cluster_kmeans(x, 4, "euclidean"), "kmeans", kmeans(t(x), 4L, 100L, 10L), samples = 500)
 job("cluster_graph", cluster_graph(x), samples = 500)
 job(
   "cluster_quality", cluster_quality(x, class, "euclidean"), "cluster",
@@ -96,7 +117,8 @@ job(
   "concordance_index", concordance_index(y, risk = z), "concordance", survival::concordance(y ~ z), Inf,
   setup = z <- x[1L, ]
 )
-job("find_subtypes", find_subtypes(x, y, 1:50), samples = 500)
+job("find_subtypes", find_subtypes(x, y, 1:50))
+job("find_subtypes, no survival", find_subtypes(x))
 job("find_subtypes, 99 permutations", find_subtypes(x, y, permutations = 99), samples = 500)
 job("adjust_p", adjust_p(p), "p.adjust", p.adjust(p, "BH"), Inf, setup = p <- runif(nrow(x)))
 job("stability", stability(sets, nrow(x)), setup = sets <- replicate(50L, sample(nrow(x), 50L), FALSE))
@@ -106,8 +128,10 @@ job(
   phyper(
     vapply(sets, function(set) sum(intersect(set, rownames(x)) %in% sets[[1L]]), 0) - 1, 50, nrow(x) - 50, 50, FALSE
   ), Inf,
-  setup = sets <- setNames(replicate(200L, sample(rownames(x), 50L), FALSE), 1:200)
+  setup = sets <- some_sets(x)
 )
+job("enrich, with the matrix", enrich(sets[[1L]], sets, x), samples = 500, setup = sets <- some_sets(x))
+job("score_sets", score_sets(x, sets), setup = sets <- some_sets(x))
 job("simulate_cohort", simulate_cohort(nrow(x), ncol(x)), "rnorm", rnorm(length(x)))
 job("simulate_expression", simulate_expression(nrow(x), table(pair)), "rnorm", rnorm(length(x)))
 job("simulate_like", simulate_like(x, pair, simulations = 0))

@@ -24,5 +24,6 @@ shapes <- list(
   "2,000 x 20,000" = function() make_shape(2000L, 20000L),
   counts = function() make_shape(10000L, 100L, change = as_counts),
   missing = function() make_shape(10000L, 100L, change = function(x) replace(x, sample(length(x), length(x) / 20), NA)),
+  sparse = function() make_shape(10000L, 1000L, change = function(x) Matrix::Matrix(pmax(x - 10.3, 0), sparse = TRUE)),
   "20 classes" = function() make_shape(10000L, 100L, 20L)
 )

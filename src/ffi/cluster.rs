@@ -296,6 +296,7 @@ outputs! {
         values: Choice<Values>,
         clusters: mstat_ints,
         outliers: mstat_indices,
+        log_offset: f64,
     }
 }
 

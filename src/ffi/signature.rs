@@ -98,6 +98,7 @@ inputs! {
         probabilities: *const mstat_probabilities,
         scale: *const mstat_training_scale,
         trained_on: *const mstat_provenance,
+        log_offset: f64,
     }
 
     #[mirrors(PredictOptions, mstat_predict_options_init)]

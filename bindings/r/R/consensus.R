@@ -65,6 +65,7 @@ print.markerstat_consensus <- function(x, ...) {
   print(Filter(function(column) !all(is.na(column)), x$scores), digits = 3L, row.names = FALSE)
   print_outliers(x$outliers)
   print_input_notes(x)
+  print_log_offset(x$log_offset)
   invisible(x)
 }
 

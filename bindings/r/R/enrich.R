@@ -105,6 +105,9 @@ as_gene_list <- function(genes, place) {
   if (is.null(genes)) {
     return(character())
   }
+  if (inherits(genes, c("markerstat_ranking", "markerstat_markers"))) {
+    fail(place, " ranks every gene; pass the selected ones, such as ranking$gene[ranking$rank <= 50]")
+  }
   genes <- as_vector(genes)
   if (!is.character(genes) && !is.factor(genes) && !is.numeric(genes)) {
     fail(place, " must hold gene names, not ", class(genes)[1L])

@@ -123,6 +123,7 @@ print.markerstat_subtypes <- function(x, ...) {
   }
   print_outliers(x$outliers)
   print_input_notes(x)
+  print_log_offset(x$model$log_offset)
   if (is.null(x$test)) {
     cat("Sizes: ", some(tabulate(x$cluster), 12L), "\n", sep = "")
     return(invisible(x))
@@ -133,6 +134,12 @@ print.markerstat_subtypes <- function(x, ...) {
     cat("Against random gene sets: p ", p_text(x$p_random, x$random_sets), "\n", sep = "")
   }
   invisible(x)
+}
+
+print_log_offset <- function(offset) {
+  if (isTRUE(offset > 0)) {
+    cat("The values were not logged, so log2(value + ", offset, ") was clustered.\n", sep = "")
+  }
 }
 
 print_outliers <- function(outliers) {
@@ -151,7 +158,8 @@ plot.markerstat_subtypes <- function(x, ...) {
   best <- apply(means, 2L, function(own) utils::head(order(-own), 40L %/% ncol(means) + 1L))
   means <- means[unique(c(best)), , drop = FALSE]
   scale <- list(
-    colours = grDevices::hcl.colors(64L, "Blue-Red 3"), limits = c(-1, 1) * max(abs(means)), title = "Mean z-score"
+    colours = grDevices::hcl.colors(64L, "Blue-Red 3"), limits = c(-1, 1) * ceiling(max(abs(means))),
+    title = "Mean z-score"
   )
   draw_heatmap(means, cluster_tree(means, "euclidean"), list(subtype = seq_len(ncol(means))), scale, ...)
   invisible(x)

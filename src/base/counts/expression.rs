@@ -1,10 +1,11 @@
 //! The step through which every analysis takes its matrix.
 
-use super::judge::judged;
+use super::judge::{judged, log_offset};
 use super::libraries::{genes_with_reads, is_shallow, totals};
 use super::tmm;
 use crate::base::data::matrix::{LogScale, Matrix, Values};
 use crate::base::data::samples::pick;
+use crate::base::numeric::moments::map_moments;
 use crate::base::numeric::ranks::median;
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::{Result, ensure};
@@ -51,6 +52,30 @@ impl<'a> Expression<'a> {
     /// All samples, and the genes that have reads in some of them.
     pub fn new(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
         Self::of_all_samples(ctx, x, Kept::Expressed(least_samples(x.columns())))
+    }
+
+    /// The same, but unlogged values are logged too unless the caller has said what they are. Otherwise a
+    /// few abundant genes would decide which samples are alike.
+    pub fn for_subtypes(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
+        let expression = Self::new(ctx, x)?;
+        let is_open = x.values() == Values::Auto && expression.values() == Values::AsIs;
+        match is_open.then(|| log_offset(ctx, &x)).transpose()?.flatten() {
+            Some(offset) => Self::logged(ctx, x, offset),
+            None => Ok(expression),
+        }
+    }
+
+    /// The logarithms of the values plus an offset.
+    pub fn logged(ctx: &Context, x: Matrix<'a>, offset: f64) -> Result<Self> {
+        // The logarithm would hide an infinite value.
+        map_moments(ctx, &x, &[ctx.collect(0..x.columns(), "the samples")?], |_| ())?;
+        let scales = std::iter::repeat_n(LogScale { factor: 1.0, offset }, x.columns());
+        Ok(Self { even: ctx.collect(scales, "the samples")?, ..Self::as_is(x) })
+    }
+
+    /// What was added before the logarithm of values that are no counts; 0 if they were not logged.
+    pub fn log_offset(&self) -> f64 {
+        if self.values() == Values::AsIs { self.prior_count() } else { 0.0 }
     }
 
     /// All samples, normalised on every gene.

@@ -56,6 +56,29 @@ pub fn judge_values(ctx: &Context, x: Matrix) -> Result<Values> {
     Ok(Values::Counts)
 }
 
+/// What to add before the logarithm, if `x` holds unlogged values such as TPM or array intensities.
+///
+/// That is 1 or, where subtracting a background left negative values, about their median size.
+pub(super) fn log_offset(ctx: &Context, x: &Matrix) -> Result<Option<f64>> {
+    if x.rows() < LEAST_GENES {
+        return Ok(None);
+    }
+    let survey = Survey::new(ctx, x)?;
+    if survey.largest < 10.0 * LARGEST_LOG || !survey.is_skewed() {
+        return Ok(None);
+    }
+    let values =
+        survey.columns.iter().flat_map(|&column| (0..x.rows()).map(move |row| -x.get(row, column)));
+    let mut negative = ctx.reserve(survey.columns.len() * x.rows(), "some samples")?;
+    negative.extend(values.filter(|&size| size > 0.0));
+    // Values that were centred are negative as much as positive, and have no logarithm.
+    if 2.0 * sum_by(&negative, |size| size) > sum_by(&survey.totals, |total| total) {
+        return Ok(None);
+    }
+    let noise = if negative.is_empty() { 1.0 } else { median(&mut negative) };
+    Ok(Some(noise.log2().round().clamp(0.0, 100.0).exp2()))
+}
+
 /// The matrix with its kind of values settled.
 pub(crate) fn judged<'a>(ctx: &Context, x: Matrix<'a>) -> Result<Matrix<'a>> {
     Ok(x.with_values(judge_values(ctx, x)?))

@@ -50,7 +50,7 @@ pub struct Matrix<'a> {
     logs: &'a [LogScale],
 }
 
-/// Turns a count into log2(count × factor + offset).
+/// Turns a count into log2(count × factor + offset). An intensity below zero counts as zero.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Zeroable)]
 pub(crate) struct LogScale {
     pub factor: f64,
@@ -60,7 +60,7 @@ pub(crate) struct LogScale {
 impl LogScale {
     #[inline(always)]
     pub fn apply(self, count: f64) -> f64 {
-        log2(count * self.factor + self.offset)
+        log2(if count < 0.0 { 0.0 } else { count } * self.factor + self.offset)
     }
 }
 

@@ -19,12 +19,17 @@ pub(crate) fn read_items<'a>(
     x: Matrix<'a>,
     by_presence: bool,
 ) -> Result<Expression<'a>> {
+    ensure_no_distances(&x)?;
+    Expression::new(ctx, if by_presence { x.with_values(Values::AsIs) } else { x })
+}
+
+pub(crate) fn ensure_no_distances(x: &Matrix) -> Result<()> {
     ensure!(
-        x.values() != Values::Auto || !holds_distances(&x),
+        x.values() != Values::Auto || !holds_distances(x),
         "x: is symmetric with a zero diagonal, so it seems to hold distances, not expression; give \
          them to cluster_distances or, in R, to cluster_tree as as.dist(x); else set values to \"as_is\""
     );
-    Expression::new(ctx, if by_presence { x.with_values(Values::AsIs) } else { x })
+    Ok(())
 }
 
 /// An adjacency matrix is symmetric too, but has only zeros and ones.

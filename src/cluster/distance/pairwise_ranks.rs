@@ -45,8 +45,11 @@ impl PairwiseRanks {
         let spread = self.centred(gaps, a, b, first) * self.centred(gaps, b, a, second);
         let product =
             |(&a, &b): (&u32, &u32)| i64::from(first[a as usize]) * i64::from(second[b as usize]);
+        // As many at a time as cannot overflow 64 bits.
+        let piece = (i64::MAX as usize / self.features.pow(2)).max(1);
+        let pieces = self.of(a).chunks(piece).zip(self.of(b).chunks(piece));
         let products: i128 =
-            self.of(a).iter().zip(self.of(b)).map(|pair| i128::from(product(pair))).sum();
+            pieces.map(|(a, b)| i128::from(a.iter().zip(b).map(product).sum::<i64>())).sum();
         products as f64 / spread.sqrt()
     }
 

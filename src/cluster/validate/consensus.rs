@@ -5,12 +5,14 @@ use ndarray::{Array2, Axis};
 use super::any_clusters::corrected_p_values;
 use super::reference::References;
 use super::resampling::{Plan, Source, cut, pac, pac_of_evidence, shares};
+use crate::base::counts::Expression;
 use crate::base::resample::parts::{Counted, Progress, Replicates};
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::cluster::distance::condensed::{pair_count, row_span};
-use crate::cluster::distance::items::{ItemView, read_items};
+use crate::cluster::distance::items::{ItemView, ensure_no_distances, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
 use crate::cluster::partition::method::PartitionMethod;
 use crate::cluster::partition::profiles::{Profiles, unit_rows};
@@ -103,6 +105,8 @@ pub struct Consensus {
     pub clusters: Vec<i32>,
     /// The items that are far from the centre and like no other. They shape no cluster, and join the nearest.
     pub outliers: Vec<usize>,
+    /// If unlogged values, such as TPM, were logged for k-means, what was added first; else 0.
+    pub log_offset: f64,
 }
 
 /// Clusters many subsamples of the items, and tests whether the clusters are better than in data
@@ -149,9 +153,13 @@ fn run(
         references == 0 || references >= LEAST_REFERENCES,
         "references: is {references}, but a 5% test needs {LEAST_REFERENCES}; 0 skips the test"
     );
-    let expression = read_items(ctx, x, options.metric == Metric::Jaccard)?;
-    let items = ItemView::new(&expression, options.items)?;
     let ConsensusOptions { metric, linkage, method, .. } = *options;
+    let is_kmeans = method.is_kmeans(metric, linkage != Linkage::Average)?;
+    let expression = match is_kmeans {
+        true => ensure_no_distances(&x).and_then(|()| Expression::for_subtypes(ctx, x))?,
+        false => read_items(ctx, x, metric == Metric::Jaccard)?,
+    };
+    let items = ItemView::new(&expression, options.items)?;
     let all = items.count();
     let size_of = |count: usize| (fraction * count as f64) as usize;
     let size = size_of(all);
@@ -173,7 +181,6 @@ fn run(
     let matrices = if part.is_some() { k.len() + 1 } else { 2 * k.len() + 2 };
     ctx.admit::<f64>(pair_count(all).saturating_mul(matrices), "the consensus")?;
 
-    let is_kmeans = method.is_kmeans(metric, linkage != Linkage::Average)?;
     let settings =
         (&k, resamples, size, references, metric, linkage, options.items, is_kmeans, seed);
     let replicates = Replicates::new(ctx, part, &options.counted, &items.0, settings)?;
@@ -258,12 +265,14 @@ fn run(
     let mut clusters = ctx.reserve(all * k.len(), "the clusters")?;
     let mut silhouette = Vec::new();
     let mut apart = ctx.reserve(pairs, "the consensus")?;
-    for ((shares, &k), out) in
+    for ((mut shares, &k), out) in
         shares(counts, pairs).zip(&k).zip(consensus.chunks_mut(pair_count(all)))
     {
-        ctx.poll(0.0)?;
         apart.clear();
-        apart.extend(shares);
+        for strip in ranges(pairs, 1 << 20) {
+            ctx.poll(0.0)?;
+            apart.extend(shares.by_ref().take(strip.len()));
+        }
         widen(ctx, &apart, all, &outliers, out)?;
         apart.iter_mut().for_each(|share| *share = 1.0 - *share);
         // Average linkage would set an undecided item apart as a cluster of its own.
@@ -283,6 +292,7 @@ fn run(
         consensus,
         scores: ConsensusScores { k, pac, reference_pac, p_value, silhouette },
         values: expression.values(),
+        log_offset: expression.log_offset(),
         clusters,
         outliers,
     }))

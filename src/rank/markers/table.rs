@@ -61,7 +61,7 @@ pub struct Markers {
     pub p_safe: Vec<f64>,
     /// `p_safe`, corrected over the group's genes.
     pub p_adjusted: Vec<f64>,
-    /// The gene's place in its group, from 1, by falling AUC or t. So genes that are high in the group come first.
+    /// The gene's place in its group, from 1, by falling AUC or t, and then by falling difference.
     pub rank: Vec<usize>,
     /// The samples and labels that had no partner.
     pub dropped: Dropped,
@@ -132,15 +132,22 @@ pub fn rank_markers(
         dropped,
         values: expression.values(),
     };
-    let Markers { auc, statistic, p_safe, p_adjusted, rank, .. } = &mut markers;
+    let Markers { auc, difference, statistic, p_safe, p_adjusted, rank, .. } = &mut markers;
     let merit = if options.method == MarkerTest::Wilcoxon { auc } else { statistic };
     let tasks = merit
         .chunks(genes)
+        .zip(difference.chunks(genes))
         .zip(p_safe.chunks(genes))
         .zip(p_adjusted.chunks_mut(genes).zip(rank.chunks_mut(genes)));
-    ctx.for_each(40 * rows, tasks, |ctx, ((merit, p), (adjusted, rank))| {
+    ctx.for_each(40 * rows, tasks, |ctx, (((merit, difference), p), (adjusted, rank))| {
         adjusted.copy_from_slice(&adjust_p(ctx, p, &AdjustOptions { method: options.adjustment })?);
-        let best = sorted(ctx, merit.iter().map(|merit| -merit))?;
+        let mut best = sorted(ctx, merit.iter().map(|merit| -merit))?;
+        // In a small study many genes have an AUC of 1.
+        for ties in best.chunk_by_mut(|a, b| a.key == b.key) {
+            ties.sort_by(|a, b| {
+                difference[b.item as usize].total_cmp(&difference[a.item as usize])
+            });
+        }
         let unscored = (0..genes).filter(|&gene| merit[gene].is_nan());
         let order = best.iter().map(|record| record.item as usize).chain(unscored);
         order.zip(1..).for_each(|(gene, place)| rank[gene] = place);

@@ -132,9 +132,16 @@ fn read(
     prediction: &mut Prediction,
 ) -> Result<Vec<f64>> {
     let samples = x.columns();
-    let is_counts = holds_counts(ctx, model, rows, &x)?;
+    let is_large = |&row: &usize| (0..samples).any(|sample| x.get(row, sample) > LARGEST_LOG);
+    let is_unlogged = model.log_offset > 0.0
+        && x.values() != Values::Counts
+        && rows.iter().flatten().any(is_large);
+    let is_counts = !is_unlogged && holds_counts(ctx, model, rows, &x)?;
     let (logs, expression);
-    let x = if !is_counts {
+    let x = if is_unlogged {
+        expression = Expression::logged(ctx, x, model.log_offset)?;
+        expression.all()
+    } else if !is_counts {
         x
     } else if model.reference.genes.is_empty() {
         expression = Expression::unfiltered(ctx, x.with_values(Values::Counts))?;

@@ -85,6 +85,8 @@ pub struct SignatureModel {
     pub scale: TrainingScale,
     /// What recognises the patients of training.
     pub trained_on: Provenance,
+    /// If subtypes were found on the logarithms of unlogged values, what was added first; else 0.
+    pub log_offset: f64,
 }
 
 /// What a rule says of some samples.
@@ -152,7 +154,8 @@ impl SignatureModel {
             "model: its parts do not fit together"
         );
         let signed = [&self.center, &self.risk_weights, &self.intercepts, &reference.level];
-        let numbers = [probabilities.slope, probabilities.horizon, self.scale.farthest];
+        let numbers =
+            [probabilities.slope, probabilities.horizon, self.scale.farthest, self.log_offset];
         let sizes = [&self.spread[..], &probabilities.shares, &probabilities.hazard, &numbers];
         ensure!(
             signed.into_iter().flatten().chain(&self.scale.profiles).all(|value| value.is_finite())

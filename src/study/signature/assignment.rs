@@ -40,9 +40,15 @@ pub fn subtype_model(
     let codes = cohort.labels().codes;
     let groups = Levels::new(ctx, codes)?.members(codes);
     ensure!(groups.len() > 1, "cluster: has only one cluster, so there is nothing to assign to");
-    let data = Data::new(ctx, x, &cohort)?;
+    let expression = Expression::for_subtypes(ctx, x)?;
+    let log_offset = expression.log_offset();
+    let data = Data::new(
+        ctx,
+        if log_offset > 0.0 { expression.all() } else { *expression.source() },
+        &cohort,
+    )?;
     let rows = match genes.is_empty() {
-        true => Expression::new(ctx, data.x)?.rows(ctx)?,
+        true => expression.rows(ctx)?,
         false => genes.find(ctx, &x)?.0,
     };
     ensure!(!rows.is_empty(), "genes: none of them is in x");
@@ -69,6 +75,7 @@ pub fn subtype_model(
     let merits = model.decide(ctx, &panel.scores, &[])?.merits;
     let shares = groups.iter().map(|own| own.len() as f64 / codes.len() as f64).collect();
     model.kind = ModelKind::Subtypes;
+    model.log_offset = log_offset;
     model.probabilities =
         Probabilities { slope: slope(&merits, &groups), shares, ..Default::default() };
     let sureness = |own: &Vec<f64>| model.class_probabilities(own).into_iter().fold(0.0, f64::max);

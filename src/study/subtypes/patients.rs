@@ -101,7 +101,11 @@ impl<'a> Patients<'a> {
         );
         Ok(Self {
             followed,
-            expression: Expression::new(ctx, *x)?,
+            expression: if is_kmeans {
+                Expression::for_subtypes(ctx, *x)?
+            } else {
+                Expression::new(ctx, *x)?
+            },
             x: *x,
             options,
             starts: is_kmeans.then_some(starts),
@@ -197,6 +201,7 @@ impl<'a> Patients<'a> {
         outliers.iter().for_each(|&sample| usual[sample] = crate::MISSING);
         let assigning = AssignOptions { metric: self.options.metric, standardize: true };
         let x = self.x.with_values(self.expression.values());
+        let x = if self.expression.log_offset() > 0.0 { self.x } else { x };
         let mut found = Subtypes {
             model: subtype_model(ctx, x, Labels::new(&usual), Genes::Rows(&genes), &assigning)?,
             cluster,

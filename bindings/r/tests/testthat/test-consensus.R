@@ -103,3 +103,20 @@ test_that("subtypes survive the flaws of a simulated cohort", {
   expect_identical(found$k, 2L)
   expect_gt(adjusted_rand(cohort$subtype[usual], found$cluster[usual]), 0.9)
 })
+
+test_that("unlogged values give the subtypes of their logarithms, and so do new patients", {
+  x <- read_study("hcc_tcga")$x[, 1:120]
+  logs <- log2(x + 1)
+  for (cluster in list(find_subtypes, function(x, ...) consensus_clusters(x, 2, 20, 0, seed = 1, ...))) {
+    found <- cluster(x)
+    expected <- cluster(logs)
+    expect_identical(found$cluster, expected$cluster)
+    expect_output(print(found), "log2(value + 1)", fixed = TRUE)
+    for (new in list(x[, 1:3], logs[, 1:3])) {
+      expect_equal(predict(import_model(export_model(found)), new, "probability"), predict(expected, logs[, 1:3], "probability"))
+    }
+    expect_identical(cluster(x, values = "as_is")$model$log_offset, 0)
+  }
+  leukemia <- read_study("leukemia")
+  expect_gt(adjusted_rand(leukemia$class, consensus_clusters(leukemia$x, 2, 50, 0, seed = 1)$cluster), 0.7)
+})

@@ -30,7 +30,7 @@ test_that("markers are R's tests of each group against the rest, on real data an
     expect_close(found[[2L]][c("difference", "detected", "detected_rest")], expected[, 2:4], floor = 1e-3)
     expect_close(lapply(found, `[[`, "p_value"), expected[, 5:7], 1e-8)
     first <- found[[1L]][as.integer(found[[1L]]$group) == 1L, ]
-    expect_equal(first$rank, rank(-first$auc, ties.method = "first"))
+    expect_equal(first$rank, order(order(-first$auc, -first$difference)))
     expect_close(first$p_adjusted, stats::p.adjust(first$p_safe, "BH"))
   }
 })
