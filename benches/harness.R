@@ -139,12 +139,12 @@ sweep_cell <- function(job, shape) {
   )
 }
 
-# One analysis: its time through C, then C++, R and row-major input as multiples of that. The two programs take turns,
+# One analysis: its time through C, then the other routes as multiples of that. The two programs take turns,
 # since the machine's speed drifts.
 interface_cell <- function(name, call, data) {
   times <- replicate(3L, {
     native <- scan(text = system2("target/sweep", c(name, dim(data$x)), stdout = TRUE), quiet = TRUE)
-    c(native[1:2], quickest(call, data), native[3L])
+    c(native[1:2], quickest(call, data), native[-(1:2)])
   })
   least <- apply(times, 1L, min)
   toString(c(duration(least[1L]), sprintf("%.2f", least[-1L] / least[1L])))

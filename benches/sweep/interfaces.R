@@ -5,6 +5,9 @@ source("benches/harness.R")
 # The calls of native.cpp, by the name of their export.
 calls <- alist(
   rank_genes = rank_genes(x, y),
+  rank_markers = rank_markers(x, y),
+  penalized_path = penalized_path(x, y),
+  cluster_kmeans = cluster_kmeans(x, 2),
   permute_genes = permute_genes(x, y, permutations = 200),
   resample_selection = resample_selection(x, y),
   select_signature = select_signature(x, y, seed = 1),
@@ -57,6 +60,7 @@ make_inputs <- function(genes, samples) {
   ))
 }
 
+cat("The time through C; then as multiples of it C++, R, and C++ on rows, on floats and on compressed columns.\n")
 cat("| Analysis | 100 x 20 | 10,000 x 100 | 20,000 x 500 |\n|---|---|---|---|\n")
 cells <- lapply(list(c(100L, 20L), c(10000L, 100L), c(20000L, 500L)), function(size) {
   unlist(Map(interface_cell, names(calls), calls, list(make_inputs(size[1L], size[2L]))))

@@ -1,4 +1,5 @@
-// Prints an analysis's seconds through C, through C++, and through C++ on row-major input.
+// Prints an analysis's seconds through C, through C++, and through C++ on row-major doubles, on floats
+// and on compressed columns that store every value.
 // Usage: sweep ANALYSIS GENES SAMPLES    interfaces.R has the same calls through R
 
 #include <algorithm>
@@ -49,7 +50,9 @@ static void in_c(Export analysis, const Arguments &...arguments) {
   if (wanted == #name) {                                                                \
     const auto in_cpp = [&]([[maybe_unused]] const ms::Matrix &x) { cpp_call; };        \
     const double c = quickest([&] { c_call; }), cpp = quickest([&] { in_cpp(x); });     \
-    return std::printf("%g %g %g\n", c, cpp, quickest([&] { in_cpp(row_major); })) < 0; \
+    std::printf("%g %g", c, cpp);                                                       \
+    for (const auto &kind : kinds) std::printf(" %g", quickest([&] { in_cpp(kind); })); \
+    return 0;                                                                           \
   }
 #define PLAIN(name, out, ...) \
   TIME(name, in_c<out>(mstat_##name, __VA_ARGS__), ms::name(context, __VA_ARGS__))
@@ -73,7 +76,14 @@ int main(int argc, char **argv) {
     by_row[at] = values[at % samples * genes + at / samples];
   }
   const auto x = ms::Matrix::column_major(values, genes, samples);
-  const auto row_major = ms::Matrix::row_major(by_row, genes, samples);
+  const std::vector<float> floats(values.begin(), values.end());
+  std::vector<size_t> starts;
+  std::vector<uint32_t> indices;
+  for (size_t at = 0; at <= samples; at++) starts.push_back(at * genes);
+  for (size_t at = 0; at < values.size(); at++) indices.push_back(static_cast<uint32_t>(at % genes));
+  const ms::Matrix kinds[] = {ms::Matrix::row_major(by_row, genes, samples),
+                              ms::Matrix::column_major(floats, genes, samples),
+                              ms::Matrix::sparse_columns(values, indices, starts, genes, samples)};
   const ms::Labels labels(cohort.subtype);
   const ms::Outcome y(labels);
   const ms::Survival survival(cohort.time, cohort.event);
@@ -105,6 +115,9 @@ int main(int argc, char **argv) {
   recovery.repeats = 5;
 
   DEFAULTS(rank_genes, mstat_ranking, x, y)
+  DEFAULTS(rank_markers, mstat_markers, x, y)
+  DEFAULTS(penalized_path, mstat_path, x, y)
+  DEFAULTS(cluster_kmeans, mstat_kmeans, x)
   WITH(permute, permute_genes, mstat_permutations, x, y)
   DEFAULTS(resample_selection, mstat_selection, x, y)
   DEFAULTS(select_signature, mstat_signature, x, y)
