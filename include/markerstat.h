@@ -152,7 +152,7 @@ enum mstat_status
   MSTAT_STATUS_OK = 0,
   // An argument cannot be used.
   MSTAT_STATUS_INVALID_INPUT = 1,
-  // A buffer exceeds the memory ceiling or what the system gives.
+  // The call exceeds the memory ceiling or what the system gives.
   MSTAT_STATUS_OUT_OF_MEMORY = 2,
   // The progress callback asked to stop.
   MSTAT_STATUS_CANCELLED = 3,
@@ -901,8 +901,9 @@ typedef struct mstat_context mstat_context;
 // Zero for no, anything else for yes.
 typedef int32_t mstat_flag;
 
-// Gets the finished share of the current stage, and returns zero to cancel. It runs often, on the
-// calling thread only, and must neither jump nor throw, nor use the context that it serves.
+// Gets a share that never falls, and is 1 at the end of a call that succeeds. It returns zero to cancel.
+// It runs up to 40 times a second, on the calling thread only, and must neither jump nor throw, nor use
+// the context that it serves.
 typedef mstat_flag (*mstat_progress)(double done, void *user);
 
 // Borrowed UTF-8 names, each ending in a zero byte; empty if there are none.
@@ -1541,7 +1542,7 @@ typedef struct mstat_cut_options {
   double height;
 } mstat_cut_options;
 
-// The caller's memory for a large result. It must not overlap any input.
+// The caller's memory for a large result. One that overlaps an input matrix is refused.
 typedef struct mstat_buffer {
   double *data;
   size_t len;
@@ -3157,7 +3158,7 @@ typedef struct mstat_cox_result {
 extern "C" {
 #endif // __cplusplus
 
-// Makes a context with all cores, the machine's memory as the ceiling, and no callback.
+// Makes a context with all cores, the process's memory as the ceiling, and no callback.
 struct mstat_context *mstat_context_new(void);
 
 // Releases a context; its results live on. Null is allowed.
@@ -3166,8 +3167,12 @@ void mstat_context_free(struct mstat_context *ctx);
 // Uses at most this many threads; 0 means one per core.
 void mstat_context_set_threads(struct mstat_context *ctx, size_t threads);
 
-// Refuses any buffer larger than this many bytes; 0 means the machine's memory.
+// Keeps a call, with all its threads, within this many bytes, or refuses it. 0 means the machine's
+// memory, or the limit of the process's container or job if that is less.
 void mstat_context_set_memory_limit(struct mstat_context *ctx, size_t bytes);
+
+// The ceiling in force, in bytes. A caller can check the size of its own output buffer against it.
+size_t mstat_context_memory_limit(const struct mstat_context *ctx);
 
 // Counts positions in messages from 1. Indices in arguments and results always count from 0.
 void mstat_context_count_from_one(struct mstat_context *ctx, mstat_flag from_one);
@@ -3323,6 +3328,8 @@ mstat_status mstat_highly_connected(struct mstat_context *ctx,
                                     const struct mstat_graph_clusters **out);
 
 // The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+//
+// The cost follows the edges, apart from the result's four bytes for each vertex.
 mstat_status mstat_highly_connected_edges(struct mstat_context *ctx,
                                           size_t vertices,
                                           struct mstat_indices from,

@@ -10,6 +10,7 @@ static const struct {
   {"mstat_context_free", (void (*)(void))mstat_context_free},
   {"mstat_context_set_threads", (void (*)(void))mstat_context_set_threads},
   {"mstat_context_set_memory_limit", (void (*)(void))mstat_context_set_memory_limit},
+  {"mstat_context_memory_limit", (void (*)(void))mstat_context_memory_limit},
   {"mstat_context_count_from_one", (void (*)(void))mstat_context_count_from_one},
   {"mstat_context_set_progress", (void (*)(void))mstat_context_set_progress},
   {"mstat_context_error", (void (*)(void))mstat_context_error},

@@ -28,7 +28,7 @@ __attribute__((selectany))
 #else
 __attribute__((weak, visibility("hidden")))
 #endif
-mstat_r_address mstat_r_table[137] = {0};
+mstat_r_address mstat_r_table[138] = {0};
 
 MSTAT_R_INLINE void mstat_r_fill_table(void) {
   const char *const names[] = {
@@ -36,6 +36,7 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_context_free",
       "mstat_context_set_threads",
       "mstat_context_set_memory_limit",
+      "mstat_context_memory_limit",
       "mstat_context_count_from_one",
       "mstat_context_set_progress",
       "mstat_context_error",
@@ -170,13 +171,13 @@ MSTAT_R_INLINE void mstat_r_fill_table(void) {
       "mstat_cox_fit",
       "mstat_concordance_index",
   };
-  for (size_t place = 0; place < 137; place++) {
+  for (size_t place = 0; place < 138; place++) {
     mstat_r_table[place] = (mstat_r_address)R_GetCCallable("markerstat", names[place]);
   }
 }
 
 MSTAT_R_INLINE mstat_r_address mstat_r_find(size_t place) {
-  if (!mstat_r_table[137 - 1]) mstat_r_fill_table();
+  if (!mstat_r_table[138 - 1]) mstat_r_fill_table();
   return mstat_r_table[place];
 }
 
@@ -202,668 +203,673 @@ MSTAT_R_INLINE void mstat_r_context_set_memory_limit(mstat_context *ctx, size_t 
 }
 #define mstat_context_set_memory_limit mstat_r_context_set_memory_limit
 
+MSTAT_R_INLINE size_t mstat_r_context_memory_limit(const mstat_context *ctx) {
+  return MSTAT_R_FUNCTION(mstat_context_memory_limit, 4)(ctx);
+}
+#define mstat_context_memory_limit mstat_r_context_memory_limit
+
 MSTAT_R_INLINE void mstat_r_context_count_from_one(mstat_context *ctx, mstat_flag from_one) {
-  MSTAT_R_FUNCTION(mstat_context_count_from_one, 4)(ctx, from_one);
+  MSTAT_R_FUNCTION(mstat_context_count_from_one, 5)(ctx, from_one);
 }
 #define mstat_context_count_from_one mstat_r_context_count_from_one
 
 MSTAT_R_INLINE void mstat_r_context_set_progress(mstat_context *ctx, mstat_progress progress, void *user) {
-  MSTAT_R_FUNCTION(mstat_context_set_progress, 5)(ctx, progress, user);
+  MSTAT_R_FUNCTION(mstat_context_set_progress, 6)(ctx, progress, user);
 }
 #define mstat_context_set_progress mstat_r_context_set_progress
 
 MSTAT_R_INLINE const char *mstat_r_context_error(const mstat_context *ctx) {
-  return MSTAT_R_FUNCTION(mstat_context_error, 6)(ctx);
+  return MSTAT_R_FUNCTION(mstat_context_error, 7)(ctx);
 }
 #define mstat_context_error mstat_r_context_error
 
 MSTAT_R_INLINE mstat_error_code mstat_r_context_error_code(const mstat_context *ctx) {
-  return MSTAT_R_FUNCTION(mstat_context_error_code, 7)(ctx);
+  return MSTAT_R_FUNCTION(mstat_context_error_code, 8)(ctx);
 }
 #define mstat_context_error_code mstat_r_context_error_code
 
 MSTAT_R_INLINE const char *mstat_r_context_error_argument(const mstat_context *ctx) {
-  return MSTAT_R_FUNCTION(mstat_context_error_argument, 8)(ctx);
+  return MSTAT_R_FUNCTION(mstat_context_error_argument, 9)(ctx);
 }
 #define mstat_context_error_argument mstat_r_context_error_argument
 
 MSTAT_R_INLINE const char *mstat_r_version(void) {
-  return MSTAT_R_FUNCTION(mstat_version, 9)();
+  return MSTAT_R_FUNCTION(mstat_version, 10)();
 }
 #define mstat_version mstat_r_version
 
 MSTAT_R_INLINE void mstat_r_matrix_description_init(mstat_matrix_description *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_matrix_description_init, 10)(value, size);
+  MSTAT_R_FUNCTION(mstat_matrix_description_init, 11)(value, size);
 }
 #define mstat_matrix_description_init mstat_r_matrix_description_init
 
 MSTAT_R_INLINE mstat_matrix mstat_r_described_matrix(const mstat_matrix_description *description) {
-  return MSTAT_R_FUNCTION(mstat_described_matrix, 11)(description);
+  return MSTAT_R_FUNCTION(mstat_described_matrix, 12)(description);
 }
 #define mstat_described_matrix mstat_r_described_matrix
 
 MSTAT_R_INLINE void mstat_r_design_init(mstat_design *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_design_init, 12)(value, size);
+  MSTAT_R_FUNCTION(mstat_design_init, 13)(value, size);
 }
 #define mstat_design_init mstat_r_design_init
 
 MSTAT_R_INLINE mstat_outcome mstat_r_design_outcome(const mstat_design *design) {
-  return MSTAT_R_FUNCTION(mstat_design_outcome, 13)(design);
+  return MSTAT_R_FUNCTION(mstat_design_outcome, 14)(design);
 }
 #define mstat_design_outcome mstat_r_design_outcome
 
 MSTAT_R_INLINE void mstat_r_prefer_huge_pages(void *memory, size_t bytes) {
-  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 14)(memory, bytes);
+  MSTAT_R_FUNCTION(mstat_prefer_huge_pages, 15)(memory, bytes);
 }
 #define mstat_prefer_huge_pages mstat_r_prefer_huge_pages
 
 MSTAT_R_INLINE void mstat_r_free(const void *result) {
-  MSTAT_R_FUNCTION(mstat_free, 15)(result);
+  MSTAT_R_FUNCTION(mstat_free, 16)(result);
 }
 #define mstat_free mstat_r_free
 
 MSTAT_R_INLINE void mstat_r_assess_options_init(mstat_assess_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_assess_options_init, 16)(value, size);
+  MSTAT_R_FUNCTION(mstat_assess_options_init, 17)(value, size);
 }
 #define mstat_assess_options_init mstat_r_assess_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_matrix x, mstat_outcome y, const mstat_assess_options *options, const mstat_assessment **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_signature, 17)(ctx, model, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_signature, 18)(ctx, model, x, y, options, out);
 }
 #define mstat_assess_signature mstat_r_assess_signature
 
 MSTAT_R_INLINE void mstat_r_classifier_options_init(mstat_classifier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_classifier_options_init, 18)(value, size);
+  MSTAT_R_FUNCTION(mstat_classifier_options_init, 19)(value, size);
 }
 #define mstat_classifier_options_init mstat_r_classifier_options_init
 
 MSTAT_R_INLINE void mstat_r_classifier_init(mstat_classifier *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_classifier_init, 19)(value, size);
+  MSTAT_R_FUNCTION(mstat_classifier_init, 20)(value, size);
 }
 #define mstat_classifier_init mstat_r_classifier_init
 
 MSTAT_R_INLINE mstat_status mstat_r_train_classifier(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_classifier_options *options, const mstat_classifier **out) {
-  return MSTAT_R_FUNCTION(mstat_train_classifier, 20)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_train_classifier, 21)(ctx, x, y, options, out);
 }
 #define mstat_train_classifier mstat_r_train_classifier
 
 MSTAT_R_INLINE mstat_status mstat_r_classify(mstat_context *ctx, const mstat_classifier *model, mstat_matrix x, const mstat_ints **out) {
-  return MSTAT_R_FUNCTION(mstat_classify, 21)(ctx, model, x, out);
+  return MSTAT_R_FUNCTION(mstat_classify, 22)(ctx, model, x, out);
 }
 #define mstat_classify mstat_r_classify
 
 MSTAT_R_INLINE void mstat_r_distance_options_init(mstat_distance_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_distance_options_init, 22)(value, size);
+  MSTAT_R_FUNCTION(mstat_distance_options_init, 23)(value, size);
 }
 #define mstat_distance_options_init mstat_r_distance_options_init
 
 MSTAT_R_INLINE void mstat_r_tree_options_init(mstat_tree_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_tree_options_init, 23)(value, size);
+  MSTAT_R_FUNCTION(mstat_tree_options_init, 24)(value, size);
 }
 #define mstat_tree_options_init mstat_r_tree_options_init
 
 MSTAT_R_INLINE void mstat_r_tree_init(mstat_tree *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_tree_init, 24)(value, size);
+  MSTAT_R_FUNCTION(mstat_tree_init, 25)(value, size);
 }
 #define mstat_tree_init mstat_r_tree_init
 
 MSTAT_R_INLINE void mstat_r_cut_options_init(mstat_cut_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cut_options_init, 25)(value, size);
+  MSTAT_R_FUNCTION(mstat_cut_options_init, 26)(value, size);
 }
 #define mstat_cut_options_init mstat_r_cut_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_distance_matrix(mstat_context *ctx, mstat_matrix x, mstat_buffer distances, const mstat_distance_options *options) {
-  return MSTAT_R_FUNCTION(mstat_distance_matrix, 26)(ctx, x, distances, options);
+  return MSTAT_R_FUNCTION(mstat_distance_matrix, 27)(ctx, x, distances, options);
 }
 #define mstat_distance_matrix mstat_r_distance_matrix
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_tree(mstat_context *ctx, mstat_matrix x, const mstat_tree_options *options, const mstat_tree **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_tree, 27)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_tree, 28)(ctx, x, options, out);
 }
 #define mstat_cluster_tree mstat_r_cluster_tree
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_distances(mstat_context *ctx, mstat_doubles distances, const mstat_tree_options *options, const mstat_tree **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_distances, 28)(ctx, distances, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_distances, 29)(ctx, distances, options, out);
 }
 #define mstat_cluster_distances mstat_r_cluster_distances
 
 MSTAT_R_INLINE mstat_status mstat_r_cut_tree(mstat_context *ctx, const mstat_tree *tree, const mstat_cut_options *options, const mstat_ints **out) {
-  return MSTAT_R_FUNCTION(mstat_cut_tree, 29)(ctx, tree, options, out);
+  return MSTAT_R_FUNCTION(mstat_cut_tree, 30)(ctx, tree, options, out);
 }
 #define mstat_cut_tree mstat_r_cut_tree
 
 MSTAT_R_INLINE void mstat_r_graph_options_init(mstat_graph_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_graph_options_init, 30)(value, size);
+  MSTAT_R_FUNCTION(mstat_graph_options_init, 31)(value, size);
 }
 #define mstat_graph_options_init mstat_r_graph_options_init
 
 MSTAT_R_INLINE void mstat_r_hcs_options_init(mstat_hcs_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_hcs_options_init, 31)(value, size);
+  MSTAT_R_FUNCTION(mstat_hcs_options_init, 32)(value, size);
 }
 #define mstat_hcs_options_init mstat_r_hcs_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_similarity_graph(mstat_context *ctx, mstat_matrix x, const mstat_graph_options *options, const mstat_similarity_graph_result **out) {
-  return MSTAT_R_FUNCTION(mstat_similarity_graph, 32)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_similarity_graph, 33)(ctx, x, options, out);
 }
 #define mstat_similarity_graph mstat_r_similarity_graph
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_graph(mstat_context *ctx, mstat_matrix x, const mstat_graph_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_graph, 33)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_graph, 34)(ctx, x, options, out);
 }
 #define mstat_cluster_graph mstat_r_cluster_graph
 
 MSTAT_R_INLINE mstat_status mstat_r_highly_connected(mstat_context *ctx, mstat_matrix adjacency, const mstat_hcs_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_highly_connected, 34)(ctx, adjacency, options, out);
+  return MSTAT_R_FUNCTION(mstat_highly_connected, 35)(ctx, adjacency, options, out);
 }
 #define mstat_highly_connected mstat_r_highly_connected
 
 MSTAT_R_INLINE mstat_status mstat_r_highly_connected_edges(mstat_context *ctx, size_t vertices, mstat_indices from, mstat_indices to, const mstat_hcs_options *options, const mstat_graph_clusters **out) {
-  return MSTAT_R_FUNCTION(mstat_highly_connected_edges, 35)(ctx, vertices, from, to, options, out);
+  return MSTAT_R_FUNCTION(mstat_highly_connected_edges, 36)(ctx, vertices, from, to, options, out);
 }
 #define mstat_highly_connected_edges mstat_r_highly_connected_edges
 
 MSTAT_R_INLINE void mstat_r_support_options_init(mstat_support_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_support_options_init, 36)(value, size);
+  MSTAT_R_FUNCTION(mstat_support_options_init, 37)(value, size);
 }
 #define mstat_support_options_init mstat_r_support_options_init
 
 MSTAT_R_INLINE void mstat_r_consensus_options_init(mstat_consensus_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_consensus_options_init, 37)(value, size);
+  MSTAT_R_FUNCTION(mstat_consensus_options_init, 38)(value, size);
 }
 #define mstat_consensus_options_init mstat_r_consensus_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_clusterings(mstat_context *ctx, mstat_ints truth, mstat_ints found, const mstat_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 38)(ctx, truth, found, out);
+  return MSTAT_R_FUNCTION(mstat_compare_clusterings, 39)(ctx, truth, found, out);
 }
 #define mstat_compare_clusterings mstat_r_compare_clusterings
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_quality(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, const mstat_distance_options *options, const mstat_quality **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_quality, 39)(ctx, x, cluster, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_quality, 40)(ctx, x, cluster, options, out);
 }
 #define mstat_cluster_quality mstat_r_cluster_quality
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_support(mstat_context *ctx, mstat_matrix x, const mstat_support_options *options, const mstat_support **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support, 40)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_support, 41)(ctx, x, options, out);
 }
 #define mstat_cluster_support mstat_r_cluster_support
 
 MSTAT_R_INLINE mstat_status mstat_r_fit_support(mstat_context *ctx, mstat_sizes counts, mstat_sizes valid, mstat_doubles scales, const mstat_edges **out) {
-  return MSTAT_R_FUNCTION(mstat_fit_support, 41)(ctx, counts, valid, scales, out);
+  return MSTAT_R_FUNCTION(mstat_fit_support, 42)(ctx, counts, valid, scales, out);
 }
 #define mstat_fit_support mstat_r_fit_support
 
 MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters(mstat_context *ctx, mstat_matrix x, const mstat_consensus_options *options, const mstat_consensus **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 42)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters, 43)(ctx, x, options, out);
 }
 #define mstat_consensus_clusters mstat_r_consensus_clusters
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_support_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_support_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 43)(ctx, x, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_support_part, 44)(ctx, x, part, parts, options, out);
 }
 #define mstat_cluster_support_part mstat_r_cluster_support_part
 
 MSTAT_R_INLINE mstat_status mstat_r_consensus_clusters_part(mstat_context *ctx, mstat_matrix x, mstat_index part, size_t parts, const mstat_consensus_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 44)(ctx, x, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_consensus_clusters_part, 45)(ctx, x, part, parts, options, out);
 }
 #define mstat_consensus_clusters_part mstat_r_consensus_clusters_part
 
 MSTAT_R_INLINE void mstat_r_kmeans_options_init(mstat_kmeans_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_kmeans_options_init, 45)(value, size);
+  MSTAT_R_FUNCTION(mstat_kmeans_options_init, 46)(value, size);
 }
 #define mstat_kmeans_options_init mstat_r_kmeans_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_cluster_kmeans(mstat_context *ctx, mstat_matrix x, const mstat_kmeans_options *options, const mstat_kmeans **out) {
-  return MSTAT_R_FUNCTION(mstat_cluster_kmeans, 46)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_cluster_kmeans, 47)(ctx, x, options, out);
 }
 #define mstat_cluster_kmeans mstat_r_cluster_kmeans
 
 MSTAT_R_INLINE void mstat_r_enrich_options_init(mstat_enrich_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_enrich_options_init, 47)(value, size);
+  MSTAT_R_FUNCTION(mstat_enrich_options_init, 48)(value, size);
 }
 #define mstat_enrich_options_init mstat_r_enrich_options_init
 
 MSTAT_R_INLINE void mstat_r_score_options_init(mstat_score_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_score_options_init, 48)(value, size);
+  MSTAT_R_FUNCTION(mstat_score_options_init, 49)(value, size);
 }
 #define mstat_score_options_init mstat_r_score_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_enrich(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_names universe, const mstat_enrich_options *options, const mstat_enrichment **out) {
-  return MSTAT_R_FUNCTION(mstat_enrich, 49)(ctx, genes, sets, universe, options, out);
+  return MSTAT_R_FUNCTION(mstat_enrich, 50)(ctx, genes, sets, universe, options, out);
 }
 #define mstat_enrich mstat_r_enrich
 
 MSTAT_R_INLINE mstat_status mstat_r_enrich_in_matrix(mstat_context *ctx, mstat_name_sets genes, mstat_name_sets sets, mstat_matrix x, const mstat_enrich_options *options, const mstat_enrichment **out) {
-  return MSTAT_R_FUNCTION(mstat_enrich_in_matrix, 50)(ctx, genes, sets, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_enrich_in_matrix, 51)(ctx, genes, sets, x, options, out);
 }
 #define mstat_enrich_in_matrix mstat_r_enrich_in_matrix
 
 MSTAT_R_INLINE mstat_status mstat_r_score_sets(mstat_context *ctx, mstat_matrix x, mstat_name_sets sets, const mstat_score_options *options, const mstat_set_scores **out) {
-  return MSTAT_R_FUNCTION(mstat_score_sets, 51)(ctx, x, sets, options, out);
+  return MSTAT_R_FUNCTION(mstat_score_sets, 52)(ctx, x, sets, options, out);
 }
 #define mstat_score_sets mstat_r_score_sets
 
 MSTAT_R_INLINE void mstat_r_counted_init(mstat_counted *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_counted_init, 52)(value, size);
+  MSTAT_R_FUNCTION(mstat_counted_init, 53)(value, size);
 }
 #define mstat_counted_init mstat_r_counted_init
 
 MSTAT_R_INLINE mstat_status mstat_r_merge_parts(mstat_context *ctx, const mstat_counted *first, const mstat_counted *second, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_merge_parts, 53)(ctx, first, second, out);
+  return MSTAT_R_FUNCTION(mstat_merge_parts, 54)(ctx, first, second, out);
 }
 #define mstat_merge_parts mstat_r_merge_parts
 
 MSTAT_R_INLINE void mstat_r_path_options_init(mstat_path_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_path_options_init, 54)(value, size);
+  MSTAT_R_FUNCTION(mstat_path_options_init, 55)(value, size);
 }
 #define mstat_path_options_init mstat_r_path_options_init
 
 MSTAT_R_INLINE void mstat_r_path_model_init(mstat_path_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_path_model_init, 55)(value, size);
+  MSTAT_R_FUNCTION(mstat_path_model_init, 56)(value, size);
 }
 #define mstat_path_model_init mstat_r_path_model_init
 
 MSTAT_R_INLINE void mstat_r_stable_options_init(mstat_stable_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_stable_options_init, 56)(value, size);
+  MSTAT_R_FUNCTION(mstat_stable_options_init, 57)(value, size);
 }
 #define mstat_stable_options_init mstat_r_stable_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_penalized_path(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_path_options *options, const mstat_path **out) {
-  return MSTAT_R_FUNCTION(mstat_penalized_path, 57)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_penalized_path, 58)(ctx, x, y, options, out);
 }
 #define mstat_penalized_path mstat_r_penalized_path
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_path(mstat_context *ctx, const mstat_path_model *model, mstat_index step, mstat_matrix x, mstat_matrix covariates, const mstat_path_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_path, 58)(ctx, model, step, x, covariates, out);
+  return MSTAT_R_FUNCTION(mstat_predict_path, 59)(ctx, model, step, x, covariates, out);
 }
 #define mstat_predict_path mstat_r_predict_path
 
 MSTAT_R_INLINE mstat_status mstat_r_stable_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_stable_options *options, const mstat_stable_genes_result **out) {
-  return MSTAT_R_FUNCTION(mstat_stable_genes, 59)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_stable_genes, 60)(ctx, x, y, options, out);
 }
 #define mstat_stable_genes mstat_r_stable_genes
 
 MSTAT_R_INLINE void mstat_r_match_options_init(mstat_match_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_match_options_init, 60)(value, size);
+  MSTAT_R_FUNCTION(mstat_match_options_init, 61)(value, size);
 }
 #define mstat_match_options_init mstat_r_match_options_init
 
 MSTAT_R_INLINE void mstat_r_filter_options_init(mstat_filter_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_filter_options_init, 61)(value, size);
+  MSTAT_R_FUNCTION(mstat_filter_options_init, 62)(value, size);
 }
 #define mstat_filter_options_init mstat_r_filter_options_init
 
 MSTAT_R_INLINE void mstat_r_smooth_options_init(mstat_smooth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_smooth_options_init, 62)(value, size);
+  MSTAT_R_FUNCTION(mstat_smooth_options_init, 63)(value, size);
 }
 #define mstat_smooth_options_init mstat_r_smooth_options_init
 
 MSTAT_R_INLINE void mstat_r_merge_options_init(mstat_merge_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_merge_options_init, 63)(value, size);
+  MSTAT_R_FUNCTION(mstat_merge_options_init, 64)(value, size);
 }
 #define mstat_merge_options_init mstat_r_merge_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_standardize_genes(mstat_context *ctx, mstat_matrix x, mstat_buffer scores, const mstat_standardized **out) {
-  return MSTAT_R_FUNCTION(mstat_standardize_genes, 64)(ctx, x, scores, out);
+  return MSTAT_R_FUNCTION(mstat_standardize_genes, 65)(ctx, x, scores, out);
 }
 #define mstat_standardize_genes mstat_r_standardize_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_filter_genes(mstat_context *ctx, mstat_matrix x, const mstat_filter_options *options, const mstat_indices **out) {
-  return MSTAT_R_FUNCTION(mstat_filter_genes, 65)(ctx, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_filter_genes, 66)(ctx, x, options, out);
 }
 #define mstat_filter_genes mstat_r_filter_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_smooth_expression(mstat_context *ctx, mstat_matrix x, mstat_buffer smoothed, const mstat_smooth_options *options) {
-  return MSTAT_R_FUNCTION(mstat_smooth_expression, 66)(ctx, x, smoothed, options);
+  return MSTAT_R_FUNCTION(mstat_smooth_expression, 67)(ctx, x, smoothed, options);
 }
 #define mstat_smooth_expression mstat_r_smooth_expression
 
 MSTAT_R_INLINE mstat_status mstat_r_merge_species(mstat_context *ctx, mstat_matrices datasets, mstat_names species, mstat_name_sets orthologs, const mstat_merge_options *options, const mstat_merged **out) {
-  return MSTAT_R_FUNCTION(mstat_merge_species, 67)(ctx, datasets, species, orthologs, options, out);
+  return MSTAT_R_FUNCTION(mstat_merge_species, 68)(ctx, datasets, species, orthologs, options, out);
 }
 #define mstat_merge_species mstat_r_merge_species
 
 MSTAT_R_INLINE mstat_status mstat_r_standardize_genes_by_sample(mstat_context *ctx, mstat_matrix x, mstat_buffer scores, const mstat_standardized **out) {
-  return MSTAT_R_FUNCTION(mstat_standardize_genes_by_sample, 68)(ctx, x, scores, out);
+  return MSTAT_R_FUNCTION(mstat_standardize_genes_by_sample, 69)(ctx, x, scores, out);
 }
 #define mstat_standardize_genes_by_sample mstat_r_standardize_genes_by_sample
 
 MSTAT_R_INLINE mstat_status mstat_r_normalize_counts(mstat_context *ctx, mstat_matrix x, mstat_buffer logs, const mstat_normalized **out) {
-  return MSTAT_R_FUNCTION(mstat_normalize_counts, 69)(ctx, x, logs, out);
+  return MSTAT_R_FUNCTION(mstat_normalize_counts, 70)(ctx, x, logs, out);
 }
 #define mstat_normalize_counts mstat_r_normalize_counts
 
 MSTAT_R_INLINE mstat_status mstat_r_judge_values(mstat_context *ctx, mstat_matrix x, const mstat_judgement **out) {
-  return MSTAT_R_FUNCTION(mstat_judge_values, 70)(ctx, x, out);
+  return MSTAT_R_FUNCTION(mstat_judge_values, 71)(ctx, x, out);
 }
 #define mstat_judge_values mstat_r_judge_values
 
 MSTAT_R_INLINE mstat_status mstat_r_match_names(mstat_context *ctx, mstat_name_sets lists, const mstat_match_options *options, const mstat_matches **out) {
-  return MSTAT_R_FUNCTION(mstat_match_names, 71)(ctx, lists, options, out);
+  return MSTAT_R_FUNCTION(mstat_match_names, 72)(ctx, lists, options, out);
 }
 #define mstat_match_names mstat_r_match_names
 
 MSTAT_R_INLINE void mstat_r_rank_options_init(mstat_rank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_rank_options_init, 72)(value, size);
+  MSTAT_R_FUNCTION(mstat_rank_options_init, 73)(value, size);
 }
 #define mstat_rank_options_init mstat_r_rank_options_init
 
 MSTAT_R_INLINE void mstat_r_adjust_options_init(mstat_adjust_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_adjust_options_init, 73)(value, size);
+  MSTAT_R_FUNCTION(mstat_adjust_options_init, 74)(value, size);
 }
 #define mstat_adjust_options_init mstat_r_adjust_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_rank_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_rank_options *options, const mstat_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_rank_genes, 74)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_rank_genes, 75)(ctx, x, y, options, out);
 }
 #define mstat_rank_genes mstat_r_rank_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_adjust_p(mstat_context *ctx, mstat_doubles p, const mstat_adjust_options *options, const mstat_doubles **out) {
-  return MSTAT_R_FUNCTION(mstat_adjust_p, 75)(ctx, p, options, out);
+  return MSTAT_R_FUNCTION(mstat_adjust_p, 76)(ctx, p, options, out);
 }
 #define mstat_adjust_p mstat_r_adjust_p
 
 MSTAT_R_INLINE void mstat_r_permute_options_init(mstat_permute_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_permute_options_init, 76)(value, size);
+  MSTAT_R_FUNCTION(mstat_permute_options_init, 77)(value, size);
 }
 #define mstat_permute_options_init mstat_r_permute_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_permute_genes(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_permute_options *options, const mstat_permutations **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes, 77)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_permute_genes, 78)(ctx, x, y, options, out);
 }
 #define mstat_permute_genes mstat_r_permute_genes
 
 MSTAT_R_INLINE mstat_status mstat_r_permute_genes_part(mstat_context *ctx, mstat_matrix x, mstat_outcome y, mstat_index part, size_t parts, const mstat_permute_options *options, const mstat_counted **out) {
-  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 78)(ctx, x, y, part, parts, options, out);
+  return MSTAT_R_FUNCTION(mstat_permute_genes_part, 79)(ctx, x, y, part, parts, options, out);
 }
 #define mstat_permute_genes_part mstat_r_permute_genes_part
 
 MSTAT_R_INLINE void mstat_r_marker_options_init(mstat_marker_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_marker_options_init, 79)(value, size);
+  MSTAT_R_FUNCTION(mstat_marker_options_init, 80)(value, size);
 }
 #define mstat_marker_options_init mstat_r_marker_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_rank_markers(mstat_context *ctx, mstat_matrix x, mstat_outcome group, const mstat_marker_options *options, const mstat_markers **out) {
-  return MSTAT_R_FUNCTION(mstat_rank_markers, 80)(ctx, x, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_rank_markers, 81)(ctx, x, group, options, out);
 }
 #define mstat_rank_markers mstat_r_rank_markers
 
 MSTAT_R_INLINE void mstat_r_signature_options_init(mstat_signature_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_options_init, 81)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_options_init, 82)(value, size);
 }
 #define mstat_signature_options_init mstat_r_signature_options_init
 
 MSTAT_R_INLINE void mstat_r_provenance_init(mstat_provenance *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_provenance_init, 82)(value, size);
+  MSTAT_R_FUNCTION(mstat_provenance_init, 83)(value, size);
 }
 #define mstat_provenance_init mstat_r_provenance_init
 
 MSTAT_R_INLINE void mstat_r_count_reference_init(mstat_count_reference *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_count_reference_init, 83)(value, size);
+  MSTAT_R_FUNCTION(mstat_count_reference_init, 84)(value, size);
 }
 #define mstat_count_reference_init mstat_r_count_reference_init
 
 MSTAT_R_INLINE void mstat_r_probabilities_init(mstat_probabilities *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_probabilities_init, 84)(value, size);
+  MSTAT_R_FUNCTION(mstat_probabilities_init, 85)(value, size);
 }
 #define mstat_probabilities_init mstat_r_probabilities_init
 
 MSTAT_R_INLINE void mstat_r_training_scale_init(mstat_training_scale *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_training_scale_init, 85)(value, size);
+  MSTAT_R_FUNCTION(mstat_training_scale_init, 86)(value, size);
 }
 #define mstat_training_scale_init mstat_r_training_scale_init
 
 MSTAT_R_INLINE void mstat_r_signature_model_init(mstat_signature_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_signature_model_init, 86)(value, size);
+  MSTAT_R_FUNCTION(mstat_signature_model_init, 87)(value, size);
 }
 #define mstat_signature_model_init mstat_r_signature_model_init
 
 MSTAT_R_INLINE void mstat_r_predict_options_init(mstat_predict_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_predict_options_init, 87)(value, size);
+  MSTAT_R_FUNCTION(mstat_predict_options_init, 88)(value, size);
 }
 #define mstat_predict_options_init mstat_r_predict_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_selectors(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_selector_table **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_selectors, 88)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_compare_selectors, 89)(ctx, x, y, options, out);
 }
 #define mstat_compare_selectors mstat_r_compare_selectors
 
 MSTAT_R_INLINE mstat_status mstat_r_select_signature(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_signature_options *options, const mstat_signature **out) {
-  return MSTAT_R_FUNCTION(mstat_select_signature, 89)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_select_signature, 90)(ctx, x, y, options, out);
 }
 #define mstat_select_signature mstat_r_select_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_predict_signature(mstat_context *ctx, const mstat_signature_model *model, mstat_names names, mstat_matrix x, const mstat_predict_options *options, const mstat_prediction **out) {
-  return MSTAT_R_FUNCTION(mstat_predict_signature, 90)(ctx, model, names, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_predict_signature, 91)(ctx, model, names, x, options, out);
 }
 #define mstat_predict_signature mstat_r_predict_signature
 
 MSTAT_R_INLINE mstat_status mstat_r_classifier_model(mstat_context *ctx, const mstat_classifier *classifier, mstat_names gene_names, mstat_names class_names, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_classifier_model, 91)(ctx, classifier, gene_names, class_names, out);
+  return MSTAT_R_FUNCTION(mstat_classifier_model, 92)(ctx, classifier, gene_names, class_names, out);
 }
 #define mstat_classifier_model mstat_r_classifier_model
 
 MSTAT_R_INLINE mstat_status mstat_r_export_model(mstat_context *ctx, const mstat_signature_model *model, const mstat_model_text **out) {
-  return MSTAT_R_FUNCTION(mstat_export_model, 92)(ctx, model, out);
+  return MSTAT_R_FUNCTION(mstat_export_model, 93)(ctx, model, out);
 }
 #define mstat_export_model mstat_r_export_model
 
 MSTAT_R_INLINE mstat_status mstat_r_import_model(mstat_context *ctx, const char *text, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_import_model, 93)(ctx, text, out);
+  return MSTAT_R_FUNCTION(mstat_import_model, 94)(ctx, text, out);
 }
 #define mstat_import_model mstat_r_import_model
 
 MSTAT_R_INLINE void mstat_r_truth_options_init(mstat_truth_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_truth_options_init, 94)(value, size);
+  MSTAT_R_FUNCTION(mstat_truth_options_init, 95)(value, size);
 }
 #define mstat_truth_options_init mstat_r_truth_options_init
 
 MSTAT_R_INLINE void mstat_r_cohort_model_init(mstat_cohort_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_model_init, 95)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_model_init, 96)(value, size);
 }
 #define mstat_cohort_model_init mstat_r_cohort_model_init
 
 MSTAT_R_INLINE void mstat_r_cohort_options_init(mstat_cohort_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cohort_options_init, 96)(value, size);
+  MSTAT_R_FUNCTION(mstat_cohort_options_init, 97)(value, size);
 }
 #define mstat_cohort_options_init mstat_r_cohort_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_truth(mstat_context *ctx, size_t genes, const mstat_truth_options *options, const mstat_cohort_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_truth, 97)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_truth, 98)(ctx, genes, options, out);
 }
 #define mstat_simulate_truth mstat_r_simulate_truth
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_cohort(mstat_context *ctx, const mstat_cohort_model *model, size_t samples, mstat_buffer x, const mstat_cohort_options *options, const mstat_cohort **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 98)(ctx, model, samples, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_cohort, 99)(ctx, model, samples, x, options, out);
 }
 #define mstat_simulate_cohort mstat_r_simulate_cohort
 
 MSTAT_R_INLINE void mstat_r_fingerprint_options_init(mstat_fingerprint_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 99)(value, size);
+  MSTAT_R_FUNCTION(mstat_fingerprint_options_init, 100)(value, size);
 }
 #define mstat_fingerprint_options_init mstat_r_fingerprint_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_fingerprints(mstat_context *ctx, mstat_sizes sizes, size_t probes, mstat_buffer x, const mstat_fingerprint_options *options, const mstat_fingerprints **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 100)(ctx, sizes, probes, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_fingerprints, 101)(ctx, sizes, probes, x, options, out);
 }
 #define mstat_simulate_fingerprints mstat_r_simulate_fingerprints
 
 MSTAT_R_INLINE void mstat_r_profile_options_init(mstat_profile_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_profile_options_init, 101)(value, size);
+  MSTAT_R_FUNCTION(mstat_profile_options_init, 102)(value, size);
 }
 #define mstat_profile_options_init mstat_r_profile_options_init
 
 MSTAT_R_INLINE void mstat_r_design_options_init(mstat_design_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_design_options_init, 102)(value, size);
+  MSTAT_R_FUNCTION(mstat_design_options_init, 103)(value, size);
 }
 #define mstat_design_options_init mstat_r_design_options_init
 
 MSTAT_R_INLINE void mstat_r_expression_model_init(mstat_expression_model *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_model_init, 103)(value, size);
+  MSTAT_R_FUNCTION(mstat_expression_model_init, 104)(value, size);
 }
 #define mstat_expression_model_init mstat_r_expression_model_init
 
 MSTAT_R_INLINE void mstat_r_expression_options_init(mstat_expression_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_expression_options_init, 104)(value, size);
+  MSTAT_R_FUNCTION(mstat_expression_options_init, 105)(value, size);
 }
 #define mstat_expression_options_init mstat_r_expression_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_profiles(mstat_context *ctx, size_t genes, const mstat_design_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 105)(ctx, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_profiles, 106)(ctx, genes, options, out);
 }
 #define mstat_simulate_profiles mstat_r_simulate_profiles
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_expression(mstat_context *ctx, const mstat_expression_model *model, mstat_buffer x, const mstat_expression_options *options, const mstat_expression_samples **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_expression, 106)(ctx, model, x, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_expression, 107)(ctx, model, x, options, out);
 }
 #define mstat_simulate_expression mstat_r_simulate_expression
 
 MSTAT_R_INLINE mstat_status mstat_r_evaluate_profiles(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, const mstat_evaluation **out) {
-  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 107)(ctx, model, x, out);
+  return MSTAT_R_FUNCTION(mstat_evaluate_profiles, 108)(ctx, model, x, out);
 }
 #define mstat_evaluate_profiles mstat_r_evaluate_profiles
 
 MSTAT_R_INLINE void mstat_r_stability_options_init(mstat_stability_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_stability_options_init, 108)(value, size);
+  MSTAT_R_FUNCTION(mstat_stability_options_init, 109)(value, size);
 }
 #define mstat_stability_options_init mstat_r_stability_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_stability(mstat_context *ctx, mstat_sets sets, size_t n_genes, const mstat_stability_options *options, const mstat_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_stability, 109)(ctx, sets, n_genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_stability, 110)(ctx, sets, n_genes, options, out);
 }
 #define mstat_stability mstat_r_stability
 
 MSTAT_R_INLINE mstat_status mstat_r_compare_rankings(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_agreement **out) {
-  return MSTAT_R_FUNCTION(mstat_compare_rankings, 110)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_compare_rankings, 111)(ctx, relevance, top, out);
 }
 #define mstat_compare_rankings mstat_r_compare_rankings
 
 MSTAT_R_INLINE mstat_status mstat_r_ranking_stability(mstat_context *ctx, mstat_matrix relevance, mstat_sizes top, const mstat_ranking_stability_result **out) {
-  return MSTAT_R_FUNCTION(mstat_ranking_stability, 111)(ctx, relevance, top, out);
+  return MSTAT_R_FUNCTION(mstat_ranking_stability, 112)(ctx, relevance, top, out);
 }
 #define mstat_ranking_stability mstat_r_ranking_stability
 
 MSTAT_R_INLINE mstat_status mstat_r_aggregate_rankings(mstat_context *ctx, mstat_matrix relevance, const mstat_aggregate_ranking **out) {
-  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 112)(ctx, relevance, out);
+  return MSTAT_R_FUNCTION(mstat_aggregate_rankings, 113)(ctx, relevance, out);
 }
 #define mstat_aggregate_rankings mstat_r_aggregate_rankings
 
 MSTAT_R_INLINE void mstat_r_selection_options_init(mstat_selection_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_selection_options_init, 113)(value, size);
+  MSTAT_R_FUNCTION(mstat_selection_options_init, 114)(value, size);
 }
 #define mstat_selection_options_init mstat_r_selection_options_init
 
 MSTAT_R_INLINE void mstat_r_subtype_options_init(mstat_subtype_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_subtype_options_init, 114)(value, size);
+  MSTAT_R_FUNCTION(mstat_subtype_options_init, 115)(value, size);
 }
 #define mstat_subtype_options_init mstat_r_subtype_options_init
 
 MSTAT_R_INLINE void mstat_r_assign_options_init(mstat_assign_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_assign_options_init, 115)(value, size);
+  MSTAT_R_FUNCTION(mstat_assign_options_init, 116)(value, size);
 }
 #define mstat_assign_options_init mstat_r_assign_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_resample_selection(mstat_context *ctx, mstat_matrix x, mstat_outcome y, const mstat_selection_options *options, const mstat_selection **out) {
-  return MSTAT_R_FUNCTION(mstat_resample_selection, 116)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_resample_selection, 117)(ctx, x, y, options, out);
 }
 #define mstat_resample_selection mstat_r_resample_selection
 
 MSTAT_R_INLINE mstat_status mstat_r_find_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, mstat_genes genes, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_find_subtypes, 117)(ctx, x, y, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_find_subtypes, 118)(ctx, x, y, genes, options, out);
 }
 #define mstat_find_subtypes mstat_r_find_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_discover_subtypes(mstat_context *ctx, mstat_matrix x, mstat_survival y, const mstat_subtype_options *options, const mstat_subtypes **out) {
-  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 118)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_discover_subtypes, 119)(ctx, x, y, options, out);
 }
 #define mstat_discover_subtypes mstat_r_discover_subtypes
 
 MSTAT_R_INLINE mstat_status mstat_r_subtype_model(mstat_context *ctx, mstat_matrix x, mstat_labels cluster, mstat_genes genes, const mstat_assign_options *options, const mstat_signature_model **out) {
-  return MSTAT_R_FUNCTION(mstat_subtype_model, 119)(ctx, x, cluster, genes, options, out);
+  return MSTAT_R_FUNCTION(mstat_subtype_model, 120)(ctx, x, cluster, genes, options, out);
 }
 #define mstat_subtype_model mstat_r_subtype_model
 
 MSTAT_R_INLINE void mstat_r_like_options_init(mstat_like_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_like_options_init, 120)(value, size);
+  MSTAT_R_FUNCTION(mstat_like_options_init, 121)(value, size);
 }
 #define mstat_like_options_init mstat_r_like_options_init
 
 MSTAT_R_INLINE void mstat_r_fit_options_init(mstat_fit_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_fit_options_init, 121)(value, size);
+  MSTAT_R_FUNCTION(mstat_fit_options_init, 122)(value, size);
 }
 #define mstat_fit_options_init mstat_r_fit_options_init
 
 MSTAT_R_INLINE void mstat_r_recovery_options_init(mstat_recovery_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_recovery_options_init, 122)(value, size);
+  MSTAT_R_FUNCTION(mstat_recovery_options_init, 123)(value, size);
 }
 #define mstat_recovery_options_init mstat_r_recovery_options_init
 
 MSTAT_R_INLINE void mstat_r_realism_options_init(mstat_realism_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_realism_options_init, 123)(value, size);
+  MSTAT_R_FUNCTION(mstat_realism_options_init, 124)(value, size);
 }
 #define mstat_realism_options_init mstat_r_realism_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_simulate_like(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_like_options *options, const mstat_expression_model **out) {
-  return MSTAT_R_FUNCTION(mstat_simulate_like, 124)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_simulate_like, 125)(ctx, x, y, options, out);
 }
 #define mstat_simulate_like mstat_r_simulate_like
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_fit(mstat_context *ctx, const mstat_expression_model *model, mstat_matrix x, mstat_labels y, const mstat_fit_options *options, const mstat_fit_test **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_fit, 125)(ctx, model, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_fit, 126)(ctx, model, x, y, options, out);
 }
 #define mstat_assess_fit mstat_r_assess_fit
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_rankers(mstat_context *ctx, const mstat_expression_model *model, const mstat_recovery_options *options, const mstat_recovery **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_rankers, 126)(ctx, model, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_rankers, 127)(ctx, model, options, out);
 }
 #define mstat_assess_rankers mstat_r_assess_rankers
 
 MSTAT_R_INLINE mstat_status mstat_r_assess_realism(mstat_context *ctx, mstat_matrix x, mstat_labels y, const mstat_realism_options *options, const mstat_realism **out) {
-  return MSTAT_R_FUNCTION(mstat_assess_realism, 127)(ctx, x, y, options, out);
+  return MSTAT_R_FUNCTION(mstat_assess_realism, 128)(ctx, x, y, options, out);
 }
 #define mstat_assess_realism mstat_r_assess_realism
 
 MSTAT_R_INLINE void mstat_r_kaplan_meier_options_init(mstat_kaplan_meier_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 128)(value, size);
+  MSTAT_R_FUNCTION(mstat_kaplan_meier_options_init, 129)(value, size);
 }
 #define mstat_kaplan_meier_options_init mstat_r_kaplan_meier_options_init
 
 MSTAT_R_INLINE void mstat_r_logrank_options_init(mstat_logrank_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_logrank_options_init, 129)(value, size);
+  MSTAT_R_FUNCTION(mstat_logrank_options_init, 130)(value, size);
 }
 #define mstat_logrank_options_init mstat_r_logrank_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_kaplan_meier(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_kaplan_meier_options *options, const mstat_kaplan_meier_result **out) {
-  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 130)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_kaplan_meier, 131)(ctx, survival, group, options, out);
 }
 #define mstat_kaplan_meier mstat_r_kaplan_meier
 
 MSTAT_R_INLINE mstat_status mstat_r_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_logrank_options *options, const mstat_logrank_result **out) {
-  return MSTAT_R_FUNCTION(mstat_logrank, 131)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_logrank, 132)(ctx, survival, group, options, out);
 }
 #define mstat_logrank mstat_r_logrank
 
 MSTAT_R_INLINE void mstat_r_pairwise_options_init(mstat_pairwise_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 132)(value, size);
+  MSTAT_R_FUNCTION(mstat_pairwise_options_init, 133)(value, size);
 }
 #define mstat_pairwise_options_init mstat_r_pairwise_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_pairwise_logrank(mstat_context *ctx, mstat_survival survival, mstat_ints group, const mstat_pairwise_options *options, const mstat_pairwise_result **out) {
-  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 133)(ctx, survival, group, options, out);
+  return MSTAT_R_FUNCTION(mstat_pairwise_logrank, 134)(ctx, survival, group, options, out);
 }
 #define mstat_pairwise_logrank mstat_r_pairwise_logrank
 
 MSTAT_R_INLINE void mstat_r_cox_options_init(mstat_cox_options *value, size_t size) {
-  MSTAT_R_FUNCTION(mstat_cox_options_init, 134)(value, size);
+  MSTAT_R_FUNCTION(mstat_cox_options_init, 135)(value, size);
 }
 #define mstat_cox_options_init mstat_r_cox_options_init
 
 MSTAT_R_INLINE mstat_status mstat_r_cox_fit(mstat_context *ctx, mstat_survival survival, mstat_matrix covariates, const mstat_cox_options *options, const mstat_cox_result **out) {
-  return MSTAT_R_FUNCTION(mstat_cox_fit, 135)(ctx, survival, covariates, options, out);
+  return MSTAT_R_FUNCTION(mstat_cox_fit, 136)(ctx, survival, covariates, options, out);
 }
 #define mstat_cox_fit mstat_r_cox_fit
 
 MSTAT_R_INLINE mstat_status mstat_r_concordance_index(mstat_context *ctx, mstat_survival survival, mstat_doubles risk, const mstat_concordance_result **out) {
-  return MSTAT_R_FUNCTION(mstat_concordance_index, 136)(ctx, survival, risk, out);
+  return MSTAT_R_FUNCTION(mstat_concordance_index, 137)(ctx, survival, risk, out);
 }
 #define mstat_concordance_index mstat_r_concordance_index
 
