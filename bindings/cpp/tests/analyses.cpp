@@ -152,12 +152,11 @@ static void signatures(ms::Context &context) {
   const auto cohort = ms::simulate_cohort(context, ms::simulate_truth(context, 200), 80, values);
   const auto x = ms::Matrix::column_major(values, 200, 80);
   const ms::Labels y(cohort.subtype);
-  const ms::Signature signature = ms::select_signature(context, x, y);
-  CHECK(signature.performance == 1 && signature.rule == ms::Rule::sparse);
+  // valgrind runs this, and would take minutes over the default rule, which assess.cpp covers.
   ms::SignatureOptions ensemble;
   ensemble.rule = ms::Rule::ensemble;
-  const ms::Signature voted = ms::select_signature(context, x, y, ensemble);
-  CHECK(voted.performance == 1 && voted.genes.size() == 25);
+  const ms::Signature signature = ms::select_signature(context, x, y, ensemble);
+  CHECK(signature.performance == 1 && signature.genes.size() == 25);
   CHECK(ms::predict_signature(context, *signature.model, {}, x).label[7] == cohort.subtype[7]);
   CHECK(ms::compare_selectors(context, x, y).performance.size() == 35);
   CHECK(ms::discover_subtypes(context, x, {cohort.time, cohort.event}).test->arrangements == 999);
