@@ -17,6 +17,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     make_inputs(&current, ctx, shapes[i][0], shapes[i][1]);
     memcpy(inputs[i], kept, sizeof kept);
   }
+  for (size_t i = 0; analyses[i / 4].name; i++) write_seed(i, (uint8_t[7]){i / 4, i % 4}, 3 + i % 4 / 2 * 4);
   return 0;
 }
 

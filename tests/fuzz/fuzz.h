@@ -15,4 +15,13 @@ static mstat_context *small_context(void) {
   return ctx;
 }
 
+// Starts the corpus in the folder that FUZZ_SEEDS names, if it is set.
+static void write_seed(size_t number, const void *data, size_t size) {
+  if (!getenv("FUZZ_SEEDS")) return;
+  char path[4096];
+  snprintf(path, sizeof path, "%s/seed-%zu", getenv("FUZZ_SEEDS"), number);
+  FILE *file = fopen(path, "wb");
+  CHECK(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+}
+
 #endif

@@ -9,8 +9,8 @@ static mstat_context *ctx;
 static mstat_matrix x;
 static mstat_outcome outcomes[3];
 
-// Writes a model of each kind into the folder that FUZZ_SEEDS names.
-static void write_seeds(const char *folder) {
+// A model for each rule and kind of outcome.
+static void write_seeds(void) {
   for (int i = 0; i < 3 * 4; i++) {
     mstat_signature_options options;
     mstat_signature_options_init(&options, sizeof options);
@@ -18,15 +18,9 @@ static void write_seeds(const char *folder) {
     options.folds = 3;
     const mstat_signature *signature;
     const mstat_model_text *text;
-    if (mstat_select_signature(ctx, x, outcomes[i % 3], &options, &signature) != MSTAT_STATUS_OK) {
-      fprintf(stderr, "No seed %d: %s\n", i, mstat_context_error(ctx));
-      continue;
-    }
+    CHECK(mstat_select_signature(ctx, x, outcomes[i % 3], &options, &signature) == MSTAT_STATUS_OK);
     CHECK(mstat_export_model(ctx, signature->model, &text) == MSTAT_STATUS_OK);
-    char path[4096];
-    snprintf(path, sizeof path, "%s/seed-%d", folder, i);
-    FILE *file = fopen(path, "w");
-    CHECK(file && fputs(text->text, file) >= 0 && fclose(file) == 0);
+    write_seed((size_t)i, text->text, strlen(text->text));
     mstat_free(text);
     mstat_free(signature);
   }
@@ -46,7 +40,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   outcomes[1].classes.codes = (mstat_ints){three, SAMPLES};
   outcomes[2].survival.time = (mstat_doubles){time, SAMPLES};
   outcomes[2].survival.event = (mstat_ints){event, SAMPLES};
-  if (getenv("FUZZ_SEEDS")) write_seeds(getenv("FUZZ_SEEDS"));
+  write_seeds();
   return 0;
 }
 

@@ -23,5 +23,5 @@ for target in "${targets[@]}"; do
   mkdir -p "$program-corpus"
   # An allocation that ignores the context's ceiling aborts under this limit.
   (ulimit -v 2000000 && FUZZ_SEEDS=$program-corpus "$program" "$program-corpus" -artifact_prefix="$program-" \
-    -max_total_time="$seconds" -timeout=20 -print_final_stats=1 -print_funcs=0)
+    -max_total_time="$seconds" -timeout=20 -entropic_scale_per_exec_time=1 -print_final_stats=1 -print_funcs=0)
 done
