@@ -2,6 +2,7 @@
 # Lints and tests the Rust code, checks the generated files, and builds the examples.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export CARGO_INCREMENTAL=0
 step() { printf '\n== %s (%d s)\n' "$1" "$SECONDS"; }
 
 step "Rust: format and lints"

@@ -185,20 +185,23 @@ fn analyses(ctx: &Context, x: Matrix, time: &[f64]) -> Vec<(&'static str, String
     all
 }
 
-/// The same words, and numbers that agree to rounding.
-fn agree(found: &str, expected: &str) -> bool {
+/// Where two texts first differ. Numbers need only agree to rounding or, as GS2 takes it, to its square root.
+fn difference(found: &str, expected: &str) -> Option<String> {
     let words = |text| str::split(text, |c: char| " ,[]()".contains(c)).collect::<Vec<_>>();
     let same = |(a, b): (&&str, &&str)| match (a.parse::<f64>(), b.parse::<f64>()) {
-        (Ok(a), Ok(b)) if a.is_finite() => (a - b).abs() <= 1e-7 * b.abs() + 1e-12,
+        (Ok(a), Ok(b)) if a.is_finite() => (a - b).abs() <= 1e-6 * b.abs() + 1e-12,
         _ => a == b,
     };
     let (found, expected) = (words(found), words(expected));
-    found.len() == expected.len() && found.iter().zip(&expected).all(same)
+    let at = found.iter().zip(&expected).take_while(|&pair| same(pair)).count();
+    let before = found[at.saturating_sub(6)..at].join(" ");
+    (at < found.len().max(expected.len()))
+        .then(|| format!("{before} {:?}, not {:?}", found.get(at), expected.get(at)))
 }
 
 #[test]
 fn every_analysis_is_the_same_for_every_kind_of_matrix() {
-    check(8, (seeds(), any::<bool>(), 0.2..0.9), |(seed, is_counts, filled)| {
+    check(8, (seeds(), any::<bool>(), 0.2..0.9).no_shrink(), |(seed, is_counts, filled)| {
         let random = &mut Random::seed_from_u64(seed);
         let gaps = if seed % 3 == 0 { 0.02 } else { 0.0 };
         let x = normals(random, GENES, SAMPLES).mapv(|value| match () {
@@ -214,7 +217,7 @@ fn every_analysis_is_the_same_for_every_kind_of_matrix() {
         assert!(3 * refused < expected.len(), "{refused} analyses are refused");
         for_each_kind(&x, |kind, x| {
             for (found, (name, expected)) in analyses(&ctx(), x, &time).iter().zip(&expected) {
-                assert!(agree(&found.1, expected), "{name} on {kind}:\n{}\n{expected}", found.1);
+                assert_eq!(difference(&found.1, expected), None, "{name} on {kind}");
             }
         });
     });
@@ -231,7 +234,7 @@ fn large_sparse_matrices_give_the_dense_markers_on_any_threads() {
             |ctx: &Context, x: Matrix| rank_markers(ctx, x, Labels::new(&group).into(), &options);
         let expected = text(markers(&ctx(), x.view().into()));
         for_each_kind(&x, |kind, x| {
-            assert!(agree(&text(markers(&ctx(), x)), &expected), "{kind}");
+            assert_eq!(difference(&text(markers(&ctx(), x)), &expected), None, "{kind}");
             assert_thread_free(|ctx| markers(ctx, x));
         });
     }

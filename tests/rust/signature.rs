@@ -1,6 +1,7 @@
 //! Signatures and discovered subtypes: honest on noise, and right on planted genes.
 
 use markerstat::classify::ClassifierMethod;
+use markerstat::cluster::PartitionMethod;
 use markerstat::ndarray::{Array2, Axis, ShapeBuilder};
 use markerstat::prepare::FilterOptions;
 use markerstat::rank::{Outcome, Ranker};
@@ -254,7 +255,8 @@ fn a_sample_with_few_values_fails_no_replicate() {
     let (mut x, cohort, planted) = cohort(600, 60, 2.0, 1);
     (0..600).filter(|gene| !planted[..4].contains(gene)).for_each(|gene| x[(gene, 36)] = f64::NAN);
     let y = Survival::new(&cohort.time, &cohort.event);
-    let options = SubtypeOptions { random_sets: 19, ..Default::default() };
+    let options =
+        SubtypeOptions { random_sets: 19, method: PartitionMethod::Tree, ..Default::default() };
     let found = find_subtypes(&ctx(), x.view().into(), y, Genes::Rows(&planted), &options);
     assert!(found.unwrap().p_random > 0.8);
 

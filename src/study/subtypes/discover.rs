@@ -55,6 +55,8 @@ pub fn discover_subtypes(
     let genes = pick(&scores.rows, &chosen);
     let mut found =
         patients.subtypes(ctx, genes, scores.gather(ctx, &chosen)?, PMethod::Asymptotic)?;
+    let observed =
+        found.test.statistic * patients.weight(&scores.gather(ctx, &chosen)?, &found.cluster);
     let work = x.len() / 8 + x.columns().pow(2) * (10 + top / 16);
     let hits = tally_batches(
         ctx,
@@ -72,7 +74,8 @@ pub fn discover_subtypes(
                     ctx,
                     &scores.gather(ctx, &chosen)?,
                     &columns,
-                    &found,
+                    observed,
+                    true,
                 )?);
             }
             Ok(())

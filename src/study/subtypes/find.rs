@@ -84,7 +84,13 @@ fn against_random_sets(
             let mut random = stream(options.seed, Purpose::GeneSet, number as u64);
             let scores =
                 all.gather(ctx, &index::sample(&mut random, all.rows.len(), size).into_vec())?;
-            hits[0] += u64::from(patients.matches(ctx, &scores, patients.columns(), found)?);
+            hits[0] += u64::from(patients.matches(
+                ctx,
+                &scores,
+                patients.columns(),
+                found.test.statistic,
+                false,
+            )?);
             Ok(())
         },
     )?;

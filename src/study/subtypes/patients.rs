@@ -158,26 +158,50 @@ impl<'a> Patients<'a> {
         Ok(Clusters { cluster, outliers: Vec::new(), tree: Some(tree) })
     }
 
-    /// Whether clustering on these z-scores separates survival as well as `observed` did.
-    /// `columns` has each subject's sample.
+    /// What a chi-square counts for if survival chose the genes. On genes that noise chose, k-means follows
+    /// survival closely, but its clusters explain little of their variance. So that share is the weight.
+    pub fn weight(&self, scores: &[f64], cluster: &[i32]) -> f64 {
+        if self.starts.is_none() {
+            return 1.0;
+        }
+        let (mut between, mut total) = (0.0, 0.0);
+        let mut sums = vec![[0.0; 2]; self.options.k];
+        for gene in scores.chunks_exact(cluster.len()) {
+            for (&z, &own) in gene.iter().zip(cluster).filter(|pair| !pair.0.is_nan()) {
+                let [sum, count] = &mut sums[own as usize - 1];
+                *sum += z;
+                *count += 1.0;
+                total += z * z;
+            }
+            between += sums.iter().map(|[sum, count]| sum * sum / count.max(1.0)).sum::<f64>();
+            sums.fill([0.0; 2]);
+        }
+        between / total
+    }
+
+    /// Whether clustering on these z-scores reaches the `observed` chi-square, times its weight if
+    /// `is_weighted`. `columns` has each subject's sample.
     pub fn matches(
         &self,
         ctx: &Context,
         scores: &[f64],
         columns: &[usize],
-        observed: &Subtypes,
+        observed: f64,
+        is_weighted: bool,
     ) -> Result<bool> {
-        let group = match self.cluster(ctx, scores) {
+        let cluster = match self.cluster(ctx, scores) {
             // Other genes may leave a sample without values. Counting that errs on the safe side.
             Err(error) if error.kind() == ErrorKind::InvalidInput => return Ok(true),
-            clustered => pick(&clustered?.cluster, columns),
+            clustered => clustered?.cluster,
         };
+        let group = pick(&cluster, columns);
         if group.iter().all(|&subtype| subtype == group[0]) {
-            return Ok(observed.test.statistic == 0.0);
+            return Ok(observed == 0.0);
         }
+        let weight = if is_weighted { self.weight(scores, &cluster) } else { 1.0 };
         let options = LogrankOptions { p_method: PMethod::Asymptotic, ..Default::default() };
-        Ok(logrank(ctx, self.follow_up(), &group, &options)?.statistic
-            >= tie_floor(observed.test.statistic))
+        Ok(weight * logrank(ctx, self.follow_up(), &group, &options)?.statistic
+            >= tie_floor(observed))
     }
 
     /// The whole analysis on the z-scores of these rows.
