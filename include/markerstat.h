@@ -20,9 +20,9 @@
 #include <stdint.h>
 
 // The version of this header. `mstat_version` returns that of the library.
-#define MSTAT_VERSION "0.2.0"
+#define MSTAT_VERSION "0.3.0"
 #define MSTAT_VERSION_MAJOR 0
-#define MSTAT_VERSION_MINOR 2
+#define MSTAT_VERSION_MINOR 3
 #define MSTAT_VERSION_PATCH 0
 #define MSTAT_VERSION_AT_LEAST(major, minor, patch)                                  \
   (MSTAT_VERSION_MAJOR * 1000000 + MSTAT_VERSION_MINOR * 1000 + MSTAT_VERSION_PATCH >= \
@@ -1204,6 +1204,8 @@ typedef struct mstat_signature_model {
   const struct mstat_training_scale *scale;
   // What recognises the patients of training.
   const struct mstat_provenance *trained_on;
+  // If subtypes were found on the logarithms of unlogged values, what was added first; else 0.
+  double log_offset;
 } mstat_signature_model;
 
 // Borrowed measures of a prediction.
@@ -1775,6 +1777,8 @@ typedef struct mstat_consensus {
   struct mstat_ints clusters;
   // The items that are far from the centre and like no other. They shape no cluster, and join the nearest.
   struct mstat_indices outliers;
+  // If unlogged values, such as TPM, were logged for k-means, what was added first; else 0.
+  double log_offset;
 } mstat_consensus;
 
 // Settings of `cluster_kmeans`.
@@ -2272,7 +2276,7 @@ typedef struct mstat_markers {
   struct mstat_doubles p_safe;
   // `p_safe`, corrected over the group's genes.
   struct mstat_doubles p_adjusted;
-  // The gene's place in its group, from 1, by falling AUC or t. So genes that are high in the group come first.
+  // The gene's place in its group, from 1, by falling AUC or t, and then by falling difference.
   struct mstat_sizes rank;
   // The samples and labels that had no partner.
   struct mstat_dropped dropped;

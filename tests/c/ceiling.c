@@ -19,7 +19,8 @@ void __libc_free(void *block);
 static void *counted(void *block) {
   const long now = __atomic_add_fetch(&used, (long)malloc_usable_size(block), __ATOMIC_RELAXED);
   long most = __atomic_load_n(&peak, __ATOMIC_RELAXED);
-  while (now > most && !__atomic_compare_exchange_n(&peak, &most, now, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  while (now > most &&
+         !__atomic_compare_exchange_n(&peak, &most, now, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
   return block;
 }
@@ -53,11 +54,12 @@ static long peak_of(mstat_context *ctx, const analysis *analysis, size_t threads
 }
 
 // Under the ceiling or refused; but refusing two and a half times the need is a fault too.
-static int is_wrong(mstat_context *ctx, const analysis *analysis, long need, size_t threads, long quarters) {
+static int is_wrong(mstat_context *ctx, const analysis *analysis, long need, size_t threads,
+                    long quarters) {
   const long ceiling = need * quarters / 4, found = peak_of(ctx, analysis, threads, ceiling);
   if (found < 0 ? quarters < 10 : found <= ceiling + SLACK) return 0;
-  return fprintf(stderr, "%s, which needs %ld: %ld under a ceiling of %ld with %zu threads\n", analysis->name, need, found,
-                 ceiling, threads) > 0;
+  return fprintf(stderr, "%s, which needs %ld: %ld under a ceiling of %ld with %zu threads\n",
+                 analysis->name, need, found, ceiling, threads) > 0;
 }
 
 // Checks the exports in a list, or all. Returns how many need enough memory to tell.
@@ -67,7 +69,8 @@ static int check(mstat_context *ctx, const char *names) {
     const long need = !names || is(analysis->name, names) ? peak_of(ctx, analysis, 1, 0) : 0;
     if (need < SLACK) continue;
     printf("%s, %zu x %zu: %.1f MB\n", analysis->name, genes, samples, (double)need * 1e-6);
-    faults += is_wrong(ctx, analysis, need, 1, 3) + is_wrong(ctx, analysis, need, 8, 6) + is_wrong(ctx, analysis, need, 8, 10);
+    faults += is_wrong(ctx, analysis, need, 1, 3) + is_wrong(ctx, analysis, need, 8, 6) +
+              is_wrong(ctx, analysis, need, 8, 10);
     tried++;
   }
   CHECK(faults == 0);

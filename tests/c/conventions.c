@@ -97,15 +97,18 @@ static void a_buffer_over_the_input_is_refused(mstat_context *ctx) {
     const mstat_buffer over = {memory + shift, 6};
     CHECK(mstat_standardize_genes(ctx, input, over, &scaled) == MSTAT_STATUS_INVALID_INPUT);
     CHECK(strcmp(mstat_context_error(ctx), "scores: overlaps x; give it memory of its own") == 0);
-    CHECK(mstat_standardize_genes_by_sample(ctx, input, over, &scaled) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(mstat_standardize_genes_by_sample(ctx, input, over, &scaled) ==
+          MSTAT_STATUS_INVALID_INPUT);
     CHECK(mstat_normalize_counts(ctx, input, over, &normalized) == MSTAT_STATUS_INVALID_INPUT);
     CHECK(strstr(mstat_context_error(ctx), "overlaps"));
     CHECK(mstat_smooth_expression(ctx, input, over, NULL) == MSTAT_STATUS_INVALID_INPUT);
     CHECK(strstr(mstat_context_error(ctx), "overlaps"));
-    CHECK(mstat_distance_matrix(ctx, input, (mstat_buffer){memory + shift, 3}, NULL) == MSTAT_STATUS_INVALID_INPUT);
+    CHECK(mstat_distance_matrix(ctx, input, (mstat_buffer){memory + shift, 3}, NULL) ==
+          MSTAT_STATUS_INVALID_INPUT);
     CHECK(strstr(mstat_context_error(ctx), "overlaps"));
   }
-  CHECK(mstat_standardize_genes(ctx, input, (mstat_buffer){memory + 6, 6}, &scaled) == MSTAT_STATUS_OK);
+  CHECK(mstat_standardize_genes(ctx, input, (mstat_buffer){memory + 6, 6}, &scaled) ==
+        MSTAT_STATUS_OK);
   CHECK_NEAR(memory[9], 1);
   mstat_free(scaled);
 }

@@ -1,9 +1,11 @@
-// Calls any export. The input chooses the export and a shape, and then lists changes to a valid call.
+// Calls any export. The input chooses the export and a shape, and then lists changes to a valid
+// call.
 
 #include "fuzz.h"
 
-static const size_t shapes[][2] = {{40, 14}, {41, 16}, {12, 8}, {13, 12}, {1, 7}, {2, 1}, {3, 2},   {2, 3},
-                                   {5, 4},   {4, 5},   {8, 33}, {7, 41},  {97, 6}, {64, 24}, {33, 40}, {1, 64}};
+static const size_t shapes[][2] = {{40, 14}, {41, 16}, {12, 8},  {13, 12}, {1, 7},  {2, 1},
+                                   {3, 2},   {2, 3},   {5, 4},   {4, 5},   {8, 33}, {7, 41},
+                                   {97, 6},  {64, 24}, {33, 40}, {1, 64}};
 // The models of each shape.
 static char inputs[COUNT(shapes)][sizeof kept];
 static call current;
@@ -17,7 +19,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     make_inputs(&current, ctx, shapes[i][0], shapes[i][1]);
     memcpy(inputs[i], kept, sizeof kept);
   }
-  for (size_t i = 0; analyses[i / 4].name; i++) write_seed(i, (uint8_t[7]){i / 4, i % 4}, 3 + i % 4 / 2 * 4);
+  for (size_t i = 0; analyses[i / 4].name; i++)
+    write_seed(i, (uint8_t[7]){i / 4, i % 4}, 3 + i % 4 / 2 * 4);
   return 0;
 }
 
@@ -56,8 +59,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const slot slot = current.slots[at];
     if (is_spoilt[at]) continue;
     if (getenv("FUZZ_EXPLAIN")) {
-      fprintf(stderr, "%s, %zu x %zu: %s gets %s %d at %d\n", analysis->name, current.genes, current.samples, slot.name,
-              change[1] % 2 ? "fault" : "number", change[1] % 2 ? (int)(change[3] % fault_count(slot.type)) : change[3], change[2]);
+      fprintf(stderr, "%s, %zu x %zu: %s gets %s %d at %d\n", analysis->name, current.genes,
+              current.samples, slot.name, change[1] % 2 ? "fault" : "number",
+              change[1] % 2 ? (int)(change[3] % fault_count(slot.type)) : change[3], change[2]);
     }
     if (change[1] % 2) {
       is_spoilt[at] = 1;

@@ -1,4 +1,5 @@
-// Imports any text as a model. One that is accepted must predict without a bug, and survive an export.
+// Imports any text as a model. One that is accepted must predict without a bug, and survive an
+// export.
 
 #include "fuzz.h"
 
@@ -86,8 +87,17 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 // Changed bytes seldom leave the text JSON, so most changes replace, drop or repeat a whole value.
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-  static const char *const values[] = {"0", "1", "2", "3", "-1", "11", "12", "0.5", "1e308", "-1e308", "5e-324", "2147483647",
-                                       "-2147483648", "18446744073709551615", "4000000000", "null", "[]", "[0]", "[1,2]", "\"\"", "\"g1\""};
+  static const char *const values[] = {"0",           "1",
+                                       "2",           "3",
+                                       "-1",          "11",
+                                       "12",          "0.5",
+                                       "1e308",       "-1e308",
+                                       "5e-324",      "2147483647",
+                                       "-2147483648", "18446744073709551615",
+                                       "4000000000",  "null",
+                                       "[]",          "[0]",
+                                       "[1,2]",       "\"\"",
+                                       "\"g1\""};
   call *random = &current;
   random->random = seed;
   if (size < 2 || next_random(random) % 4 == 0) return LLVMFuzzerMutate(data, size, most);
@@ -95,7 +105,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   const char *before = next_random(random) % 2 ? ":" : ":[,";
   while (start < size && !strchr(before, data[start - 1])) start++;
   for (end = start; end < size && (depth > 0 || !strchr(",]}", data[end])); end++) {
-    depth += (size_t)(data[end] == '[' || data[end] == '{') - (size_t)(data[end] == ']' || data[end] == '}');
+    depth += (size_t)(data[end] == '[' || data[end] == '{') -
+             (size_t)(data[end] == ']' || data[end] == '}');
   }
   char value[256];
   const uint64_t how = next_random(random) % 8;
@@ -104,7 +115,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     end += end < size && data[end] == ',';
     value[0] = '\0';
   } else if (how == 1) {
-    snprintf(value, sizeof value, "%.*s,%.*s", len, (char *)data + start, len, (char *)data + start);
+    snprintf(value, sizeof value, "%.*s,%.*s", len, (char *)data + start, len,
+             (char *)data + start);
   } else {
     strcpy(value, values[next_random(random) % COUNT(values)]);
   }

@@ -41,7 +41,8 @@ void fail(const char *format, ...) {
   Rf_error("%s", message);
 }
 
-__attribute__((noreturn)) static void raise_error(const char *message, mstat_error_code code, const char *argument) {
+__attribute__((noreturn)) static void raise_error(const char *message, mstat_error_code code,
+                                                  const char *argument) {
   const char *parts[] = {message, choices_of_mstat_error_code[code], argument};
   SEXP error = PROTECT(Rf_allocVector(STRSXP, 3));
   for (int i = 0; i < 3; i++) SET_STRING_ELT(error, i, Rf_mkCharCE(parts[i], CE_UTF8));
@@ -133,8 +134,10 @@ __attribute__((noreturn)) static void fail_for_memory(double bytes, double ceili
   const double unit = bytes < 1e9 || (ceiling > 0 && ceiling < 1e9) ? 1e6 : 1e9;
   const char *name = unit == 1e6 ? "MB" : "GB";
   char cause[80] = "which the system refused";
-  if (ceiling > 0) snprintf(cause, sizeof cause, "above the ceiling of %.4g %s", ceiling / unit, name);
-  snprintf(message, sizeof message, "the result would take %.1f %s of memory, %s", bytes / unit, name, cause);
+  if (ceiling > 0)
+    snprintf(cause, sizeof cause, "above the ceiling of %.4g %s", ceiling / unit, name);
+  snprintf(message, sizeof message, "the result would take %.1f %s of memory, %s", bytes / unit,
+           name, cause);
   raise_error(message, MSTAT_ERROR_CODE_OUT_OF_MEMORY, "");
 }
 

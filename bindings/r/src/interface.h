@@ -101,6 +101,7 @@ static const field fields_of_mstat_signature_model[] = {
   {"probabilities", &pointer_to_mstat_probabilities, offsetof(mstat_signature_model, probabilities)},
   {"scale", &pointer_to_mstat_training_scale, offsetof(mstat_signature_model, scale)},
   {"trained_on", &pointer_to_mstat_provenance, offsetof(mstat_signature_model, trained_on)},
+  {"log_offset", &type_f64, offsetof(mstat_signature_model, log_offset)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_signature_model;
@@ -796,6 +797,7 @@ static const field fields_of_mstat_consensus[] = {
   {"values", &type_mstat_values, offsetof(mstat_consensus, values)},
   {"clusters", &type_mstat_ints, offsetof(mstat_consensus, clusters)},
   {"outliers", &type_mstat_indices, offsetof(mstat_consensus, outliers)},
+  {"log_offset", &type_f64, offsetof(mstat_consensus, log_offset)},
   {NULL, NULL, 0}
 };
 static struct SEXPREC *names_of_mstat_consensus;

@@ -1,5 +1,5 @@
-// Gives the library a clock that gains a second whenever it is read. So every poll reports, and a long
-// call on one thread is cancelled after the same work on every machine. Include this first.
+// Gives the library a clock that gains a second whenever it is read. So every poll reports, and a
+// long call on one thread is cancelled after the same work on every machine. Include this first.
 
 #ifndef CLOCK_H
 #define CLOCK_H

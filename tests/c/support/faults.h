@@ -67,8 +67,8 @@ static void spoil_view(call *call, slot slot, size_t fault) {
   }
 }
 
-// Stores the values as floats or 16-bit counts: densely, or sparsely by columns or by rows, with the
-// lesser half left out. The later kinds are sparse with a fault in their positions.
+// Stores the values as floats or 16-bit counts: densely, or sparsely by columns or by rows, with
+// the lesser half left out. The later kinds are sparse with a fault in their positions.
 static void change_kind(call *call, mstat_matrix *x, size_t kind) {
   mstat_matrix_description *own = block(call, sizeof *own);
   mstat_matrix_description_init(own, sizeof *own);
@@ -76,7 +76,8 @@ static void change_kind(call *call, mstat_matrix *x, size_t kind) {
   own->matrix.values = NULL;
   own->storage = (mstat_storage)(kind < 12 ? kind % 3 : 1 + kind % 2);
   own->values = kind / 6 == 1 ? MSTAT_VALUES_COUNTS : MSTAT_VALUES_AUTO;
-  const int is_dense = own->storage == MSTAT_STORAGE_DENSE, by_columns = own->storage == MSTAT_STORAGE_SPARSE_COLUMNS;
+  const int is_dense = own->storage == MSTAT_STORAGE_DENSE,
+            by_columns = own->storage == MSTAT_STORAGE_SPARSE_COLUMNS;
   const size_t lines = by_columns ? x->columns : x->rows, width = by_columns ? x->rows : x->columns;
   float *floats = block(call, lines * width * sizeof *floats);
   uint16_t *shorts = block(call, lines * width * sizeof *shorts);
@@ -100,7 +101,8 @@ static void change_kind(call *call, mstat_matrix *x, size_t kind) {
     own->starts = (mstat_ints){starts, lines + 1};
     own->long_indices = (mstat_longs){indices, (size_t)len};
   }
-  const size_t line = next_random(call) % (lines + 1), entry = len ? next_random(call) % (size_t)len : 0;
+  const size_t line = next_random(call) % (lines + 1),
+               entry = len ? next_random(call) % (size_t)len : 0;
   if (kind / 2 == 6) starts[line] = -1;
   if (kind / 2 == 7) starts[line] = len + 1;
   if (kind / 2 == 8) own->starts.len--;
@@ -110,7 +112,8 @@ static void change_kind(call *call, mstat_matrix *x, size_t kind) {
   *x = mstat_described_matrix(own);
 }
 
-// After its own faults and the other kinds come the values': in one, in a row, in a column, or in a third of them.
+// After its own faults and the other kinds come the values': in one, in a row, in a column, or in a
+// third of them.
 static void spoil_matrix(call *call, mstat_matrix *x, size_t fault) {
   if (x->rows == 0) ordinary_matrix(call, "covariates", x);
   const size_t len = x->rows * x->columns, one = next_random(call) % len;

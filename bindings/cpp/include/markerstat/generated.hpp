@@ -2326,6 +2326,8 @@ inline GraphClusters highly_connected(
 }
 
 /// The same for a list of edges among `vertices` vertices. Repeats and loops are ignored.
+///
+/// The cost follows the edges, apart from the result's four bytes for each vertex.
 inline GraphClusters highly_connected_edges(
     Context &context,
     size_t vertices,
