@@ -46,7 +46,7 @@ Rscript -e 'testthat::test_dir("bindings/r/tests/testthat", package = "markersta
 r_tests=$!
 
 step "C and C++: valgrind, the installed library and the frozen ABI"
-for program in conventions_c analyses_cpp prepare_cpp threads_cpp values_cpp matrices_cpp "bad_input_c 40"; do
+for program in conventions_c prepare_cpp threads_cpp values_cpp matrices_cpp "bad_input_c 40"; do
   read -ra command <<<"target/cmake/$program"
   valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions=tests/valgrind.supp "${command[@]}"
 done

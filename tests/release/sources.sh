@@ -36,3 +36,8 @@ echo "== cargo package"
 echo "== FetchContent"
 tests/c-consumer.sh "$work/tool" -DMARKERSTAT_URL="$url" -DCMAKE_DISABLE_FIND_PACKAGE_markerstat=ON \
   -DMARKERSTAT_CARGO_DIR="$PWD/target/r"
+
+echo "== The C++ tests that are too slow under valgrind for every commit; tests/run.sh has built them"
+for program in analyses_cpp assignment_cpp; do
+  valgrind --quiet --error-exitcode=1 --leak-check=full --suppressions=tests/valgrind.supp "target/cmake/$program"
+done

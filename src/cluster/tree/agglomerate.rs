@@ -198,7 +198,7 @@ impl<'a> State<'a> {
                 filled += 1;
             }
         }
-        debug_assert_eq!(filled, pair_count(live.len()));
+        assert_eq!(filled, pair_count(live.len()));
         let mut bounds = Vec::with_capacity(live.len());
         for (slot, &former) in live.iter().enumerate() {
             let former = former as usize;
