@@ -12,7 +12,8 @@ penalized <- function(alpha) {
 signature <- function(rule) {
   function(x, y, new, seed) {
     fit <- select_signature(x, y, rule = rule, seed = seed)
-    list(score = predict(fit, new, "score"), class = predict(fit, new), outer = fit$performance, genes = fit$model$genes)
+    predicted <- list(score = predict(fit, new, "score"), class = predict(fit, new))
+    c(predicted, list(outer = fit$performance, genes = fit$model$genes))
   }
 }
 methods <- c(

@@ -21,7 +21,9 @@ methods <- list(
     list(cluster = ifelse(is.na(cluster), -seq_along(cluster), cluster))
   },
   ConsensusClusterPlus = by_silhouette(function(x, distances) {
-    fit <- suppressMessages(ConsensusClusterPlus::ConsensusClusterPlus(x, 6, 500, title = tempfile(), plot = "pdf", seed = 1))
+    fit <- suppressMessages(
+      ConsensusClusterPlus::ConsensusClusterPlus(x, 6, 500, title = tempfile(), plot = "pdf", seed = 1)
+    )
     lapply(fit[2:6], `[[`, "consensusClass")
   }),
   kmeans = by_silhouette(function(x, distances) lapply(2:6, function(k) stats::kmeans(t(x), k, 50L, 10L)$cluster)),
@@ -36,7 +38,8 @@ scores <- sapply(panels$subtypes, simplify = "array", function(name) {
   sapply(methods, function(method) {
     found <- method(x)
     chosen <- found[["cluster"]]
-    c(given = agreement(found$clusters[[length(unique(study$class)) - 1L]]), chosen = agreement(chosen), k = max(0, chosen))
+    given <- found$clusters[[length(unique(study$class)) - 1L]]
+    c(given = agreement(given), chosen = agreement(chosen), k = max(0, chosen))
   })
 })
 for (row in rownames(scores)) {

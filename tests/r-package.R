@@ -5,7 +5,11 @@ files <- list.files(
   c("bindings/r/R", "bindings/r/tests", "bindings/r/inst", "benches", "tests", "tools"), "[.]R$", full.names = TRUE,
   recursive = TRUE
 )
+# Tests and benchmarks run with these in scope.
+helpers <- attach(NULL, name = "helpers")
+for (file in c("benches/harness.R", "bindings/r/tests/testthat/helper.R")) sys.source(file, helpers)
 lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)
+detach("helpers")
 invisible(lapply(lints, print))
 
 checks <- list(tools::undoc, tools::codoc, tools::checkDocFiles, tools::checkS3methods)

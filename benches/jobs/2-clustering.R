@@ -27,16 +27,18 @@ compare(
 )
 
 # Each search ends in its own local optimum, so the sums of squares are only close.
-time_kmeans <- function(job, effect) {
-  delayedAssign("cohort", simulate_cohort(1000, 5000, 6, relevant = 300, effect = effect, modules = 0, seed = 1)$x)
+six_subtypes <- function(effect) {
+  simulate_cohort(1000, 5000, 6, relevant = 300, effect = effect, modules = 0, seed = 1)$x
+}
+time_kmeans <- function(job, cohort) {
   compare(
     job, "1,000 x 5,000", "scikit-learn", 3,
     seconds(function() sum(cluster_kmeans(cohort, 6, "euclidean", seed = 1)$within)), in_python("kmeans", cohort),
     tolerance = 0.002
   )
 }
-time_kmeans("k-means, k = 6, ten starts", 2)
-time_kmeans("k-means, k = 6, ten starts, weak clusters", 0.3)
+time_kmeans("k-means, k = 6, ten starts", six_subtypes(2))
+time_kmeans("k-means, k = 6, ten starts, weak clusters", six_subtypes(0.3))
 
 delayedAssign("tissue", simulate_cohort(2000, 62, effect = 1, seed = 1)$x)
 delayedAssign("support", checking(

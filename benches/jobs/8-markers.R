@@ -12,12 +12,14 @@ draw_cells <- function(genes, cells) {
 delayedAssign("x", draw_cells(15000L, 40000L))
 group <- sample(12L, 40000L, TRUE)
 size <- "sparse 15,000 x 40,000"
-ours <- function(method, column) {
+ours <- function(x, method, column) {
   checking(seconds(function() rank_markers(x, group, method)), function(all) all[[column]][seq_len(nrow(x))])
 }
-theirs <- function(job) {
+theirs <- function(x, job) {
   python <- c("LOGURU_LEVEL=ERROR", "TQDM_DISABLE=1", Sys.getenv("RIVAL_PYTHON"))
   in_program("env", c(python, "benches/rivals/markers.py", job, dim(x)), c(group, x@p, x@i, x@x))
 }
-compare("markers of 12 groups, Wilcoxon", size, "illico", 3, ours("wilcoxon", "p_value"), theirs("by_ranks"), 1e-4)
-compare("markers by moments", size, "scranpy without AUC", 2, ours("welch", "detected"), theirs("by_moments"))
+compare(
+  "markers of 12 groups, Wilcoxon", size, "illico", 3, ours(x, "wilcoxon", "p_value"), theirs(x, "by_ranks"), 1e-4
+)
+compare("markers by moments", size, "scranpy without AUC", 2, ours(x, "welch", "detected"), theirs(x, "by_moments"))

@@ -46,7 +46,10 @@ job(
   "rank, covariates", rank_genes(x, class, covariates = z), "limma",
   limma::eBayes(limma::lmFit(x, model.matrix(~ class + z))), setup = z <- cbind(age = rnorm(ncol(x)))
 )
-job("rank, trend", rank_genes(x, dose), "limma", limma::eBayes(limma::lmFit(x, cbind(1, dose))), setup = dose <- rnorm(ncol(x)))
+job(
+  "rank, trend", rank_genes(x, dose), "limma", limma::eBayes(limma::lmFit(x, cbind(1, dose))),
+  setup = dose <- rnorm(ncol(x))
+)
 job("rank_markers", rank_markers(x, class), "matrixStats ranks", rank_sum_tests(x, class))
 job("rank_markers, welch", rank_markers(x, class, "welch"))
 job(

@@ -6,7 +6,8 @@ source("benches/sweep/jobs.R")
 
 # Loading a rival must not count as its time.
 packages <- c(
-  "limma", "edgeR", "glmnet", "multtest", "genefilter", "matrixStats", "e1071", "fastcluster", "cluster", "mclust", "coin"
+  "limma", "edgeR", "glmnet", "multtest", "genefilter", "matrixStats", "e1071", "fastcluster", "cluster", "mclust",
+  "coin"
 )
 invisible(suppressMessages(lapply(packages, loadNamespace)))
 jobs <- jobs[grepl(c(commandArgs(TRUE), "")[1L], names(jobs))]

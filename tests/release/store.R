@@ -26,7 +26,7 @@ stored <- list(
   recovery = assess_rankers(expression$model, c("golub", "t"), repeats = 3, seed = 1),
   realism = assess_realism(x, class, c("golub", "t"), repeats = 1, top = 10, seed = 1),
   path = penalized_path(x, class, folds = 3, seed = 1), stable = stable_genes(x, class, seed = 1),
-  unsupervised = find_subtypes(x)
+  unsupervised = find_subtypes(x), markers = rank_markers(x, class)
 )
 stored$cox_summary <- summary(stored$cox)
 

@@ -78,7 +78,8 @@ report_prediction <- function(found, scale, signature, x) {
   if (length(absent) > 0L) {
     message(
       "Genes of the signature absent from x: ", length(absent), " of ", length(signature$genes), " (", some(absent),
-      ")", if (4L * length(absent) > length(signature$genes)) "; consider selecting again among the genes that both have"
+      ")",
+      if (4L * length(absent) > length(signature$genes)) "; consider selecting again among the genes that both have"
     )
   }
   if (found$scale != scale && found$scale == "cohort") {

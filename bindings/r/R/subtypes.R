@@ -51,12 +51,9 @@ find_subtypes <- function(x, y = NULL, genes = NULL, k = 2, metric = "pearson", 
     k = k, metric = metric, linkage = linkage, top = top, permutations = permutations, random_sets = random_sets,
     seed = if (is_discovery || !isTRUE(random_sets == 0)) as_seed(seed) else seed,
     trained_on = if (is.list(genes)) genes[["trained_on"]], most_variable = most_variable,
-    method = if (missing(method) && !missing(linkage)) "tree" else method
+    method = if (missing(method) & !missing(linkage)) "tree" else method
   )
-  genes <- if (!is.null(genes)) as_genes(genes, x)
-  if (!is.null(genes) && length(genes[[1L]]) == 0L) {
-    fail("genes: is empty")
-  }
+  genes <- as_some_genes(genes, x)
   analysis <- if (is_discovery) "discover_subtypes" else "find_subtypes"
   found <- call_library(analysis, x = x, y = y, genes = genes, options = options)
   result <- list(
@@ -81,6 +78,14 @@ find_subtypes <- function(x, y = NULL, genes = NULL, k = 2, metric = "pearson", 
     result$test$method <- paste("Log-rank test, with selection and clustering permuted", permutations, "times")
   }
   with_class(result, c("markerstat_subtypes", "markerstat_curves"))
+}
+
+as_some_genes <- function(genes, x) {
+  genes <- if (!is.null(genes)) as_genes(genes, x)
+  if (!is.null(genes) && length(genes[[1L]]) == 0L) {
+    fail("genes: is empty")
+  }
+  genes
 }
 
 as_genes <- function(genes, x) {

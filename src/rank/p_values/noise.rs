@@ -92,22 +92,24 @@ pub(in crate::rank) fn sample_variances(
 #[inline(always)]
 fn refit(squares: &[Block], freedom: &[f64], variances: &mut [f64]) {
     let is_present = |square: f64| f64::from(!square.is_nan());
-    let mut sums = vec![[0.0; 2]; variances.len()];
+    let mut sums = vec![[Block::ZERO; 2]; variances.len()];
+    let precisions: Vec<f64> = variances.iter().map(|variance| variance.recip()).collect();
     for squares in squares.chunks_exact(variances.len()) {
         let (mut total, mut df) = (Block::ZERO, Block::ZERO);
-        for ((square, &variance), &free) in squares.iter().zip(&*variances).zip(freedom) {
-            total += square.map(or_zero) * Block::splat(variance.recip());
+        for ((square, &precision), &free) in squares.iter().zip(&precisions).zip(freedom) {
+            total += square.map(or_zero) * Block::splat(precision);
             df += square.map(is_present) * Block::splat(free);
         }
         let scale = df / total;
         for (&square, [sum, count]) in squares.iter().zip(&mut sums) {
             let scaled = square * scale;
-            *sum += scaled.map(or_zero).0.iter().sum::<f64>();
-            *count += scaled.map(is_present).0.iter().sum::<f64>();
+            *sum += scaled.map(or_zero);
+            *count += scaled.map(is_present);
         }
     }
     // A sample that the model fits exactly shows nothing of its noise.
-    for ((variance, [sum, count]), &free) in variances.iter_mut().zip(sums).zip(freedom) {
+    for ((variance, sums), &free) in variances.iter_mut().zip(sums).zip(freedom) {
+        let [sum, count] = sums.map(|lanes| lanes.0.iter().sum::<f64>());
         *variance =
             if free > 1e-6 && count > 0.0 { (sum / count / free).clamp(1e-2, 1e4) } else { 1.0 };
     }

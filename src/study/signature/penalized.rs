@@ -346,7 +346,11 @@ impl<'a> Fitter<'a> {
                 let unit = weight / odds.iter().zip(&factors).map(|(a, b)| a * b).sum::<f64>();
                 totals.iter_mut().zip(odds).for_each(|(total, odds)| *total += unit * odds);
             }
+            let is_settled = factors.iter().zip(&totals).all(|(a, b)| (a * b - 1.0).abs() < 1e-9);
             factors = totals.iter().map(|total| total.recip().min(1e100)).collect();
+            if is_settled {
+                break;
+            }
         }
         linear.intercepts = match factors[..] {
             [first, second] => vec![(second / first).ln()],

@@ -43,8 +43,11 @@ test_that("SVM-RFE agrees with a plain refitting loop", {
   z <- scale(t(study$x))
   left <- seq_len(ncol(z))
   while (length(left) > 50L) {
-    fit <- libsvm(z[, left], factor(study$class))
-    left <- left[-which.min(crossprod(fit$coefs, fit$SV)^2)]
+    # A linear SVM sees only the samples' products, and e1071 is slow on many columns.
+    kept <- z[, left]
+    products <- eigen(tcrossprod(kept), symmetric = TRUE)
+    fit <- libsvm(products$vectors %*% diag(sqrt(pmax(products$values, 0))), factor(study$class))
+    left <- left[-which.min(crossprod(fit$coefs, kept[fit$index, ])^2)]
   }
   expect_gte(sum(rank_genes(study$x, study$class, "svm_rfe")$rank[left] <= 50L), 48L)
 })

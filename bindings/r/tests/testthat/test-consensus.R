@@ -113,7 +113,8 @@ test_that("unlogged values give the subtypes of their logarithms, and so do new 
     expect_identical(found$cluster, expected$cluster)
     expect_output(print(found), "log2(value + 1)", fixed = TRUE)
     for (new in list(x[, 1:3], logs[, 1:3])) {
-      expect_equal(predict(import_model(export_model(found)), new, "probability"), predict(expected, logs[, 1:3], "probability"))
+      shares <- predict(import_model(export_model(found)), new, "probability")
+      expect_equal(shares, predict(expected, logs[, 1:3], "probability"))
     }
     expect_identical(cluster(x, values = "as_is")$model$log_offset, 0)
   }

@@ -7,7 +7,7 @@ draw_cells <- function(group, genes = 300L, depth = 1) {
 }
 
 sparse <- function(x) {
-  skip_if_not_installed("Matrix")
+  testthat::skip_if_not_installed("Matrix")
   Matrix::Matrix(x, sparse = TRUE)
 }
 
@@ -19,10 +19,11 @@ test_that("markers are R's tests of each group against the rest, on real data an
   for (case in list(list(srbct$x[1:30, ], srbct$class), list(sparse(cells[rowSums(cells != 0, TRUE) > 0, ]), group))) {
     x <- as.matrix(case[[1L]])
     found <- lapply(c("wilcoxon", "welch", "t"), function(method) rank_markers(case[[1L]], case[[2L]], method))
-    expected <- t(mapply(as.character(found[[1L]]$group), rep_len(seq_len(nrow(x)), nrow(found[[1L]])), FUN = function(own, gene) {
+    genes <- rep_len(seq_len(nrow(x)), nrow(found[[1L]]))
+    expected <- t(mapply(as.character(found[[1L]]$group), genes, FUN = function(own, gene) {
       sides <- lapply(split(x[gene, ], case[[2L]] != own), stats::na.omit)
       ranks <- stats::wilcox.test(sides[[1L]], sides[[2L]], exact = FALSE)
-      t_tests <- sapply(c(FALSE, TRUE), function(pool) stats::t.test(sides[[1L]], sides[[2L]], var.equal = pool)$p.value)
+      t_tests <- sapply(c(FALSE, TRUE), function(pool) t.test(sides[[1L]], sides[[2L]], var.equal = pool)$p.value)
       shares <- sapply(sides, function(side) mean(side > 0))
       c(ranks$statistic / prod(lengths(sides)), -diff(sapply(sides, mean)), shares, ranks$p.value, t_tests)
     }))
@@ -82,7 +83,8 @@ test_that("a sparse matrix of any class gives what its dense copy gives, in ever
     function(x) predict(find_subtypes(x), x, "probability"), function(x) score_sets(x, sets),
     function(x) enrich(sets[[1L]], sets, x), function(x) predict(signature(x), x, "score"),
     function(x) predict(train_classifier(x, group), x[rev(rownames(x)), ]), function(x) smooth_expression(x, 1:40),
-    function(x) predict(penalized_path(x, group, lambda = 0.1), x, lambda = 0.1), function(x) simulate_like(x, group, seed = 1)$x,
+    function(x) predict(penalized_path(x, group, lambda = 0.1), x, lambda = 0.1),
+    function(x) simulate_like(x, group, seed = 1)$x,
     function(x) merge_species(list(x[, 1:20], x[, 21:40]), c("human", "human"))
   )
   for (x in list(counts, log1p(counts))) {
