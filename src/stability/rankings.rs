@@ -8,6 +8,7 @@ use crate::base::numeric::sort::sorted;
 use crate::base::numeric::standardize::{center, rescale};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::split_by;
 use crate::{Context, Matrix, Result, Sets};
 
 /// A row for each pair of rankings and each list size.
@@ -95,21 +96,26 @@ fn columns(ctx: &Context, relevance: &Matrix, top: &[usize]) -> Result<Vec<Colum
     Ok(columns)
 }
 
-/// `compare(a, b)` for every pair of rankings, in the order (0,1), (0,2), …, (1,2), ….
-fn for_pairs<R: Send>(
+/// `width` numbers from `compare(a, b, out)` for every pair of rankings, in the order (0,1), (0,2), …, (1,2), ….
+fn for_pairs(
     ctx: &Context,
     columns: &[Column],
-    compare: impl Fn(usize, usize) -> R + Sync,
-) -> Result<Vec<R>> {
+    width: usize,
+    compare: impl Fn(usize, usize, &mut [f64]) + Sync,
+) -> Result<Vec<f64>> {
     let count = columns.len();
-    let genes = columns[0].order.len();
-    ctx.admit::<R>(count.saturating_mul(count), "the pairs of rankings")?;
-    let rows = ctx.map(count * count * genes, count, |_, a| {
-        Ok((a + 1..count).map(|b| compare(a, b)).collect::<Vec<R>>())
-    })?;
-    let mut pairs = ctx.reserve(rows.iter().map(Vec::len).sum(), "the pairs of rankings")?;
-    pairs.extend(rows.into_iter().flatten());
-    Ok(pairs)
+    let pairs = count.saturating_mul(count - 1) / 2;
+    let mut found = ctx.zeros(pairs.saturating_mul(width), "the pairs of rankings")?;
+    let rows = split_by(&mut found, (0..count).map(|a| (count - 1 - a) * width));
+    ctx.for_each(
+        pairs.saturating_mul(2 * columns[0].order.len()),
+        rows.enumerate(),
+        |_, (a, row)| {
+            (a + 1..).zip(row.chunks_exact_mut(width)).for_each(|(b, out)| compare(a, b, out));
+            Ok(())
+        },
+    )?;
+    Ok(found)
 }
 
 /// Compares each two rankings: the overlap of their lists of each size in `top`, and the distance
@@ -126,25 +132,34 @@ pub fn compare_rankings(
     let top = if top.is_empty() { &usual } else { top };
     let columns = columns(ctx, &relevance, top)?;
     let totals: Vec<f64> = columns.iter().map(|column| column.relevance.iter().sum()).collect();
-    let pairs = for_pairs(ctx, &columns, |a, b| {
+    let found = for_pairs(ctx, &columns, 1 + top.len(), |a, b, out| {
         let shares = columns[a].relevance.iter().zip(&columns[b].relevance);
-        let l1: f64 =
-            shares.map(|(first, second)| (first / totals[a] - second / totals[b]).abs()).sum();
+        out[0] = shares.map(|(first, second)| (first / totals[a] - second / totals[b]).abs()).sum();
         let mut place = vec![0; relevance.rows()];
         columns[a].order.iter().enumerate().for_each(|(rank, &gene)| place[gene] = rank);
-        let common = |&size: &usize| {
-            columns[b].order[..size].iter().filter(|&&gene| place[gene] < size).count()
-        };
-        (a, b, l1, top.iter().map(common).collect::<Vec<_>>())
+        for (&size, overlap) in top.iter().zip(&mut out[1..]) {
+            let common =
+                columns[b].order[..size].iter().filter(|&&gene| place[gene] < size).count();
+            *overlap = 100.0 * common as f64 / size as f64;
+        }
     })?;
-    let mut table = RankingAgreement::default();
-    for (first, second, l1, common) in pairs {
-        for (&size, common) in top.iter().zip(common) {
+    let (count, of_pairs) = (columns.len(), found.chunks_exact(1 + top.len()));
+    let (rows, what) = (of_pairs.len() * top.len(), "the pairs of rankings");
+    let mut table = RankingAgreement {
+        first: ctx.reserve(rows, what)?,
+        second: ctx.reserve(rows, what)?,
+        top: ctx.reserve(rows, what)?,
+        overlap: ctx.reserve(rows, what)?,
+        l1: ctx.reserve(rows, what)?,
+    };
+    let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+    for ((first, second), own) in pairs.zip(of_pairs) {
+        for (&size, &overlap) in top.iter().zip(&own[1..]) {
             table.first.push(first);
             table.second.push(second);
             table.top.push(size);
-            table.overlap.push(100.0 * common as f64 / size as f64);
-            table.l1.push(l1);
+            table.overlap.push(overlap);
+            table.l1.push(own[0]);
         }
     }
     Ok(table)
@@ -167,14 +182,16 @@ pub fn ranking_stability(
     let columns = columns(ctx, &relevance, top)?;
     let genes = relevance.rows();
     let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
-    let mut units: Vec<Vec<f64>> = columns.iter().map(|column| column.midranks.clone()).collect();
+    let copy = |column: &Column| ctx.collect(column.midranks.iter().copied(), "the rankings");
+    let mut units = columns.iter().map(copy).collect::<Result<Vec<_>>>()?;
     for unit in &mut units {
         center(unit);
         if !rescale(unit, 1.0) {
             unit.fill(f64::NAN);
         }
     }
-    let spearman = mean(for_pairs(ctx, &columns, |a, b| dot(&units[a], &units[b]))?);
+    let spearman =
+        mean(for_pairs(ctx, &columns, 1, |a, b, out| out[0] = dot(&units[a], &units[b]))?);
     let mut table = RankingStability { top: top.to_vec(), spearman, ..Default::default() };
     for &size in top {
         let sets: Sets = columns.iter().map(|column| &column.order[..size]).collect();
@@ -183,13 +200,15 @@ pub fn ranking_stability(
         table.lower.push(found.lower);
         table.upper.push(found.upper);
         let cap = (size + 1) as f64;
-        let distances = for_pairs(ctx, &columns, |a, b| {
+        let distances = for_pairs(ctx, &columns, 1, |a, b, out| {
             let ranks = columns[a]
                 .midranks
                 .iter()
                 .zip(&columns[b].midranks)
                 .filter(|&(&a, &b)| a < cap || b < cap);
-            ranks.map(|(a, b)| (a.min(cap) - b.min(cap)).abs() / (a.min(cap) + b.min(cap))).sum()
+            out[0] = ranks
+                .map(|(a, b)| (a.min(cap) - b.min(cap)).abs() / (a.min(cap) + b.min(cap)))
+                .sum();
         })?;
         table.canberra.push(mean(distances) / chance_canberra(genes, size));
     }

@@ -83,7 +83,7 @@ int main(int argc, char **argv) {
   make_inputs(&current, ctx, genes, samples);
   CHECK(check(ctx, NULL) >= 10);
   genes = 12, samples = 600;
-  CHECK(check(ctx, " cluster_tree cluster_support consensus_clusters ") == 3);
+  CHECK(check(ctx, " cluster_tree cluster_support consensus_clusters compare_rankings ") == 4);
   release_kept();
   mstat_context_free(ctx);
   return 0;
