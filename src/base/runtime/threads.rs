@@ -17,6 +17,8 @@ const WORK_PER_THREAD: usize = 150_000;
 /// Memory is ample if each thread could have this many bytes, and this many times what the call holds.
 const AMPLE_BYTES: usize = 1 << 30;
 const AMPLE_TIMES: usize = 8;
+/// Less will do under the default ceiling, or machines with many cores would always start slowly.
+const AMPLE_BY_DEFAULT: usize = 256 << 20;
 /// What a thread takes beside its counted buffers: its stack, small vectors, and what ndarray packs.
 const UNCOUNTED: usize = 1 << 20;
 
@@ -125,8 +127,8 @@ impl Context<'_> {
 
     fn is_ample(&self, threads: usize) -> bool {
         let held = self.held();
-        self.ceiling().saturating_sub(held) / threads
-            >= AMPLE_BYTES.max(held.saturating_mul(AMPLE_TIMES))
+        let least = if self.memory_limit == 0 { AMPLE_BY_DEFAULT } else { AMPLE_BYTES };
+        self.ceiling().saturating_sub(held) / threads >= least.max(held.saturating_mul(AMPLE_TIMES))
     }
 
     /// Tasks differ, so the helpers get only half of what is left.
