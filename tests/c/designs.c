@@ -1,4 +1,4 @@
-// Counts and designs reach the analyses through descriptions.
+// Counts, sparse floats and designs reach the analyses through descriptions.
 
 #include <markerstat.h>
 #include <string.h>
@@ -67,7 +67,28 @@ static void blocks_give_the_paired_t(void) {
   mstat_context_free(ctx);
 }
 
+static void sparse_floats_have_markers(void) {
+  // Only the second class has the first gene.
+  const float values[] = {5, 1, 2, 4, 3, 4};
+  const int32_t genes[] = {1, 0, 0, 1, 0, 0}, starts[] = {0, 0, 1, 1, 1, 2, 4, 5, 6};
+  mstat_matrix_description x;
+  mstat_matrix_description_init(&x, sizeof x);
+  x.matrix.rows = 2;
+  x.matrix.columns = SAMPLES;
+  x.floats = values;
+  x.storage = MSTAT_STORAGE_SPARSE_COLUMNS;
+  x.starts = (mstat_ints){starts, SAMPLES + 1};
+  x.indices = (mstat_ints){genes, 6};
+  const mstat_outcome y = {.classes.codes = {classes, SAMPLES}};
+  const mstat_markers *markers;
+  CHECK(mstat_rank_markers(NULL, mstat_described_matrix(&x), y, NULL, &markers) == MSTAT_STATUS_OK);
+  CHECK(markers->group.data[2] == 1 && markers->rank.data[2] == 1 && markers->auc.data[2] == 1);
+  CHECK(markers->difference.data[2] == 2.5 && markers->detected.data[3] == 0.25);
+  mstat_free(markers);
+}
+
 int main(void) {
+  sparse_floats_have_markers();
   depth_counts_only_when_values_are_kept();
   blocks_give_the_paired_t();
   return 0;
