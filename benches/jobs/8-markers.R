@@ -13,6 +13,8 @@ delayedAssign("x", draw_cells(15000L, 40000L))
 group <- sample(12L, 40000L, TRUE)
 size <- "sparse 15,000 x 40,000"
 ours <- function(x, method, column) {
+  # Drawing the cells must not count as our time.
+  force(x)
   checking(seconds(function() rank_markers(x, group, method)), function(all) all[[column]][seq_len(nrow(x))])
 }
 theirs <- function(x, job) {

@@ -29,6 +29,7 @@ impl Cells<'_> {
     }
 
     /// Whether memory runs down the columns rather than along the rows.
+    #[inline(never)]
     pub fn is_column_major(&self) -> bool {
         match self {
             Self::Dense(own) => own.is_column_major(),

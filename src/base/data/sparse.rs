@@ -132,6 +132,9 @@ impl<'a> Sparse<'a> {
     }
 
     /// The numbers of rows and columns.
+    // Inlined, this and `get` may test their fields before the matrix is known to be sparse. That is
+    // harmless, but valgrind reports it to every user.
+    #[inline(never)]
     pub fn shape(&self) -> [usize; 2] {
         let lines = self.starts.len() - 1;
         if self.has_columns { [self.length, lines] } else { [lines, self.length] }
@@ -213,6 +216,7 @@ impl<'a> Sparse<'a> {
         found
     }
 
+    #[inline(never)]
     pub fn get(&self, row: usize, column: usize) -> f64 {
         let (line, index) = if self.has_columns { (column, row) } else { (row, column) };
         self.find(self.line(line), index)
