@@ -97,9 +97,9 @@ test_that("a sparse matrix of any class gives what its dense copy gives, in ever
   for (class in c("CsparseMatrix", "RsparseMatrix", "TsparseMatrix")) {
     expect_equal(normalize_counts(methods::as(sparse(counts), class)), expected)
   }
-  experiment <- SummarizedExperiment::SummarizedExperiment(list(counts = sparse(counts)))
-  expect_equal(normalize_counts(experiment), expected)
   damaged <- sparse(counts)
   damaged@i[2L] <- 5000L
   expect_refused(rank_markers(damaged, group), "indices within each column must rise")
+  skip_if_not_installed("SummarizedExperiment")
+  expect_equal(normalize_counts(SummarizedExperiment::SummarizedExperiment(list(counts = sparse(counts)))), expected)
 })
