@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The R package's slow checks: the release tarball, R CMD check with no network, and an install from git.
 # The R on the PATH must be 4.5 or later, with what tools/r-tarball.sh needs, testthat and remotes; the
-# check also needs LaTeX, qpdf, unshare and ip. MARKERSTAT_OLD_RUST may name a folder with Rust 1.85's
+# check also needs LaTeX, qpdf, checkbashisms, unshare and ip.
+# MARKERSTAT_OLD_RUST may name a folder with Rust 1.85's
 # cargo and rustc, with which the tarball is then installed.
 set -euo pipefail
 cd "$(dirname "$0")/../.."

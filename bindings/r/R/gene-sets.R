@@ -11,7 +11,8 @@
 #' @examples
 #' cohort <- simulate_cohort(genes = 500, samples = 40, seed = 1)
 #' genes <- rownames(cohort$x)
-#' sets <- c(split(genes[cohort$relevant], cohort$model$marks), list(other = genes[-cohort$relevant][1:30]))
+#' sets <- split(genes[cohort$relevant], cohort$model$marks)
+#' sets$other <- genes[-cohort$relevant][1:30]
 #' rank_genes(score_sets(cohort$x, sets), cohort$subtype)
 #' @export
 score_sets <- function(x, sets, min_size = 1, values = "auto", assay = NULL) {

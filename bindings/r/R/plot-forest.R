@@ -6,7 +6,8 @@
 #' @return `x`, invisibly.
 #' @examples
 #' cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
-#' plot(cox_fit(cohort$time, cohort$event, data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])))
+#' covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
+#' plot(cox_fit(cohort$time, cohort$event, covariates))
 #' @export
 plot.markerstat_cox <- function(x, numbers = TRUE, ...) {
   table <- x$coefficients

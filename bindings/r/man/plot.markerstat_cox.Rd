@@ -21,5 +21,6 @@ Forest plot of a Cox model
 }
 \examples{
 cohort <- simulate_cohort(genes = 2, samples = 200, subtypes = 3, seed = 1)
-plot(cox_fit(cohort$time, cohort$event, data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])))
+covariates <- data.frame(subtype = factor(cohort$subtype), gene = cohort$x[1, ])
+plot(cox_fit(cohort$time, cohort$event, covariates))
 }

@@ -79,8 +79,9 @@ test_that("fractional values that differ in depth are normalised or refused", {
   partly <- unchanged * ifelse(runif(5000L) < 0.6, runif(60000L, 0.9, 1.1), 1)
   expect_identical(attr(quietly(rank_genes(partly, class)), "values"), "counts")
   scaled <- unchanged * runif(60000L, 0.9, 1.1)
+  depths <- max(colSums(scaled)) / min(colSums(scaled))
   for (analysis in list(rank_genes, permute_genes, select_signature, cluster_quality)) {
-    expect_refused(analysis(scaled, class), "differ in depth, by 1.5 times")
+    expect_refused(analysis(scaled, class), sprintf("differ in depth, by %.1f times", depths))
   }
   expect_length(called(rank_genes(scaled, class, values = "counts")), 0L)
   expect_refused(rank_genes(replace(scaled, 2L, -1), class, values = "counts"), "gene 2 (\"g2\") in sample 1")
