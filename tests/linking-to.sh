@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir library
 export R_LIBS="$work/library:$library" R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2
-printf '%s += -O0 -g0 -Wall -Wextra -Wpedantic -Werror\n' CFLAGS CXX17FLAGS >Makevars
+printf '%s += -O0 -g0 -U_FORTIFY_SOURCE -Wall -Wextra -Wpedantic -Werror\n' CFLAGS CXX17FLAGS >Makevars
 
 quietly() { "$@" >log 2>&1 || { cat log; exit 1; }; }
 
