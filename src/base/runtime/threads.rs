@@ -151,6 +151,7 @@ impl Context<'_> {
         let helper = &Context { progress: None, is_helper: true, ..*self };
         let outcome = thread::scope(|scope| {
             let (alive, all_gone) = mpsc::channel::<()>();
+            let mut helpers = Vec::new();
             for _ in 1..threads {
                 let alive = alive.clone();
                 let spawned = thread::Builder::new().spawn_scoped(scope, move || {
@@ -158,16 +159,22 @@ impl Context<'_> {
                     help(helper);
                 });
                 // The threads that did start take over the tasks.
-                if spawned.is_err() {
-                    break;
-                }
+                let Ok(spawned) = spawned else { break };
+                helpers.push(spawned);
             }
             drop(alive);
             own();
-            while all_gone.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                self.poll(0.0)?;
+            let is_busy =
+                || all_gone.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout);
+            let mut outcome = Ok(());
+            while outcome.is_ok() && is_busy() {
+                outcome = self.poll(0.0);
             }
-            Ok(())
+            // The scope alone would wait for their work, but not for the threads themselves to end.
+            for helper in helpers {
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            }
+            outcome
         });
         self.ledger().iter_mut().for_each(|ledger| ledger.end_helpers());
         outcome
