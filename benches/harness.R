@@ -115,7 +115,8 @@ quickest <- function(expression, data) {
 rival_seconds <- function(job, data) {
   genes <- nrow(data$x)
   rows <- min(genes, max(2, job$values %/% ncol(data$x)))
-  data$x <- if (rows < genes) data$x[seq_len(rows), ] else data$x
+  # Few rivals take a sparse matrix, so it is made dense before the clock starts.
+  data$x <- as.matrix(if (rows < genes) data$x[seq_len(rows), ] else data$x)
   quickest(job$theirs, data) * genes / rows
 }
 
@@ -126,7 +127,7 @@ sweep_cell <- function(job, shape) {
   }
   data <- list2env(shape)
   ours <- tryCatch({
-    eval(job$setup, data)
+    suppressMessages(eval(job$setup, data))
     quickest(job$ours, data)
   }, markerstat_error = function(error) NA)
   if (is.na(ours)) {

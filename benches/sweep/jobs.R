@@ -54,7 +54,7 @@ job("rank_markers", rank_markers(x, class), "matrixStats ranks", rank_sum_tests(
 job("rank_markers, welch", rank_markers(x, class, "welch"))
 job(
   "normalize_counts", normalize_counts(x), "edgeR",
-  edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), Inf, 500, x <- if (is.integer(x)) x else round(2^x)
+  edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), Inf, 500, x <- if (is.integer(x)) x else round(2^x - 1)
 )
 job(
   "penalized_path", penalized_path(x, pair), "glmnet", glmnet::glmnet(t(x), pair, "binomial", alpha = 0.5), Inf, 500
@@ -115,7 +115,7 @@ job(
   Inf
 )
 job("pairwise_logrank", pairwise_logrank(y, group = class))
-job("cox_fit", cox_fit(y, covariates = z), "coxph", survival::coxph(y ~ z), Inf, setup = z <- t(x[1:2, ]))
+job("cox_fit", cox_fit(y, covariates = z), "coxph", survival::coxph(y ~ z), Inf, setup = z <- t(as.matrix(x[1:2, ])))
 job(
   "concordance_index", concordance_index(y, risk = z), "concordance", survival::concordance(y ~ z), Inf,
   setup = z <- x[1L, ]
