@@ -14,6 +14,28 @@ const SHORT: usize = 16;
 /// How many columns it reads side by side.
 const TOGETHER: usize = 4;
 
+/// The bytes of some values that lie side by side, to be asked for ahead of time.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    bytes: &'a [u8],
+    size: usize,
+}
+
+impl<'a> Place<'a> {
+    #[inline(always)]
+    fn of<T: bytemuck::Pod>(values: &'a [T]) -> Self {
+        Self { bytes: bytemuck::cast_slice(values), size: size_of::<T>() }
+    }
+
+    /// Starts loading these of the values into the cache.
+    #[inline(always)]
+    pub fn prefetch(self, values: Range<usize>) {
+        (values.start * self.size..values.end * self.size)
+            .step_by(64)
+            .for_each(|at| prefetch(self.bytes, at));
+    }
+}
+
 impl Dense<'_> {
     /// The numbers of rows and columns.
     #[inline]
@@ -45,6 +67,12 @@ impl Dense<'_> {
             let cells = cells.map(super::element::addresses);
             cells.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
         })
+    }
+
+    /// Where part of a column lies, if it is in one piece.
+    #[inline(always)]
+    pub(super) fn place_of(&self, column: usize, rows: Range<usize>) -> Option<Place<'_>> {
+        with_any!(Dense, self, view => view.column(column).to_slice().map(|all| Place::of(&all[rows])))
     }
 
     /// Copies part of a column into `out`, which is as long.
@@ -93,9 +121,11 @@ fn by_columns<T: Stored>(
     let mut ahead = columns.iter().skip(AHEAD);
     let first = rows.clone().next().unwrap_or(0);
     let reach = if rows.clone().nth(1) == Some(first + 1) { rows.len().min(32) } else { 0 };
+    let scattered = if reach == 0 { SHORT } else { 0 };
     let mut lines = columns.iter().map(|column| {
         if let Some(later) = ahead.next().and_then(|later| view.column(later).to_slice()) {
             (0..=reach).step_by(8).for_each(|offset| prefetch(later, first + offset));
+            rows.clone().take(scattered).for_each(|row| prefetch(later, row));
         }
         view.column(column)
     });

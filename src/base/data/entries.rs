@@ -2,22 +2,18 @@
 
 use std::ops::Range;
 
+use super::dealer::Dealer;
 use super::matrix::{Matrix, stored};
 use super::sparse::Sparse;
-use crate::base::numeric::simd::{prefetch, vectorized};
+use crate::base::numeric::simd::vectorized;
 use crate::base::numeric::sort::{Keyed, MAX_RECORDS};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::{Result, ensure};
-use crate::base::runtime::threads::{ranges, split_by};
+use crate::base::runtime::threads::split_by;
 
 const NONE: u32 = u32::MAX;
 /// The values of a dense block, so that it stays in the second-level cache.
 const BLOCK_VALUES: usize = 16_384;
-/// A band of compressed columns takes about this many entries from each, or seeking them would cost
-/// more than reading them.
-const PIECE: usize = 128;
-/// How many columns ahead a band asks for memory.
-const AHEAD: usize = 2;
 
 /// Takes a thread's state, a row's number, its entries and the places for its results.
 type Visit<'v, S, T> =
@@ -36,23 +32,50 @@ pub(crate) fn map_entries<T: Clone + Default + Send, S: Send>(
     new_state: impl Fn(&Context) -> Result<S> + Sync,
     visit: &Visit<S, T>,
 ) -> Result<Vec<T>> {
-    let source = Source::new(ctx, x, columns)?;
+    let mut source = Source::new(ctx, x, columns)?;
     let results = std::iter::repeat_n(T::default(), x.rows().saturating_mul(each));
     let mut results = ctx.collect(results, "the genes' results")?;
-    let pieces = split_by(&mut results, source.bands.iter().map(|band| band.len() * each));
-    ctx.for_each_with(
-        source.offsets[x.rows()].saturating_mul(work) + 20 * x.rows() * each,
-        source.bands.iter().zip(pieces),
-        |ctx| Ok((source.workspace(ctx)?, new_state(ctx)?)),
-        |ctx, (workspace, state), (band, results)| {
-            source.read(band, workspace);
-            for (row, results) in band.clone().zip(results.chunks_mut(each)) {
-                visit(ctx, state, row, source.row(ctx, band, row, workspace)?, results)?;
-            }
-            Ok(())
-        },
-    )?;
+    for band in source.bands(ctx)? {
+        if let Kind::Columns(dealer) = &mut source.kind {
+            dealer.deal(ctx, band.clone())?;
+        }
+        let tasks = cut(ctx, &source.offsets, band.clone(), source.block)?;
+        let most = tasks.iter().map(|rows| source.entries(rows)).max().unwrap_or(0);
+        let lengths = tasks.iter().map(|rows| rows.len() * each);
+        ctx.for_each_with(
+            source.entries(&band).saturating_mul(work) + 20 * band.len() * each,
+            tasks.iter().zip(split_by(&mut results[band.start * each..], lengths)),
+            |ctx| Ok((source.workspace(ctx, most)?, new_state(ctx)?)),
+            |ctx, (workspace, state), (rows, results)| {
+                if let Kind::Dense = source.kind {
+                    x.copy_rows(rows.clone(), columns, &mut workspace.block);
+                }
+                for (row, results) in rows.clone().zip(results.chunks_mut(each)) {
+                    visit(ctx, state, row, source.row(ctx, rows.start, row, workspace)?, results)?;
+                }
+                Ok(())
+            },
+        )?;
+    }
     Ok(results)
+}
+
+/// Cuts rows into runs that just reach `size` entries.
+fn cut(
+    ctx: &Context,
+    offsets: &[usize],
+    rows: Range<usize>,
+    size: usize,
+) -> Result<Vec<Range<usize>>> {
+    let entries = offsets[rows.end] - offsets[rows.start];
+    let mut runs = ctx.reserve(rows.len().min(entries / size.max(1) + 1), "the lines of x")?;
+    let mut start = rows.start;
+    for end in rows.start + 1..=rows.end {
+        if end == rows.end || offsets[end] - offsets[start] >= size {
+            runs.push(std::mem::replace(&mut start, end)..end);
+        }
+    }
+    Ok(runs)
 }
 
 /// The classes' columns end to end, and each one's class.
@@ -73,8 +96,8 @@ struct Source<'s> {
     kind: Kind<'s>,
     /// How many entries lie before each row, and in all; for compressed rows, at most.
     offsets: Vec<usize>,
-    /// The rows that are read together.
-    bands: Vec<Range<usize>>,
+    /// The entries of a task.
+    block: usize,
 }
 
 enum Kind<'s> {
@@ -85,20 +108,13 @@ enum Kind<'s> {
         first: Vec<u32>,
         next: Vec<u32>,
     },
-    /// For each stored row, the row that it is shown as.
-    Columns {
-        sparse: &'s Sparse<'s>,
-        shown_as: Vec<u32>,
-    },
+    Columns(Dealer<'s>),
 }
 
 /// One thread's working memory.
 struct Workspace {
     entries: Vec<Keyed>,
     block: Vec<f64>,
-    /// For compressed columns, what is left of each. A thread gets its bands in rising order.
-    unread: Vec<Range<usize>>,
-    ends: Vec<usize>,
 }
 
 impl<'s> Source<'s> {
@@ -110,7 +126,7 @@ impl<'s> Source<'s> {
         );
         let none = |len: usize| ctx.collect(std::iter::repeat_n(NONE, len), "the lines of x");
         let mut offsets: Vec<usize> = ctx.zeros(rows + 1, "the lines of x")?;
-        let (kind, band) = match x.sparse() {
+        let (kind, block) = match x.sparse() {
             None => {
                 offsets[1..].fill(width);
                 // Whole cache lines of a column.
@@ -120,18 +136,10 @@ impl<'s> Source<'s> {
                 )
             }
             Some(sparse) if sparse.has_columns => {
-                let mut shown_as = none(sparse.length)?;
-                // The bands of all threads together take well under the memory of the matrix.
-                let shares = 6 * ctx.threads_for(usize::MAX, rows);
-                let counts = count_by_row(ctx, x, sparse, columns)?;
-                for row in 0..rows {
-                    shown_as[stored(x.shown_rows(), row)] = row as u32;
-                    offsets[row + 1] = counts[stored(x.shown_rows(), row)];
-                }
-                (
-                    Kind::Columns { sparse, shown_as },
-                    BLOCK_VALUES.max((PIECE * width).min(sparse.len() / shares)),
-                )
+                let dealer = Dealer::new(ctx, x, sparse, columns)?;
+                (0..rows)
+                    .for_each(|row| offsets[row + 1] = dealer.before(row + 1) - dealer.before(row));
+                (Kind::Columns(dealer), BLOCK_VALUES)
             }
             Some(sparse) => {
                 let (mut first, mut next) = (none(sparse.length)?, none(width)?);
@@ -146,81 +154,42 @@ impl<'s> Source<'s> {
             }
         };
         (0..rows).for_each(|row| offsets[row + 1] += offsets[row]);
-        let mut bands = ctx.reserve(rows.min(offsets[rows] / band.max(1) + 1), "the lines of x")?;
-        let mut start = 0;
-        for end in 1..=rows {
-            if end == rows || offsets[end] - offsets[start] >= band {
-                bands.push(std::mem::replace(&mut start, end)..end);
-            }
-        }
-        Ok(Self { x, columns, kind, offsets, bands })
+        Ok(Self { x, columns, kind, offsets, block })
     }
 
-    fn workspace(&self, ctx: &Context) -> Result<Workspace> {
-        let sizes = self.bands.iter().map(|band| self.offsets[band.end] - self.offsets[band.start]);
-        let (most, width, what) =
-            (sizes.max().unwrap_or(0), self.columns.len(), "a block of genes");
-        let mut own = Workspace {
-            entries: Vec::new(),
-            block: Vec::new(),
-            unread: Vec::new(),
-            ends: Vec::new(),
-        };
-        match self.kind {
-            Kind::Dense => own.block = ctx.zeros(most, what)?,
-            Kind::Rows { .. } => {}
-            Kind::Columns { sparse, .. } => {
-                let lines =
-                    self.columns.iter().map(|&at| sparse.line(stored(self.x.shown_columns(), at)));
-                own.unread = ctx.collect(lines, what)?;
-                own.ends = ctx.zeros(self.x.rows(), what)?;
-            }
-        }
-        own.entries = ctx.zeros(if own.unread.is_empty() { width } else { most }, what)?;
-        Ok(own)
+    fn entries(&self, rows: &Range<usize>) -> usize {
+        self.offsets[rows.end] - self.offsets[rows.start]
     }
 
-    fn read(&self, band: &Range<usize>, workspace: &mut Workspace) {
-        let Workspace { entries, block, unread, ends } = workspace;
-        let (sparse, shown_as) = match &self.kind {
-            Kind::Dense => return self.x.copy_rows(band.clone(), self.columns, block),
-            Kind::Rows { .. } => return,
-            Kind::Columns { sparse, shown_as } => (sparse, shown_as),
-        };
-        band.clone().for_each(|row| ends[row] = self.offsets[row] - self.offsets[band.start]);
-        let [first, last] = [band.start, band.end - 1].map(|row| stored(self.x.shown_rows(), row));
-        for place in 0..unread.len() {
-            if let Some(later) = unread.get(place + AHEAD) {
-                sparse.prefetch(later.start);
-            }
-            let line = &mut unread[place];
-            let start = sparse.seek(line.clone(), first);
-            line.start = sparse.seek(start..line.end, last + 1);
-            sparse.visit(start..line.start, |index, key| {
-                if let Some(end) = ends.get_mut(shown_as[index] as usize) {
-                    entries[*end] = Keyed { key, item: place as u32, tag: 0 };
-                    *end += 1;
-                    // The processor cannot follow so many rows.
-                    prefetch(entries, *end + 4);
-                }
-            });
-        }
+    /// The rows that are at hand together: all but those of compressed columns.
+    fn bands(&mut self, ctx: &Context) -> Result<Vec<Range<usize>>> {
+        let rows = 0..self.x.rows();
+        let Kind::Columns(dealer) = &mut self.kind else { return Ok(vec![rows]) };
+        let bands = cut(ctx, &self.offsets, rows, dealer.band().max(BLOCK_VALUES))?;
+        dealer.reserve(ctx, &bands).map(|()| bands)
     }
 
-    /// The entries of a row of the band that was read.
+    /// For tasks of up to `most` entries.
+    fn workspace(&self, ctx: &Context, most: usize) -> Result<Workspace> {
+        let block = if let Kind::Dense = self.kind { most } else { 0 };
+        Ok(Workspace {
+            entries: ctx.zeros(self.columns.len(), "a block of genes")?,
+            block: ctx.zeros(block, "a block of genes")?,
+        })
+    }
+
+    /// The entries of a row, in a task that starts at the row `start`.
     fn row<'w>(
         &self,
         ctx: &Context,
-        band: &Range<usize>,
+        start: usize,
         row: usize,
-        workspace: &'w mut Workspace,
+        Workspace { entries, block }: &'w mut Workspace,
     ) -> Result<&'w mut [Keyed]> {
-        let Workspace { entries, block, .. } = workspace;
-        let before = self.offsets[band.start];
-        let own = self.offsets[row] - before..self.offsets[row + 1] - before;
         let entries = match &self.kind {
             Kind::Dense => {
-                for ((entry, &key), item) in entries.iter_mut().zip(&block[own]).zip(0..) {
+                let values = &block[self.entries(&(start..row))..];
+                for ((entry, &key), item) in entries.iter_mut().zip(values).zip(0..) {
                     *entry = Keyed { key, item, tag: 0 };
                 }
                 entries
@@ -237,7 +206,10 @@ impl<'s> Source<'s> {
                 });
                 &mut entries[..count]
             }
-            Kind::Columns { .. } => &mut entries[own],
+            Kind::Columns(dealer) => {
+                let count = dealer.row(row, entries);
+                &mut entries[..count]
+            }
         };
         if let Some(entry) = entries.iter().find(|entry| entry.key.is_infinite()) {
             return Err(self.x.infinite(ctx, row, self.columns[entry.item as usize]));
@@ -255,28 +227,4 @@ impl<'s> Source<'s> {
         }
         Ok(entries)
     }
-}
-
-/// How many entries each stored row has in these compressed columns.
-fn count_by_row(
-    ctx: &Context,
-    x: &Matrix,
-    sparse: &Sparse,
-    columns: &[usize],
-) -> Result<Vec<usize>> {
-    let zeros = |ctx: &Context| ctx.zeros::<usize>(sparse.length, "the lines of x");
-    let parts =
-        ctx.for_each_with(sparse.len(), ranges(columns.len(), 256), zeros, |_, counts, some| {
-            for &column in &columns[some] {
-                sparse.visit_indices(sparse.line(stored(x.shown_columns(), column)), |row| {
-                    counts[row] += 1
-                });
-            }
-            Ok(())
-        })?;
-    let mut counts = zeros(ctx)?;
-    parts
-        .iter()
-        .for_each(|part| counts.iter_mut().zip(part).for_each(|(count, own)| *count += own));
-    Ok(counts)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod cells;
+mod dealer;
 pub(crate) mod dense;
 pub(crate) mod element;
 pub(crate) mod entries;

@@ -163,22 +163,6 @@ impl<'a> Sparse<'a> {
         self.starts.get(line)..self.starts.get(line + 1)
     }
 
-    /// The first of these entries whose index is at least `least`. It is quick if that is near.
-    #[inline(always)]
-    pub fn seek(&self, entries: Range<usize>, least: usize) -> usize {
-        const STEP: usize = 16;
-        with_positions!(self.indices, all => {
-            let mut first = entries.start;
-            let mut step = STEP;
-            while first + step < entries.end && (all[first + step] as usize) < least {
-                first += step;
-                step *= 2;
-            }
-            let near = &all[first..entries.end.min(first + step)];
-            first + near.partition_point(|&index| (index as usize) < least)
-        })
-    }
-
     /// Asks for the memory of a few entries from this one on.
     #[inline(always)]
     pub fn prefetch(&self, entry: usize) {
@@ -196,30 +180,68 @@ impl<'a> Sparse<'a> {
         }));
     }
 
-    /// The same for the indices alone.
+    /// Visits the first of these entries, for as long as their indices are below `limit`, and takes them off.
+    #[inline(always)]
+    pub fn take_below(
+        &self,
+        entries: &mut Range<usize>,
+        limit: usize,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        with_positions!(self.indices, indices => with_any!(Numbers, self.values, values => {
+            let pairs = indices[entries.clone()].iter().zip(&values[entries.clone()]);
+            let taken = pairs.take_while(|&(&index, _)| (index as usize) < limit);
+            entries.start += taken.map(|(&index, value)| visit(index as usize, value.real())).count();
+        }));
+    }
+
+    /// Calls `visit` with the index of each of these entries.
     #[inline(always)]
     pub fn visit_indices(&self, entries: Range<usize>, mut visit: impl FnMut(usize)) {
         with_positions!(self.indices, all => all[entries].iter().for_each(|&index| visit(index as usize)));
     }
 
-    /// Those of the entries whose indices are in this range.
-    fn within(&self, entries: Range<usize>, indices: Range<usize>) -> Range<usize> {
-        let first = with_positions!(self.indices, all => {
-            all[entries.clone()].partition_point(|&index| (index as usize) < indices.start)
+    /// For up to [`TOGETHER`] lines, each with an index, the entries from that index on. The binary searches
+    /// advance in step, so that they wait for memory together.
+    #[inline(always)]
+    fn seek(
+        &self,
+        wanted: impl Iterator<Item = (usize, usize)>,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let mut searches = [Search::default(); TOGETHER];
+        let (mut count, mut longest) = (0, 0);
+        for (search, (line, least)) in searches.iter_mut().zip(wanted) {
+            let Range { start, end } = self.line(line);
+            // Indices rise, so an entry stands no later than its index.
+            *search = Search { first: start, len: least.min(end - start), least, end };
+            (count, longest) = (count + 1, longest.max(search.len));
+        }
+        with_positions!(self.indices, all => while longest > 0 {
+            for Search { first, len, least, .. } in &mut searches[..count] {
+                let half = *len / 2;
+                // A mask that the compiler cannot see through, or it would make a branch of it.
+                let is_below = (all[(*first + half).min(all.len() - 1)] as usize) < *least;
+                *first += (*len - half) & std::hint::black_box(usize::from(is_below).wrapping_neg());
+                *len = half;
+            }
+            longest /= 2;
         });
-        entries.start + first..self.seek(entries.start + first..entries.end, indices.end)
+        searches.into_iter().take(count).map(|search| search.first..search.end)
     }
 
-    fn find(&self, entries: Range<usize>, index: usize) -> f64 {
-        let mut found = 0.0;
-        self.visit(self.within(entries, index..index + 1), |_, value| found = value);
-        found
+    /// The value at an index, given the entries from there on.
+    #[inline(always)]
+    fn value_at(&self, entries: Range<usize>, index: usize) -> f64 {
+        match !entries.is_empty() && self.indices.get(entries.start) == index {
+            true => with_any!(Numbers, self.values, values => values[entries.start].real()),
+            false => 0.0,
+        }
     }
 
     #[inline(never)]
     pub fn get(&self, row: usize, column: usize) -> f64 {
         let (line, index) = if self.has_columns { (column, row) } else { (row, column) };
-        self.find(self.line(line), index)
+        self.seek([(line, index)].into_iter()).next().map_or(0.0, |from| self.value_at(from, index))
     }
 
     /// Copies the chosen rows and columns into `out`, row after row, with their zeros.
@@ -231,31 +253,60 @@ impl<'a> Sparse<'a> {
         out.fill(0.0);
         let (lines, line_step, wanted, step) =
             if self.has_columns { (columns, 1, rows, width) } else { (rows, width, columns, 1) };
-        let span = match &wanted {
-            Lines::Run(run) => run.clone(),
+        let (span, list) = match wanted {
+            _ if out.is_empty() => return,
+            Lines::Run(run) => (run, &[][..]),
             Lines::List(list) => {
-                list.iter().min().map_or(0, |&at| at)..list.iter().max().map_or(0, |at| at + 1)
+                let ends = list
+                    .iter()
+                    .fold((usize::MAX, 0), |(low, high), &at| (at.min(low), at.max(high)));
+                (ends.0..ends.1 + 1, list)
             }
         };
-        let is_close = matches!(wanted, Lines::List(list) if span.len() <= WORTH * list.len());
-        let mut stretch = vec![0.0; if is_close { span.len() } else { 0 }];
-        for (place, line) in lines.iter().enumerate().filter(|_| !span.is_empty()) {
-            let entries = self.within(self.line(line), span.clone());
-            let out = &mut out[place * line_step..];
-            let Lines::List(list) = wanted else {
-                self.visit(entries, |index, value| out[(index - span.start) * step] = value);
-                continue;
-            };
-            let pairs = out.iter_mut().step_by(step).zip(list);
-            if is_close {
+        if !list.is_empty() && span.len() > WORTH * list.len() {
+            for (place, line) in lines.iter().enumerate() {
+                let mut out = out[place * line_step..].iter_mut().step_by(step);
+                for some in list.chunks(TOGETHER) {
+                    let found = self.seek(some.iter().map(|&index| (line, index))).zip(some);
+                    found
+                        .zip(&mut out)
+                        .for_each(|((from, &index), out)| *out = self.value_at(from, index));
+                }
+            }
+            return;
+        }
+        let mut stretch = vec![0.0; if list.is_empty() { 0 } else { span.len() }];
+        let mut starts = lines.iter().map(|line| (line, span.start));
+        for first in (0..lines.len()).step_by(TOGETHER) {
+            for (place, mut entries) in (first..).zip(self.seek(starts.by_ref())) {
+                let out = &mut out[place * line_step..];
+                if list.is_empty() {
+                    self.take_below(&mut entries, span.end, |index, value| {
+                        out[(index - span.start) * step] = value
+                    });
+                    continue;
+                }
                 stretch.fill(0.0);
-                self.visit(entries, |index, value| stretch[index - span.start] = value);
+                self.take_below(&mut entries, span.end, |index, value| {
+                    stretch[index - span.start] = value
+                });
+                let pairs = out.iter_mut().step_by(step).zip(list);
                 pairs.for_each(|(out, index)| *out = stretch[index - span.start]);
-            } else {
-                pairs.for_each(|(out, &index)| *out = self.find(entries.clone(), index));
             }
         }
     }
+}
+
+/// The searches that advance in step.
+const TOGETHER: usize = 16;
+
+/// One binary search, whose answer lies at most `len` entries after `first`.
+#[derive(Clone, Copy, Default)]
+struct Search {
+    first: usize,
+    len: usize,
+    least: usize,
+    end: usize,
 }
 
 /// Asks for the cache lines of 48 values.

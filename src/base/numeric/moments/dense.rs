@@ -7,9 +7,12 @@ use crate::base::data::matrix::Matrix;
 use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::runtime::context::Context;
 use crate::base::runtime::error::Result;
+use crate::base::runtime::threads::ranges;
 
 /// Columns added per sweep over the accumulators.
 const UNROLL: usize = 4;
+/// Genes added between two requests for the next columns.
+const PART: usize = 64;
 /// Classes take turns within this many columns, so that a row-major block stays in the cache.
 const SPAN: usize = 512;
 /// The numbers that a class has for a gene.
@@ -85,17 +88,30 @@ fn accumulate<const DETECTS: bool>(
     for start in (0..x.columns()).step_by(SPAN) {
         for (sums, columns) in sums.iter_mut().zip(classes) {
             let within = |limit: usize| columns.partition_point(|&column| column < limit);
-            let batches = columns[within(start)..within(start + SPAN)].chunks_exact(UNROLL);
+            let own = &columns[within(start)..within(start + SPAN)];
+            let batches = own.chunks_exact(UNROLL);
             for &column in batches.remainder() {
-                sums.add::<1, DETECTS>([x.column(column, genes.clone(), spare)], zero);
+                sums.add::<1, DETECTS>(
+                    [x.column(column, genes.clone(), spare)],
+                    0..genes.len(),
+                    zero,
+                );
             }
-            for batch in batches {
+            for (batch, next) in batches.zip(1..) {
                 let mut lines = [&[][..]; UNROLL];
                 let spares = spare.chunks_exact_mut(genes.len());
                 for ((line, &column), spare) in lines.iter_mut().zip(batch).zip(spares) {
                     *line = x.column(column, genes.clone(), spare);
                 }
-                sums.add::<UNROLL, DETECTS>(lines, zero);
+                // The processor cannot guess where the next columns start.
+                let later = |at: usize| {
+                    own.get(next * UNROLL + at).map(|&column| x.place_of(column, genes.clone()))
+                };
+                let ahead: [_; UNROLL] = std::array::from_fn(later);
+                for part in ranges(genes.len(), PART) {
+                    ahead.iter().flatten().flatten().for_each(|place| place.prefetch(part.clone()));
+                    sums.add::<UNROLL, DETECTS>(lines, part, zero);
+                }
             }
         }
     }
@@ -136,14 +152,17 @@ impl<'a> Sums<'a> {
     }
 
     #[inline(always)]
-    fn add<const N: usize, const DETECTS: bool>(&mut self, mut lines: [&[f64]; N], zero: f64) {
+    fn add<const N: usize, const DETECTS: bool>(
+        &mut self,
+        mut lines: [&[f64]; N],
+        genes: Range<usize>,
+        zero: f64,
+    ) {
         // Equal lengths, visible to the compiler, remove the bounds checks.
-        let genes = self.origin.len();
-        lines.iter_mut().for_each(|line| *line = &line[..genes]);
-        let (counts, sums) = (&mut self.count[..genes], &mut self.sum[..genes]);
-        let all_squares = &mut self.squares[..genes];
-        for gene in 0..genes {
-            let origin = self.origin[gene];
+        lines.iter_mut().for_each(|line| *line = &line[genes.clone()]);
+        let (counts, sums) = (&mut self.count[genes.clone()], &mut self.sum[genes.clone()]);
+        let all_squares = &mut self.squares[genes.clone()];
+        for (gene, &origin) in self.origin[genes.clone()].iter().enumerate() {
             let (mut count, mut sum, mut squares) = (counts[gene], sums[gene], all_squares[gene]);
             for line in lines {
                 let present = !line[gene].is_nan();
@@ -155,7 +174,7 @@ impl<'a> Sums<'a> {
             (counts[gene], sums[gene], all_squares[gene]) = (count, sum, squares);
         }
         for line in lines.iter().filter(|_| DETECTS) {
-            self.detected
+            self.detected[genes.clone()]
                 .iter_mut()
                 .zip(*line)
                 .for_each(|(count, &value)| *count += f64::from(value > zero));
