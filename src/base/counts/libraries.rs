@@ -137,7 +137,9 @@ fn exact_sum(counts: &[f64]) -> f64 {
     let chunks = counts.chunks_exact(LANES);
     let rest = chunks.remainder();
     for chunk in chunks {
-        (0..LANES).for_each(|lane| add(&mut sums[lane], &mut errors[lane], or_zero(chunk[lane])));
+        for lane in 0..LANES {
+            add(&mut sums[lane], &mut errors[lane], or_zero(chunk[lane]));
+        }
     }
     let mut sum = 0.0;
     let mut error = errors.iter().sum();

@@ -5,6 +5,7 @@
 /// Runs a closure compiled for the best instruction set of this processor.
 ///
 /// Only code inlined into the closure benefits, so mark it and its hot callees `#[inline(always)]`.
+/// Write hot loops with `for`: the compiler may leave a `for_each` outside, and so without vectors.
 #[inline(always)]
 pub(crate) fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(kernel)
@@ -53,7 +54,9 @@ pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) ->
         chunks_a.remainder().iter().zip(chunks_b.remainder()).map(|(&a, &b)| term(a, b)).sum();
     let mut lanes = [0.0; 8];
     for (a, b) in chunks_a.zip(chunks_b) {
-        (0..8).for_each(|lane| lanes[lane] += term(a[lane], b[lane]));
+        for lane in 0..8 {
+            lanes[lane] += term(a[lane], b[lane]);
+        }
     }
     rest + (0..4).map(|lane| lanes[lane] + lanes[lane + 4]).sum::<f64>()
 }
