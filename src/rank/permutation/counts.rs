@@ -10,10 +10,10 @@ use crate::base::resample::driver::tie_floor;
 use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};
 
-/// Cells of the lookup table per gene, so that few cells hold more than two thresholds.
+/// Cells of the lookup table per gene, so that few cells hold more than three thresholds.
 const CELLS_PER_GENE: usize = 6;
-/// Permutations whose statistics are looked up together.
-const GROUP: usize = 8;
+/// Statistics that are looked up together.
+const GROUP: usize = 256;
 
 pub(in crate::rank) struct Thresholds {
     /// What a statistic must reach, per gene; padded with NaN, which nothing reaches.
@@ -44,7 +44,7 @@ impl Thresholds {
         };
         let mut passed = 0;
         for cell in 0..=cells {
-            while passed < genes && thresholds.cell(thresholds.floors[passed]) < cell {
+            while passed < genes && thresholds.cell(thresholds.floors[passed]) < cell as u32 {
                 passed += 1;
             }
             thresholds.table[cell] = passed as u32;
@@ -52,17 +52,12 @@ impl Thresholds {
         Ok(thresholds)
     }
 
-    fn cell(&self, statistic: f64) -> usize {
-        self.cells(Lanes([statistic])).0[0].to_bits() as u32 as usize
-    }
-
-    /// The cells, in the low bits.
     #[inline(always)]
-    fn cells<const L: usize>(&self, statistics: Lanes<L>) -> Lanes<L> {
-        let last = (self.table.len() - 1) as f64;
-        let scaled = (statistics * Lanes::splat(self.scale)).at_least(Lanes::ZERO);
-        scaled.map(|cell| if cell < last { cell } else { last })
-            + Lanes::splat((1_u64 << 52) as f64)
+    fn cell(&self, statistic: f64) -> u32 {
+        let (scaled, last) = (statistic * self.scale, (self.table.len() - 1) as f64);
+        let scaled = if scaled > 0.0 { scaled } else { 0.0 };
+        // Adding 2^52 leaves the nearest integer in the low bits.
+        (if scaled < last { scaled } else { last } + (1_u64 << 52) as f64).to_bits() as u32
     }
 
     pub fn counters(&self) -> usize {
@@ -115,27 +110,18 @@ impl Thresholds {
         };
         // Each pass has one dependent load per value, so that many can be in flight.
         let (table, floors) = (self.table.as_slice(), self.floors.as_slice());
-        for group in statistics.chunks(GROUP) {
-            let mut passed = [[0_u32; LANES]; GROUP];
-            for (passed, values) in passed.iter_mut().zip(group) {
-                for (passed, cell) in passed.iter_mut().zip(self.cells(*values).0) {
-                    *passed = table[cell.to_bits() as u32 as usize];
+        for values in bytemuck::cast_slice::<Block, f64>(statistics).chunks(GROUP) {
+            let passed = &mut [0_u32; GROUP][..values.len()];
+            passed.iter_mut().zip(values).for_each(|(cell, &value)| *cell = self.cell(value));
+            passed.iter_mut().for_each(|cell| *cell = table[*cell as usize]);
+            for (passed, &value) in passed.iter_mut().zip(values) {
+                let next = &floors[*passed as usize..][..4];
+                *passed += next[..3].iter().map(|&floor| u32::from(floor <= value)).sum::<u32>();
+                if next[3] <= value {
+                    *passed = self.search(*passed as usize, value) as u32;
                 }
             }
-            for (passed, values) in passed.iter_mut().zip(group) {
-                for (passed, &value) in passed.iter_mut().zip(&values.0) {
-                    let at = *passed as usize;
-                    let next = &floors[at..at + 3];
-                    if next[2] <= value {
-                        *passed = self.search(*passed as usize, value) as u32;
-                    } else {
-                        *passed += u32::from(next[0] <= value) + u32::from(next[1] <= value);
-                    }
-                }
-            }
-            for passed in &passed[..group.len()] {
-                passed.iter().for_each(|&passed| pooled[passed as usize] += 1);
-            }
+            passed.iter().for_each(|&passed| pooled[passed as usize] += 1);
         }
         pooled[at_zero] -= padding;
     }

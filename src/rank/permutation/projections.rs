@@ -113,6 +113,10 @@ impl Statistics for Projections<'_> {
         root(between / (spread_or_zero(Block::ONE - explained) * slope + constant)).map(or_zero)
     }
 
+    fn tables(&self) -> [&[Aligned]; 2] {
+        [&self.residuals, &[]]
+    }
+
     fn additions(&self) -> usize {
         2 * self.places.len() * self.source.model.terms.len()
     }

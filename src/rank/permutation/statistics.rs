@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::arrangements::Arrangements;
 use super::counts::Thresholds;
+use crate::base::numeric::simd::prefetch;
 use crate::base::numeric::vectors::widest;
 use crate::base::resample::driver::tally_batches;
 use crate::rank::linear::{Block, LANES};
@@ -15,7 +16,14 @@ const BATCH: usize = 64;
 /// One sample's values, on cache lines of their own, which doubles the speed of adding them.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(align(64))]
-pub(super) struct Aligned(pub Block);
+pub(in crate::rank) struct Aligned(pub Block);
+
+#[inline(always)]
+fn ask_for(table: &[Aligned], at: usize) {
+    if let Some(Aligned(block)) = table.get(at) {
+        (0..LANES).step_by(8).for_each(|lane| prefetch(&block.0, lane));
+    }
+}
 
 pub(in crate::rank) trait Statistics: Sync {
     /// What the test needs to know of one arrangement.
@@ -27,6 +35,9 @@ pub(in crate::rank) trait Statistics: Sync {
     /// The size of each gene's statistic in a block, 0 where it is undefined. An F or a chi-square
     /// gives its root.
     fn of(&self, block: usize, labelling: &Self::Labelling) -> Block;
+
+    /// The tables that `of` reads. Each is empty, or has the samples of one block after another.
+    fn tables(&self) -> [&[Aligned]; 2];
 
     /// Roughly how many blocks of values a statistic adds up.
     fn additions(&self) -> usize;
@@ -48,6 +59,8 @@ pub(in crate::rank) trait Statistics: Sync {
         arrangements: &Arrangements,
         numbers: Range<usize>,
     ) -> Result<Vec<u64>> {
+        let blocks = thresholds.genes.div_ceil(LANES);
+        let tables = self.tables().map(|table| (table, table.len() / blocks));
         tally_batches(
             ctx,
             numbers,
@@ -61,14 +74,21 @@ pub(in crate::rank) trait Statistics: Sync {
                 let labellings: Vec<_> = batch
                     .map(|number| self.labelling(&arrangements.donors(number, pool)))
                     .collect();
-                for block in 0..thresholds.genes.div_ceil(LANES) {
+                for block in 0..blocks {
                     if block % 64 == 63 || self.additions() > 500 {
                         ctx.poll(0.0)?;
                     }
                     widest(
                         #[inline(always)]
                         || {
-                            for (statistics, labelling) in statistics.iter_mut().zip(&labellings) {
+                            let turns = statistics.iter_mut().zip(&labellings).enumerate();
+                            for (turn, (statistics, labelling)) in turns {
+                                // Samples are read in no order, so each turn asks for a part of the next block.
+                                for (table, samples) in tables {
+                                    for sample in (turn..samples).step_by(BATCH) {
+                                        ask_for(table, (block + 1) * samples + sample);
+                                    }
+                                }
                                 *statistics = self.of(block, labelling);
                             }
                             thresholds.count(block, &statistics, &mut running, counts);

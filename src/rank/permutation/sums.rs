@@ -196,6 +196,10 @@ impl Statistics for SumTests {
         members[..self.sizes.len() - 1].concat()
     }
 
+    fn tables(&self) -> [&[Aligned]; 2] {
+        [&self.values, if self.squares.is_empty() { &self.present } else { &self.squares }]
+    }
+
     fn additions(&self) -> usize {
         self.samples - self.sizes[self.sizes.len() - 1]
     }
