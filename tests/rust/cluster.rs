@@ -187,7 +187,9 @@ fn ties_follow_the_documented_rule() {
     for_cases(160, |random| {
         let linkage = [Linkage::Single, Linkage::Complete, Linkage::Median, Linkage::Average]
             [random.random_range(0..4)];
-        let (items, levels) = (random.random_range(2..150), random.random_range(1..40));
+        // Up to 160 items are merged on a square, and more on the condensed distances.
+        let most = if random.random_bool(0.3) { 240 } else { 100 };
+        let (items, levels) = (random.random_range(most - 98..most), random.random_range(1..40));
         let condensed: Vec<f64> =
             pairs(items).map(|_| f64::from(random.random_range(0..levels))).collect();
         let (tree, expected) = (link(&condensed, linkage), naive_tree(items, &condensed, linkage));

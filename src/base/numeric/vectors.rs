@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code)]
 
+use std::ops::{AddAssign, Mul};
+
 use bytemuck::Pod;
 use pulp::{Simd, WithSimd};
 
@@ -29,7 +31,9 @@ pub(crate) trait Kernel<T> {
 }
 
 /// A number that vectors can hold.
-pub(crate) trait Float: Pod + Default + Into<f64> + Send + Sync {
+pub(crate) trait Float:
+    Pod + Default + AddAssign + Mul<Output = Self> + Into<f64> + Send + Sync
+{
     fn nearest(value: f64) -> Self;
     /// Runs a kernel on the widest vectors of this processor.
     fn run(kernel: impl Kernel<Self>);

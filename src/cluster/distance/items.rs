@@ -4,7 +4,7 @@ use super::metric::Items;
 use crate::base::counts::Expression;
 use crate::base::data::bits::{BitRows, common, mark};
 use crate::base::numeric::panels::{PANEL, Panels, pack};
-use crate::base::numeric::simd::{sum_by, vectorized};
+use crate::base::numeric::simd::{or_zero, sum_by, vectorized};
 use crate::base::numeric::standardize::{count_present, find_infinite};
 use crate::base::runtime::error::{ensure, invalid};
 use crate::{Context, Error, Matrix, Result, Values};
@@ -146,6 +146,31 @@ impl<'a> ItemView<'a> {
         })?;
         Ok((panels, gaps))
     }
+}
+
+/// Each feature's mean over items that are given one after the other; NaN if it has no value.
+pub(crate) fn feature_means(ctx: &Context, values: &[f64], features: usize) -> Result<Vec<f64>> {
+    let items = values.chunks_exact(features);
+    let count = items.len();
+    // A power of two keeps the sums from overflowing, and rounds nothing.
+    let share = (count.next_power_of_two() as f64).recip();
+    let mut sums: Vec<f64> = ctx.zeros(features, "the features' means")?;
+    let mut weights: Vec<f64> = ctx.zeros(features, "the features' means")?;
+    vectorized(
+        #[inline(always)]
+        || {
+            for (at, item) in items.enumerate() {
+                ctx.poll_sometimes(at, count)?;
+                for ((sum, weight), &value) in sums.iter_mut().zip(&mut weights).zip(item) {
+                    *sum += share * or_zero(value);
+                    *weight += share * f64::from(!value.is_nan());
+                }
+            }
+            Ok(())
+        },
+    )?;
+    sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum /= weight);
+    Ok(sums)
 }
 
 /// Where each item's values are missing.

@@ -2,6 +2,7 @@
 
 pub(super) mod condensed;
 pub(super) mod correlation;
+mod drawn_gaps;
 pub(super) mod few_items;
 pub(super) mod items;
 pub(super) mod jaccard;

@@ -1,31 +1,33 @@
 //! The distances between items after their features have been drawn anew.
 
-use std::ops::Mul;
-
 use super::condensed::row_span;
+use super::drawn_gaps::{DrawnGaps, Lacking};
 use super::items::ItemView;
-use super::matrix::{Distances, MAX_DISTANCE};
+use super::matrix::{Distances, find_unusable};
 use super::metric::Metric;
 use super::one_pass::{centring, distance};
 use crate::base::numeric::panels::{
-    AbsoluteDifference, DEPTH, PANEL, Panels, Product, SquaredDifference, Tile,
+    AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile,
 };
-use crate::base::numeric::simd::{max_by, vectorized};
+use crate::base::numeric::simd::or_zero;
 use crate::base::numeric::standardize::{center, rescale};
-use crate::base::numeric::vectors::Float;
+use crate::base::numeric::vectors::{Float, widest};
 use crate::base::runtime::threads::ranges;
 use crate::{Context, ErrorKind, Matrix, Result};
 
 /// Rows of panels between two looks for a cancellation.
 const STRIP: usize = 8;
+/// Features per pass. For few items, they then stay in the first-level cache beside their source.
+const DEPTH: usize = 64;
 
 /// The items, feature after feature, in the precision `T`.
 pub(crate) struct Resampled<'a, T> {
     items: ItemView<'a>,
     metric: Metric,
-    /// For metrics that are sums over complete features, where a feature drawn twice just weighs
+    /// For metrics that are sums over the features, where a feature drawn twice just weighs
     /// twice. A last item of ones makes the Gram matrix hold the items' sums too.
     panels: Option<Panels<T>>,
+    lacking: Option<Lacking>,
 }
 
 /// One thread's working memory.
@@ -33,31 +35,29 @@ pub(crate) struct Workspace<T> {
     panels: Panels<T>,
     tiles: Vec<Tile<T>>,
     drawn: Vec<(usize, T)>,
+    gaps: DrawnGaps<T>,
 }
 
-impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
+impl<'a, T: Float> Resampled<'a, T> {
     pub fn new(ctx: &Context, items: ItemView<'a>, metric: Metric) -> Result<Self> {
         let (count, features) = (items.count(), items.features());
+        if matches!(metric, Metric::Spearman | Metric::Jaccard) {
+            return Ok(Self { items, metric, panels: None, lacking: None });
+        }
         let mut values = ctx.zeros(count * features, "a working copy of x")?;
         items.0.copy_rows(0..count, 0..features, &mut values);
-        if matches!(metric, Metric::Spearman | Metric::Jaccard)
-            || values.iter().any(|value| value.is_nan())
-        {
-            return Ok(Self { items, metric, panels: None });
-        }
-        for item in values
-            .chunks_exact_mut(features)
-            .filter(|_| matches!(metric, Metric::Pearson | Metric::Cosine))
-        {
+        let lacking = Lacking::new(ctx, &values, features)?;
+        for item in values.chunks_exact_mut(features).filter(|_| is_correlation(metric)) {
             if metric == Metric::Pearson {
                 center(item);
             }
             rescale(item, 1.0);
+            item.iter_mut().for_each(|value| *value = or_zero(*value));
         }
         let panels = Panels::from_fn(ctx, count + 1, features, |item, feature| {
             values.get(item * features + feature).copied().unwrap_or(1.0)
         })?;
-        Ok(Self { items, metric, panels: Some(panels) })
+        Ok(Self { items, metric, panels: Some(panels), lacking })
     }
 
     pub fn workspace(&self, ctx: &Context) -> Result<Workspace<T>> {
@@ -66,6 +66,7 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
             panels: Panels::new(ctx, count, DEPTH)?,
             tiles: ctx.zeros(count.div_ceil(PANEL).pow(2), "a Gram matrix")?,
             drawn: ctx.zeros(self.items.features() + 1, "a resample")?,
+            gaps: DrawnGaps::new(ctx, if self.lacking.is_some() { self.items.count() } else { 0 })?,
         })
     }
 
@@ -79,10 +80,14 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
         out: &mut [f64],
     ) -> Result<bool> {
         if let Some(source) = &self.panels {
-            let is_done = vectorized(
+            widest(
                 #[inline(always)]
-                || self.by_weights(ctx, source, workspace, times, out),
+                || self.add_up(ctx, source, workspace, times),
             )?;
+            let is_done = widest(
+                #[inline(always)]
+                || self.finish(workspace, out),
+            );
             if is_done {
                 return Ok(true);
             }
@@ -106,27 +111,31 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
         }
     }
 
+    /// Fills the workspace with the weighted sums of every pair.
     #[inline(always)]
-    fn by_weights(
+    fn add_up(
         &self,
         ctx: &Context,
         source: &Panels<T>,
-        Workspace { panels, tiles, drawn }: &mut Workspace<T>,
+        Workspace { panels, tiles, drawn, gaps }: &mut Workspace<T>,
         times: &[u32],
-        out: &mut [f64],
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let count = self.items.count();
         let is_linear = self.metric == Metric::Manhattan;
+        let weight =
+            |times: u32| T::nearest(if is_linear { times.into() } else { f64::from(times).sqrt() });
+        let usual: [T; 8] = std::array::from_fn(|times| weight(times as u32));
         let mut distinct = 0;
         for (feature, &times) in times.iter().enumerate() {
-            drawn[distinct] = (feature, T::nearest(f64::from(times)));
+            drawn[distinct] =
+                (feature, usual.get(times as usize).copied().unwrap_or_else(|| weight(times)));
             distinct += usize::from(times > 0);
-        }
-        for (_, weight) in drawn[..distinct].iter_mut().filter(|_| !is_linear) {
-            *weight = T::nearest((*weight).into().sqrt());
         }
         let across = (count + 1).div_ceil(PANEL);
         tiles.fill(Tile::default());
+        if let Some(lacking) = &self.lacking {
+            gaps.count(ctx, lacking, times)?;
+        }
         for drawn in drawn[..distinct].chunks(DEPTH) {
             panels.set_features(drawn.len());
             for (panel, lines) in panels.panels_mut().enumerate() {
@@ -139,43 +148,80 @@ impl<'a, T: Float + Mul<Output = T>> Resampled<'a, T> {
                 if across > STRIP {
                     ctx.poll(0.0)?;
                 }
-                match self.metric {
-                    Metric::Manhattan => {
-                        panels.add_upper_sums::<AbsoluteDifference<false>>(rows, 0..across, tiles)
+                let add = match (self.metric, self.lacking.is_some()) {
+                    (Metric::Manhattan, false) => {
+                        Panels::add_upper_sums::<AbsoluteDifference<false>>
                     }
-                    Metric::Euclidean => {
-                        panels.add_upper_sums::<SquaredDifference<false>>(rows, 0..across, tiles)
+                    (Metric::Manhattan, true) => Panels::add_upper_sums::<AbsoluteDifference<true>>,
+                    (Metric::Euclidean, false) => {
+                        Panels::add_upper_sums::<SquaredDifference<false>>
                     }
-                    _ => panels.add_upper_sums::<Product>(rows, 0..across, tiles),
-                }
+                    (Metric::Euclidean, true) => Panels::add_upper_sums::<SquaredDifference<true>>,
+                    _ => Panels::add_upper_sums::<Product>,
+                };
+                add(panels, rows, 0..across, tiles);
+            }
+            if let Some(lacking) = self.lacking.as_ref().filter(|_| is_correlation(self.metric)) {
+                gaps.add(lacking, drawn, panels);
             }
         }
+        Ok(())
+    }
+
+    /// Turns the sums into distances. Returns `false` if they must be computed directly.
+    #[inline(always)]
+    fn finish(&self, Workspace { tiles, gaps, .. }: &Workspace<T>, out: &mut [f64]) -> bool {
+        let count = self.items.count();
+        let across = (count + 1).div_ceil(PANEL);
         let line = |a: usize, panel: usize| &tiles[a / PANEL * across + panel][a % PANEL];
         let sum = |a: usize, b: usize| -> f64 { line(a, b / PANEL)[b % PANEL].into() };
         let root =
-            if self.metric == Metric::Pearson { sum(count, count).sqrt().recip() } else { 0.0 };
-        // An item that centring leaves with less than this share of its squares is judged directly.
+            |draws: f64| if self.metric == Metric::Pearson { draws.sqrt().recip() } else { 0.0 };
+        // An item that centring or gaps leave with less than this share of its squares is judged directly.
         let least = if size_of::<T>() < size_of::<f64>() { 0.5 } else { 1e-4 };
-        let correlated =
-            (0..count).filter(|_| matches!(self.metric, Metric::Pearson | Metric::Cosine));
-        let scales =
-            correlated.map(|item| centring(sum(item, item), sum(item, count) * root, least));
-        let Some(scales) = scales.collect::<Option<Vec<_>>>() else { return Ok(false) };
+        let scale = |item: usize, [lost_sum, lost_squares]: [f64; 2], root: f64| {
+            let (all, total) = (sum(item, item), (sum(item, count) - lost_sum) * root);
+            let left = all - lost_squares;
+            centring(left, total, least)
+                .filter(|_| left > least * all)
+                .unwrap_or((f64::NAN, f64::NAN))
+        };
+        let whole = root(sum(count, count));
+        let scales: Vec<_> = (0..count).map(|item| scale(item, [0.0; 2], whole)).collect();
+        let mut sums = vec![0.0; across * PANEL];
         for a in 0..count {
+            for (panel, sums) in sums.chunks_exact_mut(PANEL).enumerate().skip(a / PANEL) {
+                sums.iter_mut().zip(line(a, panel)).for_each(|(to, &sum)| *to = sum.into());
+            }
             let row = &mut out[row_span(count, a..a + 1)];
-            row.iter_mut().zip(a + 1..).for_each(|(value, b)| *value = sum(a, b));
-            match self.metric {
-                Metric::Manhattan => {}
-                Metric::Euclidean => row.iter_mut().for_each(|value| *value = value.sqrt()),
-                _ => row
-                    .iter_mut()
+            let pairs = row.iter_mut().zip(&sums[a + 1..]);
+            match (is_correlation(self.metric), self.lacking.is_some()) {
+                (true, false) => pairs
                     .zip(&scales[a + 1..])
-                    .for_each(|(value, &other)| *value = distance(*value, scales[a], other)),
+                    .for_each(|((value, &sum), &other)| *value = distance(sum, scales[a], other)),
+                (true, true) => pairs.zip(a + 1..).for_each(|((value, &sum), b)| {
+                    let root = root(gaps.shared(a, b));
+                    *value = distance(
+                        sum,
+                        scale(a, gaps.lost(a, b), root),
+                        scale(b, gaps.lost(b, a), root),
+                    );
+                }),
+                (false, false) => pairs.for_each(|(value, &sum)| *value = sum),
+                (false, true) => {
+                    pairs.zip(a + 1..).for_each(|((value, sum), b)| *value = sum / gaps.share(a, b))
+                }
+            }
+            if self.metric == Metric::Euclidean {
+                row.iter_mut().for_each(|value| *value = value.sqrt());
             }
         }
-        // The direct way knows what to do about distances that overflow.
-        Ok(max_by(out, |distance| distance) <= MAX_DISTANCE)
+        find_unusable(out).is_none()
     }
+}
+
+fn is_correlation(metric: Metric) -> bool {
+    matches!(metric, Metric::Pearson | Metric::Cosine)
 }
 
 #[cfg(test)]
@@ -187,11 +233,7 @@ mod tests {
     use crate::cluster::distance::condensed::pair_count;
     use crate::testing::{check, numbers};
 
-    fn weighted<T: Float + Mul<Output = T>>(
-        x: Matrix,
-        metric: Metric,
-        times: &[u32],
-    ) -> Option<Vec<f64>> {
+    fn weighted<T: Float>(x: Matrix, metric: Metric, times: &[u32]) -> Option<Vec<f64>> {
         let ctx = &Context::new();
         let source = Resampled::<T>::new(ctx, ItemView(x), metric).unwrap();
         let mut out = vec![0.0; pair_count(x.rows())];
@@ -203,9 +245,21 @@ mod tests {
     fn weights_give_the_distances_of_repeated_features() {
         let shape = (2..20_usize, prop_oneof![3..8_usize, 150..300_usize]);
         let cases = shape.prop_flat_map(|(items, features)| {
-            (numbers(items * features), prop::collection::vec(0..4_u32, features))
+            let gaps = prop_oneof![2 => Just(0.0), 1 => Just(0.4)].prop_flat_map(move |share| {
+                prop::collection::vec(prop::bool::weighted(share), items * features)
+            });
+            (
+                numbers(items * features),
+                gaps,
+                prop::collection::vec(prop_oneof![9 => 0..4_u32, 1 => 6..10_u32], features),
+            )
         });
-        check(40, cases, |(values, times)| {
+        check(100, cases, |(mut values, gaps, times)| {
+            values
+                .iter_mut()
+                .zip(gaps)
+                .filter(|own| own.1)
+                .for_each(|(value, _)| *value = f64::NAN);
             let (ctx, items) = (&Context::new(), values.len() / times.len());
             let x = Matrix::row_major(&values, items, times.len()).unwrap();
             let repeat =

@@ -78,6 +78,12 @@ pub(crate) fn agglomerate(
     )
 }
 
+#[inline(always)]
+pub(super) fn ensure_no_overflow(least: f64) -> Result<()> {
+    ensure!(least < f64::INFINITY, "x: its distances are so large that they overflow");
+    Ok(())
+}
+
 struct State<'a> {
     distances: &'a mut [f64],
     slots: usize,
@@ -122,10 +128,7 @@ impl<'a> State<'a> {
     #[inline(always)]
     fn merge_closest(&mut self, update: &impl Fn(Triangle) -> f64) -> Result<Merge> {
         while self.neighbour[self.bounds.winner()] == STALE {
-            ensure!(
-                self.bounds.values[self.bounds.winner()] < f64::INFINITY,
-                "x: its distances are so large that they overflow"
-            );
+            ensure_no_overflow(self.bounds.values[self.bounds.winner()])?;
             self.rescan(self.bounds.winner());
         }
         let a = self.bounds.winner();

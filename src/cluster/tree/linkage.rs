@@ -6,6 +6,7 @@ use super::agglomerate::{Clusters, Triangle, agglomerate};
 use super::merges::{Merge, Tree};
 use super::mutual_neighbours::merge_in_rounds;
 use super::single::Slink;
+use super::square::{FEW, agglomerate_few};
 use crate::base::numeric::simd::vectorized;
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
@@ -191,13 +192,19 @@ fn merge_all(
     update: impl Fn(Triangle) -> f64 + Sync,
 ) -> Result<Vec<Merge>> {
     let mut clusters = Clusters::singletons(items);
-    if matches!(linkage, Linkage::Median | Linkage::Centroid) {
-        return agglomerate(ctx, clusters, distances, update);
-    }
+    let is_reducible = !matches!(linkage, Linkage::Median | Linkage::Centroid);
     let mut merges = Vec::new();
-    merge_in_rounds(ctx, &mut clusters, distances, &update, &mut merges)?;
+    if is_reducible {
+        merge_in_rounds(ctx, &mut clusters, distances, &update, &mut merges)?;
+    }
     let in_rounds = merges.len();
-    merges.extend(agglomerate(ctx, clusters, distances, update)?);
+    merges.extend(match clusters.size.len() {
+        ..=FEW => agglomerate_few(clusters, distances, update)?,
+        _ => agglomerate(ctx, clusters, distances, update)?,
+    });
+    if !is_reducible {
+        return Ok(merges);
+    }
     // Heights fall only by rounding among ties. That would break cuts by height, and the sort.
     for step in in_rounds + 1..merges.len() {
         merges[step].height = merges[step].height.max(merges[step - 1].height);

@@ -38,14 +38,15 @@ pub(crate) fn root(parent: &mut [u32], mut node: u32) -> u32 {
 impl Tree {
     pub(crate) fn from_merges(merges: &[Merge]) -> Self {
         let items = merges.len() + 1;
-        let mut tree = Self::default();
+        let nodes = || Vec::with_capacity(items);
+        let height = merges.iter().map(|merge| merge.height).collect();
+        let mut tree = Self { left: nodes(), right: nodes(), height, order: nodes() };
         let mut parent: Vec<u32> = (0..2 * items as u32 - 1).collect();
         for (step, merge) in merges.iter().enumerate() {
             let [a, b] = merge.items.map(|item| root(&mut parent, item as u32) as usize);
             [parent[a], parent[b]] = [(items + step) as u32; 2];
             tree.left.push(a.min(b));
             tree.right.push(a.max(b));
-            tree.height.push(merge.height);
         }
         let mut pending = vec![2 * items - 2];
         while let Some(node) = pending.pop() {

@@ -1,7 +1,7 @@
 //! The multiscale bootstrap of a tree (Suzuki and Shimodaira 2006).
 
 use std::collections::HashMap;
-use std::ops::{Mul, Range};
+use std::ops::Range;
 
 use rand::Rng;
 
@@ -9,9 +9,10 @@ use super::multiscale::{Edges, fit_support};
 use crate::base::numeric::vectors::Float;
 use crate::base::resample::driver::tally;
 use crate::base::resample::parts::{Counted, Progress, Replicates, as_doubles};
-use crate::base::resample::random::{Purpose, stream};
+use crate::base::resample::random::{Purpose, Stream, stream};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
+use crate::base::runtime::threads::ranges;
 use crate::cluster::distance::items::{ItemView, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
 use crate::cluster::distance::resampled::Resampled;
@@ -193,11 +194,7 @@ struct Bootstrap<'a> {
 
 impl Bootstrap<'_> {
     /// How often each merge's cluster returns, scale after scale.
-    fn count<T: Float + Mul<Output = T>>(
-        &self,
-        ctx: &Context,
-        replicates: Range<usize>,
-    ) -> Result<Vec<u64>> {
+    fn count<T: Float>(&self, ctx: &Context, replicates: Range<usize>) -> Result<Vec<u64>> {
         let Self { view, options, sizes, place, own } = *self;
         let (count, features) = (view.count(), view.features());
         let merge_of: HashMap<_, _> = own.iter().copied().zip(0..).collect();
@@ -219,9 +216,11 @@ impl Bootstrap<'_> {
             |ctx, state, replicate, counts| {
                 let (workspace, times, distances) = state;
                 let scale = replicate % sizes.len();
-                let mut random = stream(options.seed, Purpose::Bootstrap, replicate as u64);
-                times.fill(0);
-                (0..sizes[scale]).for_each(|_| times[random.random_range(0..features)] += 1_u32);
+                draw(
+                    stream(options.seed, Purpose::Bootstrap, replicate as u64),
+                    sizes[scale],
+                    times,
+                );
                 if source.distances(ctx, workspace, times, distances)? {
                     let found = spans(&link(ctx, count, distances, options.linkage)?, place);
                     let unbroken =
@@ -233,6 +232,21 @@ impl Bootstrap<'_> {
                 Ok(())
             },
         )
+    }
+}
+
+/// Counts how often each feature comes up in so many draws.
+fn draw(mut random: Stream, draws: usize, times: &mut [u32]) {
+    times.fill(0);
+    let features = times.len() as u64;
+    let mut words = [0_u32; 256];
+    for some in ranges(draws, words.len()) {
+        let words = &mut words[..some.len()];
+        random.fill(words);
+        // Without rejection a feature's chance is off by under 2^-32, which no bootstrap can show.
+        words
+            .iter()
+            .for_each(|&word| times[(u64::from(word).wrapping_mul(features) >> 32) as usize] += 1);
     }
 }
 
