@@ -26,8 +26,9 @@ pub use logrank::test::{Logrank, LogrankOptions, PMethod, TestStatus, logrank};
 pub use logrank::weights::Weights;
 pub use risk_sets::data::Survival;
 
-// What judging predicted survival needs.
+// What judging predictions needs.
 pub(crate) use censoring::Censoring;
+pub(crate) use cox::concordance::concordance_with;
 
 // What screening genes against survival needs.
 pub(crate) use cox::complete_rows;

@@ -85,10 +85,8 @@ impl<'a> Expression<'a> {
 
     fn of_all_samples(ctx: &Context, x: Matrix<'a>, kept: Kept) -> Result<Self> {
         x.ensure_not_empty()?;
-        match judged(ctx, x)? {
-            x if x.values() == Values::AsIs => Ok(Self::as_is(x)),
-            x => Self::of_counts(ctx, x, &ctx.collect(0..x.columns(), "the samples")?, kept),
-        }
+        let columns = ctx.collect(0..x.columns(), "the samples")?;
+        Self::of_judged(ctx, judged(ctx, x)?, &columns, || Ok(kept))
     }
 
     /// Some samples of a judged matrix. `group` gives the size of their smallest group.
@@ -98,18 +96,12 @@ impl<'a> Expression<'a> {
         columns: &[usize],
         group: impl FnOnce() -> Result<f64>,
     ) -> Result<Self> {
-        match x.values() {
-            Values::Counts => Self::of_counts(ctx, x, columns, Kept::Expressed(group()?)),
-            _ => Ok(Self::as_is(x)),
-        }
+        Self::of_judged(ctx, x, columns, || group().map(Kept::Expressed))
     }
 
     /// Some samples of a judged matrix, with every gene, however few reads it has.
     pub fn with_rare_genes(ctx: &Context, x: Matrix<'a>, columns: &[usize]) -> Result<Self> {
-        match x.values() {
-            Values::Counts => Self::of_counts(ctx, x, columns, Kept::Rare),
-            _ => Ok(Self::as_is(x)),
-        }
+        Self::of_judged(ctx, x, columns, || Ok(Kept::Rare))
     }
 
     pub fn as_is(x: Matrix<'a>) -> Self {
@@ -123,8 +115,20 @@ impl<'a> Expression<'a> {
         }
     }
 
+    /// `kept` is asked only of counts.
+    fn of_judged(
+        ctx: &Context,
+        x: Matrix<'a>,
+        columns: &[usize],
+        kept: impl FnOnce() -> Result<Kept>,
+    ) -> Result<Self> {
+        match x.values() {
+            Values::Counts => Self::of_counts(ctx, x, columns, kept()?),
+            _ => Ok(Self::as_is(x)),
+        }
+    }
+
     fn of_counts(ctx: &Context, x: Matrix<'a>, columns: &[usize], kept: Kept) -> Result<Self> {
-        let group = if let Kept::Expressed(group) = kept { Some(group) } else { None };
         let given_sizes = pick(x.library_sizes(), columns);
         let mut given_factors = pick(x.factors(), columns);
         let sums = totals(ctx, &x, columns)?;
@@ -132,18 +136,24 @@ impl<'a> Expression<'a> {
         if kept == Kept::Rare && given_factors.is_empty() && is_shallow(ctx, &x, columns)? {
             given_factors = ctx.collect(columns.iter().map(|_| 1.0), "the samples")?;
         }
-        let genes = match group {
-            None if !given_factors.is_empty() => Vec::new(),
-            Some(group) => expressed_genes(ctx, &x, columns, &sizes, &given_factors, group)?,
-            None => genes_with_reads(ctx, &x, columns, &sizes, 0.0, f64::MIN_POSITIVE)?,
+        // The genes that TMM sees.
+        let genes = match kept {
+            Kept::Expressed(group) => {
+                expressed_genes(ctx, &x, columns, &sizes, &given_factors, group)?
+            }
+            _ if given_factors.is_empty() => {
+                genes_with_reads(ctx, &x, columns, &sizes, 0.0, f64::MIN_POSITIVE)?
+            }
+            _ => Vec::new(),
         };
+        let is_filtered = matches!(kept, Kept::Expressed(_)) && genes.len() < x.rows();
         let mut factors = given_factors;
         if factors.is_empty() {
-            let kept = if genes.len() < x.rows() { x.showing(&genes) } else { x };
-            if x.library_sizes().is_empty() && genes.len() < x.rows() && group.is_some() {
-                sizes = totals(ctx, &kept, columns)?;
+            let seen = if genes.len() < x.rows() { x.showing(&genes) } else { x };
+            if x.library_sizes().is_empty() && is_filtered {
+                sizes = totals(ctx, &seen, columns)?;
             }
-            factors = tmm::factors(ctx, &kept, columns, &sizes)?;
+            factors = tmm::factors(ctx, &seen, columns, &sizes)?;
         }
 
         let mut expression = Self { x, ..Self::as_is(x) };
@@ -162,7 +172,7 @@ impl<'a> Expression<'a> {
         };
         expression.even = ctx.collect(depths.iter().map(even), "the samples")?;
         expression.half_read = ctx.collect(depths.iter().copied().map(half_read), "the samples")?;
-        expression.genes = (genes.len() < x.rows() && group.is_some()).then_some(genes);
+        expression.genes = is_filtered.then_some(genes);
         Ok(expression)
     }
 

@@ -6,7 +6,7 @@ use crate::base::numeric::simd::{or_zero, vectorized};
 use crate::base::numeric::standardize::{center, count_present, rescale};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
-use crate::cluster::distance::items::{ItemView, read_items};
+use crate::cluster::distance::items::{ItemView, feature_means, read_items};
 use crate::cluster::distance::metric::{Items, Metric};
 use crate::{Context, Matrix, Result};
 
@@ -140,27 +140,6 @@ fn read_points(
         )
     })?;
     Ok((points, absent))
-}
-
-/// The mean of each feature's values, or NaN if it has none.
-fn feature_means(ctx: &Context, points: &[f64], features: usize) -> Result<Vec<f64>> {
-    let mut sums: Vec<f64> = ctx.zeros(features, "the genes")?;
-    let mut counts: Vec<f64> = ctx.zeros(features, "the genes")?;
-    vectorized(
-        #[inline(always)]
-        || {
-            for (at, point) in points.chunks_exact(features).enumerate() {
-                ctx.poll_sometimes(at, points.len() / features)?;
-                for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(point) {
-                    *sum += or_zero(value);
-                    *count += f64::from(u8::from(!value.is_nan()));
-                }
-            }
-            Ok(())
-        },
-    )?;
-    sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum /= count);
-    Ok(sums)
 }
 
 /// Fills a sample's gaps with the genes' means or, if none are given, a gene's with its own.

@@ -1,16 +1,14 @@
 //! Making data fit for a threshold that is taken from their correlations: long tails are drawn in,
 //! baselines are removed, and a cluster that holds most items is told from a baseline.
 
-use rand::Rng;
-
 use super::threshold::{Background, background};
+use super::units::Units;
 use crate::base::numeric::panels::PANEL;
 use crate::base::numeric::ranks::{Ranks, median};
-use crate::base::numeric::simd::{dot, or_zero, sum_by, vectorized};
-use crate::base::numeric::standardize::{center, count_present, rescale};
+use crate::base::numeric::simd::{dot, sum_by};
+use crate::base::numeric::standardize::{center, count_present};
 use crate::base::numeric::tails::normal_quantile;
-use crate::base::resample::random::{Purpose, stream};
-use crate::cluster::distance::items::ItemView;
+use crate::cluster::distance::items::{ItemView, feature_means};
 use crate::{Context, Matrix, Result};
 
 /// The pairs that show how correlations are spread.
@@ -60,13 +58,14 @@ impl Adapted {
             units = scores;
         }
         let everyone = ctx.collect(0..count, "the items")?;
-        let (mut dominant, mut is_shared) = (None, false);
+        let (mut dominant, mut is_shared, mut kept) = (None, false, None);
         if let Some((found, members)) = units.majority(ctx)? {
             // An item with one extreme value lacks the profile too, but is no outsider.
-            let has_spikes = || match table.residuals(ctx, &everyone)?.units(ctx)? {
-                Some(residuals) => residuals.has_long_tails(ctx),
-                None => Ok(false),
-            };
+            let mut has_spikes =
+                || match kept.insert(table.residuals(ctx, &everyone)?).units(ctx)? {
+                    Some(residuals) => residuals.has_long_tails(ctx),
+                    None => Ok(false),
+                };
             if is_binary || table.is_uniform(ctx, &members)? && !has_spikes()? {
                 dominant = Some(found);
             }
@@ -76,7 +75,7 @@ impl Adapted {
         let mut centered = false;
         if !is_binary && dominant.is_none() && (is_shared || units.has_baseline(ctx)?) {
             drop(units);
-            let mut residuals = table.residuals(ctx, &everyone)?;
+            let mut residuals = kept.map_or_else(|| table.residuals(ctx, &everyone), Ok)?;
             // An item that equals the mean would have no correlation.
             if let Some(units) = residuals.units(ctx)? {
                 // Baselines can hide the tails of the noise.
@@ -109,14 +108,6 @@ struct Table {
 }
 
 impl Table {
-    fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.features)
-    }
-
-    fn of(&self, item: usize) -> &[f64] {
-        &self.values[item * self.features..][..self.features]
-    }
-
     /// Replaces each item's values by the normal quantiles of their ranks.
     fn score(&mut self, ctx: &Context) -> Result<()> {
         let features = self.features;
@@ -144,48 +135,32 @@ impl Table {
     fn residuals(&self, ctx: &Context, members: &[usize]) -> Result<Self> {
         let features = self.features;
         let mut values = ctx.reserve(members.len() * features, "a working copy of x")?;
-        let mut sums: Vec<f64> = ctx.zeros(features, "the features' means")?;
-        let mut counts: Vec<f64> = ctx.zeros(features, "the features' means")?;
         for (place, &item) in members.iter().enumerate() {
             ctx.poll(0.0)?;
-            values.extend_from_slice(self.of(item));
-            let row = &mut values[place * features..];
-            center(row);
-            for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(&*row) {
-                *sum += or_zero(value) / members.len() as f64;
-                *count += f64::from(!value.is_nan());
-            }
+            values.extend_from_slice(&self.values[item * features..][..features]);
+            center(&mut values[place * features..]);
         }
-        sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum *= members.len() as f64 / count);
+        let means = feature_means(ctx, &values, features)?;
         for row in values.chunks_exact_mut(features) {
             ctx.poll(0.0)?;
-            row.iter_mut().zip(&sums).for_each(|(value, mean)| *value -= mean);
+            row.iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
         }
         Ok(Self { values, count: members.len(), features })
     }
 
     /// The items as centred unit vectors, unless one is constant.
     fn units(&self, ctx: &Context) -> Result<Option<Units>> {
-        let (count, features) = (self.count, self.features);
-        let mut values: Vec<f64> = ctx.zeros(self.values.len(), "a working copy of x")?;
-        let tasks = self.rows().zip(values.chunks_exact_mut(features));
-        ctx.for_each(4 * self.values.len(), tasks, |_, (row, unit)| {
-            unit.copy_from_slice(row);
-            center(unit);
-            rescale(unit, 1.0);
-            unit.iter_mut().for_each(|value| *value = or_zero(*value));
-            Ok(())
-        })?;
-        let units = Self { values, count, features };
+        let items = ItemView(Matrix::row_major(&self.values, self.count, self.features)?);
+        let units = Units::new(ctx, &items)?;
         let all_vary = units.rows().all(|row| row.iter().any(|&value| value != 0.0));
-        Ok(all_vary.then_some(Units(units)))
+        Ok(all_vary.then_some(units))
     }
 
     /// Whether these items hold no groups: about their mean, noise explains the variance of their
     /// correlations, up to a fifth and four standard errors.
     fn is_uniform(&self, ctx: &Context, members: &[usize]) -> Result<bool> {
         let Some(units) = self.residuals(ctx, members)?.units(ctx)? else { return Ok(true) };
-        let sample = units.correlations(ctx)?;
+        let sample = units.correlations(ctx, SAMPLE)?;
         let mean = sum_by(&sample, |r| r) / sample.len() as f64;
         let variance = sum_by(&sample, |r| (r - mean).powi(2)) / sample.len() as f64;
         let shares = units.means(ctx, |value| value * value)?;
@@ -194,57 +169,38 @@ impl Table {
     }
 }
 
-/// Centred unit vectors, whose products are correlations.
-struct Units(Table);
-
+/// What the items are judged by.
 impl Units {
     /// Each feature's mean of a term over the items.
     fn means(&self, ctx: &Context, term: impl Fn(f64) -> f64) -> Result<Vec<f64>> {
-        let mut means: Vec<f64> = ctx.zeros(self.0.features, "the features' means")?;
-        let share = 1.0 / self.0.count as f64;
-        for row in self.0.rows() {
+        let mut means: Vec<f64> = ctx.zeros(self.features, "the features' means")?;
+        let share = 1.0 / self.count as f64;
+        for row in self.rows() {
             ctx.poll(0.0)?;
             means.iter_mut().zip(row).for_each(|(mean, &value)| *mean += share * term(value));
         }
         Ok(means)
     }
 
-    /// Those of all pairs or, if they are many, of a fixed sample.
-    fn correlations(&self, ctx: &Context) -> Result<Vec<f64>> {
-        let Table { count, features, .. } = self.0;
-        let mut random = stream(0, Purpose::Splitting, 1);
-        let pair = |_| {
-            let (a, offset) = (random.random_range(0..count), random.random_range(1..count));
-            (a, (a + offset) % count)
-        };
-        let pairs: Vec<_> = match count.saturating_mul(count - 1) / 2 <= SAMPLE {
-            true => (0..count).flat_map(|a| (0..a).map(move |b| (a, b))).collect(),
-            false => (0..SAMPLE).map(pair).collect(),
-        };
-        ctx.map(pairs.len() * features / 2, pairs.len(), |_, at| {
-            Ok(vectorized(|| dot(self.0.of(pairs[at].0), self.0.of(pairs[at].1))))
-        })
-    }
-
     /// Whether the mean skewness is beyond 1, or the mean kurtosis beyond the Laplace law's 6.
     fn has_long_tails(&self, ctx: &Context) -> Result<bool> {
         let moment = |means: Vec<f64>| sum_by(&means, |mean| mean);
-        let features = self.0.features as f64;
+        let features = self.features as f64;
         Ok(moment(self.means(ctx, |z| z * z * z)?).abs() * features.sqrt() > 1.0
             || moment(self.means(ctx, |z| z * z * z * z)?) * features > 6.0)
     }
 
     /// Whether even unrelated pairs correlate twice as far from 0 as independent values do.
     fn has_baseline(&self, ctx: &Context) -> Result<bool> {
-        let Background { mean, sd, .. } = background(&self.correlations(ctx)?, self.0.count)?;
-        Ok(mean.hypot(sd) * (self.0.features as f64).sqrt() > 2.0)
+        let Background { mean, sd, .. } = background(&self.correlations(ctx, SAMPLE)?, self.count)?;
+        Ok(mean.hypot(sd) * (self.features as f64).sqrt() > 2.0)
     }
 
     /// The items that share a profile, if they are the most and some others clearly lack it.
     fn majority(&self, ctx: &Context) -> Result<Option<(Dominant, Vec<usize>)>> {
-        let (count, noise) = (self.0.count as f64, (self.0.features as f64).sqrt().recip());
+        let (count, noise) = (self.count as f64, (self.features as f64).sqrt().recip());
         let mean = self.means(ctx, |value| value)?;
-        let likeness = self.0.rows().map(|row| (count * dot(row, &mean) - 1.0) / (count - 1.0));
+        let likeness = self.rows().map(|row| (count * dot(row, &mean) - 1.0) / (count - 1.0));
         let likeness = ctx.collect(likeness, "the items")?;
         let mut spare = ctx.collect(likeness.iter().copied(), "the items")?;
         let inside = median(&mut spare);
@@ -257,7 +213,7 @@ impl Units {
             .max(inside.sqrt() * (1.0 - inside) * noise)
             .max(1e-9);
         let least = inside + normal_quantile(CHANCE / count) * spread;
-        let mut members = ctx.collect(0..self.0.count, "the items")?;
+        let mut members = ctx.collect(0..self.count, "the items")?;
         members.retain(|&item| likeness[item] >= least);
         let outsiders = count - members.len() as f64;
         let outside = likeness.iter().filter(|&&value| value < least).sum::<f64>() / outsiders;

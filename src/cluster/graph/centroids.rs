@@ -1,15 +1,11 @@
 //! Refining clusters by their mean fingerprints: merging those that are alike, and moving every
 //! item to the mean that it fits, if any.
 
-use rand::Rng;
-
 use super::hcs::Cluster;
 use super::threshold::background;
-use crate::base::numeric::panels::PANEL;
-use crate::base::numeric::simd::{dot, or_zero, vectorized};
-use crate::base::numeric::standardize::{center, rescale};
+use super::units::Units;
+use crate::base::numeric::simd::{dot, vectorized};
 use crate::base::numeric::tails::critical_z;
-use crate::base::resample::random::{Purpose, stream};
 use crate::cluster::distance::items::ItemView;
 use crate::{Context, Result};
 
@@ -24,10 +20,9 @@ const CHANCE: f64 = 0.05;
 /// The pairs from which the baseline is estimated.
 const SAMPLE: usize = 30_000;
 
-/// The items as centred unit vectors.
+/// The items whose clusters are refined.
 pub(super) struct Profiles {
-    values: Vec<f64>,
-    features: usize,
+    units: Units,
     /// The mean product of unrelated items, from which likeness is measured.
     baseline: f64,
 }
@@ -44,47 +39,18 @@ struct Total {
 impl Profiles {
     /// Without a baseline, it is estimated from a sample of pairs.
     pub fn new(ctx: &Context, items: &ItemView, baseline: Option<f64>) -> Result<Self> {
-        let (count, features) = (items.count(), items.features());
-        let mut values = ctx.zeros(count * features, "a working copy of x")?;
-        items.read(ctx, values.chunks_mut(PANEL * features), |_, _, rows, profiles| {
-            for row in rows.chunks_exact_mut(features) {
-                center(row);
-                rescale(row, 1.0);
-            }
-            profiles.iter_mut().zip(rows).for_each(|(profile, value)| *profile = or_zero(*value));
-            Ok(())
-        })?;
-        let mut profiles = Self { values, features, baseline: baseline.unwrap_or(0.0) };
-        if baseline.is_some() {
-            return Ok(profiles);
-        }
-        let mut random = stream(0, Purpose::Splitting, 0);
-        let pair = |_| {
-            let (a, offset) = (random.random_range(0..count), random.random_range(1..count));
-            [a, (a + offset) % count]
+        let units = Units::new(ctx, items)?;
+        let baseline = match baseline {
+            Some(given) => given,
+            None => background(&units.correlations(ctx, SAMPLE)?, units.count)?.mean,
         };
-        let pairs =
-            ctx.collect((0..SAMPLE.min(4 * count * count)).map(pair), "some similarities")?;
-        let mut sample = ctx.zeros(pairs.len(), "some similarities")?;
-        let tasks = pairs.chunks(64).zip(sample.chunks_mut(64));
-        ctx.for_each(pairs.len() * features / 2, tasks, |_, (pairs, products)| {
-            for (&[a, b], product) in pairs.iter().zip(products) {
-                *product = vectorized(|| dot(profiles.of(a), profiles.of(b)));
-            }
-            Ok(())
-        })?;
-        profiles.baseline = background(&sample, count)?.mean;
-        Ok(profiles)
-    }
-
-    fn of(&self, item: usize) -> &[f64] {
-        &self.values[item * self.features..][..self.features]
+        Ok(Self { units, baseline })
     }
 
     fn total(&self, members: &[u32]) -> Total {
-        let mut sum = vec![0.0; self.features];
+        let mut sum = vec![0.0; self.units.features];
         members.iter().for_each(|&item| {
-            sum.iter_mut().zip(self.of(item as usize)).for_each(|(sum, value)| *sum += value)
+            sum.iter_mut().zip(self.units.of(item as usize)).for_each(|(sum, value)| *sum += value)
         });
         let square = dot(&sum, &sum);
         let size = members.len() as f64;
@@ -134,7 +100,7 @@ impl Profiles {
 
     /// A member is compared with its cluster's mean without itself. It stays unless another fits better.
     fn reassign(&self, ctx: &Context, clusters: &[Cluster]) -> Result<Vec<Cluster>> {
-        let count = self.values.len() / self.features;
+        let Units { count, features, .. } = self.units;
         let totals = clusters.iter().map(|members| self.total(members)).collect::<Vec<_>>();
         let mut cluster_of = vec![None; count];
         clusters.iter().enumerate().for_each(|(cluster, members)| {
@@ -142,9 +108,9 @@ impl Profiles {
         });
         // With few features no correlation is rare, and being near the members has to do.
         let least = (critical_z(1.0 - 2.0 * CHANCE / clusters.len().max(1) as f64)?
-            / (self.features as f64).sqrt())
+            / (features as f64).sqrt())
         .min(0.8);
-        let choices = ctx.map(self.values.len() * clusters.len() / 4, count, |_, item| {
+        let choices = ctx.map(count * features * clusters.len() / 4, count, |_, item| {
             Ok(vectorized(
                 #[inline(always)]
                 || {
@@ -152,7 +118,7 @@ impl Profiles {
                     let mut most = f64::NEG_INFINITY;
                     for (cluster, total) in totals.iter().enumerate() {
                         let own = f64::from(cluster_of[item] == Some(cluster));
-                        let product = dot(self.of(item), &total.sum) - own;
+                        let product = dot(self.units.of(item), &total.sum) - own;
                         let correlation = product
                             / (total.square - own * (2.0 * product + 1.0)).max(1e-12).sqrt();
                         let fits = correlation > least

@@ -10,6 +10,7 @@ mod hcs;
 mod min_cut;
 mod similarity;
 mod threshold;
+mod units;
 
 pub use analyses::{
     GraphClusters, GraphMethod, GraphOptions, HcsOptions, SimilarityGraph, cluster_graph,

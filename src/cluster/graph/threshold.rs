@@ -20,11 +20,15 @@ struct Component {
 impl Component {
     /// The law of the bins, in bin units, each counted with this weight.
     fn fit(weights: impl Fn(usize) -> f64) -> Self {
-        let moment =
-            |power: i32| (0..BINS).map(|bin| weights(bin) * (bin as f64).powi(power)).sum::<f64>();
-        let weight = moment(0);
-        let mean = moment(1) / moment(0);
-        Self { weight, mean, sd: (moment(2) / weight - mean * mean).max(1.0).sqrt() }
+        let (mut weight, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for bin in 0..BINS {
+            let (own, at) = (weights(bin), bin as f64);
+            weight += own;
+            sum += own * at;
+            squares += own * (at * at);
+        }
+        let mean = sum / weight;
+        Self { weight, mean, sd: (squares / weight - mean * mean).max(1.0).sqrt() }
     }
 
     fn log_density(&self, at: f64) -> f64 {

@@ -10,7 +10,7 @@ use crate::base::numeric::simd::{dot, or_zero, sum_by, vectorized};
 use crate::base::numeric::standardize::{center, rescale};
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
-use crate::cluster::distance::items::ItemView;
+use crate::cluster::distance::items::{ItemView, feature_means};
 use crate::cluster::distance::metric::Metric;
 use crate::{Context, Result};
 
@@ -43,10 +43,13 @@ impl Profiles {
         if let Some(item) = values.chunks_exact(features).position(is_blank) {
             return Err(items.bad_item(ctx, item, "has no value"));
         }
-        center_features(ctx, &mut values, features)?;
-        for item in values.chunks_exact_mut(features).filter(|_| metric == Metric::Pearson) {
+        let means = feature_means(ctx, &values, features)?;
+        for item in values.chunks_exact_mut(features) {
             ctx.poll(0.0)?;
-            center(item);
+            item.iter_mut().zip(&means).for_each(|(value, mean)| *value = or_zero(*value - mean));
+            if metric == Metric::Pearson {
+                center(item);
+            }
         }
         let squares = sum_by(&values, |value| value * value);
         ensure!(squares.is_finite(), "x: its values are too large to be squared");
@@ -202,29 +205,6 @@ impl Spread {
     fn to_mean(&self, item: ArrayView1<f64>) -> f64 {
         item.iter().zip(&self.mean).map(|(value, mean)| (value - mean).powi(2)).sum()
     }
-}
-
-fn center_features(ctx: &Context, values: &mut [f64], features: usize) -> Result<()> {
-    let mut means: Vec<f64> = ctx.zeros(features, "the genes' means")?;
-    let mut counts: Vec<f64> = ctx.zeros(features, "the genes' means")?;
-    vectorized(
-        #[inline(always)]
-        || {
-            for item in values.chunks_exact(features) {
-                for ((sum, count), &value) in means.iter_mut().zip(&mut counts).zip(item) {
-                    *sum += or_zero(value);
-                    *count += f64::from(!value.is_nan());
-                }
-            }
-            means.iter_mut().zip(&counts).for_each(|(sum, count)| *sum /= count);
-            for item in values.chunks_exact_mut(features) {
-                item.iter_mut()
-                    .zip(&means)
-                    .for_each(|(value, mean)| *value = or_zero(*value - mean));
-            }
-        },
-    );
-    Ok(())
 }
 
 /// The items that are far from the centre and like no other, the farthest first.

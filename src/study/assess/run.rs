@@ -4,7 +4,6 @@ use super::classes::Truth;
 use super::follow_up::{choose_times, judge_times};
 use super::tables::{AssessOptions, Assessment, PredictionMeasure, Tables, column};
 use crate::base::data::samples::pick;
-use crate::base::numeric::ranks::Ranks;
 use crate::base::numeric::tails::critical_z;
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
@@ -12,7 +11,8 @@ use crate::measure::{Interval, least_squares, logistic};
 use crate::rank::{Cohort, Outcome, Response};
 use crate::study::model::{PredictOptions, SignatureModel, predict_signature};
 use crate::survival::{
-    ChiSquare, KaplanMeierOptions, Survival, concordance_index, cox_fit, kaplan_meier, logrank,
+    ChiSquare, Concordance, KaplanMeierOptions, Survival, concordance_index, concordance_with,
+    cox_fit, kaplan_meier, logrank,
 };
 use crate::{Context, Matrix, Names, Result};
 
@@ -45,9 +45,9 @@ pub fn assess_signature(
     model.ensure_unseen(ctx, &x, &cohort, &prediction)?;
 
     let mut tables = Tables::default();
-    let mut concordance = |y: Survival| -> Result<Vec<f64>> {
+    let mut concordance = |pairs: &dyn Fn(&[f64]) -> Result<Concordance>| -> Result<Vec<f64>> {
         let score = column(ctx, &prediction.score, [0, 1], samples)?;
-        let found = concordance_index(ctx, y, &score)?;
+        let found = pairs(&score)?;
         let interval = Interval::around(found.estimate, z * found.std_error);
         tables.metrics.push(PredictionMeasure::Concordance, f64::NAN, interval);
         Ok(score)
@@ -63,16 +63,12 @@ pub fn assess_signature(
         }
         Response::Trend(values) => {
             ensure!(values.iter().any(|&value| value != values[0]), "y: is constant");
-            // A higher value stands for an earlier event.
-            let mut time = ctx.collect(values.iter().map(|value| -value), "the samples")?;
-            Ranks::default().midranks(&mut time);
-            let event = ctx.collect(values.iter().map(|_| 1), "the samples")?;
-            let score = concordance(Survival::new(&time, &event))?;
+            let score = concordance(&|score| concordance_with(ctx, values, score))?;
             added(ctx, &cohort, &score, |terms| least_squares(ctx, terms, values))?
         }
         Response::Survival(subjects) => {
             let y = subjects.view();
-            let score = concordance(y)?;
+            let score = concordance(&|score| concordance_index(ctx, y, score))?;
             let options = AssessOptions { times, ..options.clone() };
             judge_times(
                 ctx,

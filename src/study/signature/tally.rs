@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::iter::Sum;
 
-use crate::base::numeric::ranks::Ranks;
 use crate::base::numeric::simd::or_zero;
 use crate::rank::{Cohort, Response};
 use crate::study::model::{Decisions, softmax};
-use crate::survival::{Survival, concordance_index};
+use crate::survival::{Concordance, concordance_index, concordance_with};
 use crate::{Context, Result};
 
 /// Successes among held-out samples, or among their comparable pairs.
@@ -39,8 +38,12 @@ impl Tally {
         let merits = &decisions.merits;
         let risks: Vec<f64> = merits.iter().map(|own| own[0]).collect();
         match &held_out.response {
-            Response::Survival(subjects) => Self::of_pairs(ctx, 0, subjects.view(), &risks),
-            Response::Trend(values) => Self::of_rising(ctx, 0, values, &risks),
+            Response::Survival(subjects) => {
+                Ok(Self::of_pairs(0, concordance_index(ctx, subjects.view(), &risks)?))
+            }
+            Response::Trend(values) => {
+                Ok(Self::of_pairs(0, concordance_with(ctx, values, &risks)?))
+            }
             Response::Classes { codes, .. } => {
                 let own = |(place, &class): (usize, &i32)| {
                     let is_member: Vec<f64> =
@@ -55,30 +58,18 @@ impl Tally {
                             .fold((0.0, 0.0), |a, b| if b.0 > a.0 { b } else { a });
                         own[place] - most.1 + f64::ln(most.0)
                     };
-                    Self::of_rising(
-                        ctx,
-                        class,
-                        &is_member,
-                        &merits.iter().map(odds).collect::<Vec<_>>(),
-                    )
+                    let odds: Vec<f64> = merits.iter().map(odds).collect();
+                    Ok(Self::of_pairs(class, concordance_with(ctx, &is_member, &odds)?))
                 };
                 classes.iter().enumerate().map(own).sum()
             }
         }
     }
 
-    /// A higher value stands for an earlier event.
-    fn of_rising(ctx: &Context, key: i32, values: &[f64], risks: &[f64]) -> Result<Self> {
-        let mut time: Vec<f64> = values.iter().map(|value| -value).collect();
-        Ranks::default().midranks(&mut time);
-        Self::of_pairs(ctx, key, Survival::new(&time, &vec![1; time.len()]), risks)
-    }
-
-    fn of_pairs(ctx: &Context, key: i32, survival: Survival, risks: &[f64]) -> Result<Self> {
-        let pairs = concordance_index(ctx, survival, risks)?;
+    fn of_pairs(key: i32, pairs: Concordance) -> Self {
         let trials = pairs.concordant + pairs.discordant + pairs.tied;
         let variance = or_zero(pairs.std_error * trials).powi(2);
-        Ok(Self { variance, ..Self::single(key, pairs.concordant + pairs.tied / 2.0, trials) })
+        Self { variance, ..Self::single(key, pairs.concordant + pairs.tied / 2.0, trials) }
     }
 
     fn single(key: i32, hits: f64, trials: f64) -> Self {

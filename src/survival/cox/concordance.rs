@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::base::numeric::ranks::Ranks;
 use crate::base::numeric::sort::sorted;
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
@@ -44,6 +45,18 @@ pub fn concordance_index(ctx: &Context, survival: Survival, risk: &[f64]) -> Res
     let time = survival.times_where(ctx, |row| !risk[row].is_nan())?;
     let risk_sets = RiskSets::new(ctx, &Survival { time: &time, ..survival })?;
     count_pairs(ctx, &risk_sets, risk_sets.rows.iter().map(|&row| risk[row]))
+}
+
+/// The same for a score that should rise with some values: a higher one stands for an earlier event.
+pub(crate) fn concordance_with(
+    ctx: &Context,
+    values: &[f64],
+    score: &[f64],
+) -> Result<Concordance> {
+    let mut time = ctx.collect(values.iter().map(|value| -value), "the samples")?;
+    Ranks::default().midranks(&mut time);
+    let event = ctx.collect(values.iter().map(|_| 1), "the samples")?;
+    concordance_index(ctx, Survival::new(&time, &event), score)
 }
 
 /// The same for risks in the order of the risk sets.
