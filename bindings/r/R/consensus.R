@@ -48,7 +48,9 @@ consensus_clusters <- function(x, k = 2:6, resamples = 500, references = 39, fra
   found$clusters <- lapply(by_k, with_names, labels)
   if (items == "columns" && found$k > 1L) {
     usual <- list(codes = replace(unname(found$cluster), found$outliers, NA))
-    found$model <- call_library("subtype_model", x = x, cluster = usual, options = list(metric = metric))
+    # Values that were clustered unlogged must stay so in the model.
+    read <- if (found$log_offset > 0) x else described(x, replace(as.list(description(x)), "values", found$values))
+    found$model <- call_library("subtype_model", x = read, cluster = usual, options = list(metric = metric))
   }
   found$outliers <- name_or_index(labels, found$outliers)
   found$items <- items

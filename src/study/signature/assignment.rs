@@ -27,7 +27,9 @@ pub struct AssignOptions {
 
 /// A model that assigns new patients to the clusters of a cohort, such as those of `consensus_clusters`.
 ///
-/// With no `genes` it uses all that vary. `predict_signature` applies it, and `export_model` writes it.
+/// With no `genes` it uses all that vary. Unlogged values are logged, as k-means logs them; for the clusters
+/// of a tree, give `x` the `values` that the clustering reports. `predict_signature` applies the model, and
+/// `export_model` writes it.
 pub fn subtype_model(
     ctx: &Context,
     x: Matrix,
@@ -36,17 +38,24 @@ pub fn subtype_model(
     options: &AssignOptions,
 ) -> Result<SignatureModel> {
     begin!(ctx);
+    model_of_clusters(ctx, &Expression::for_subtypes(ctx, x)?, cluster, genes, options)
+}
+
+/// The same for a matrix that is already read as the clustering read it.
+pub(in crate::study) fn model_of_clusters(
+    ctx: &Context,
+    expression: &Expression,
+    cluster: Labels,
+    genes: Genes,
+    options: &AssignOptions,
+) -> Result<SignatureModel> {
+    let x = *expression.source();
     let cohort = Cohort::new(ctx, &x, cluster.into())?.0;
     let codes = cohort.labels().codes;
     let groups = Levels::new(ctx, codes)?.members(codes);
     ensure!(groups.len() > 1, "cluster: has only one cluster, so there is nothing to assign to");
-    let expression = Expression::for_subtypes(ctx, x)?;
     let log_offset = expression.log_offset();
-    let data = Data::new(
-        ctx,
-        if log_offset > 0.0 { expression.all() } else { *expression.source() },
-        &cohort,
-    )?;
+    let data = Data::new(ctx, if log_offset > 0.0 { expression.all() } else { x }, &cohort)?;
     let rows = match genes.is_empty() {
         true => expression.rows(ctx)?,
         false => genes.find(ctx, &x)?.0,

@@ -13,6 +13,7 @@ mod repeats;
 mod select;
 mod tally;
 
+pub(super) use assignment::model_of_clusters;
 pub use assignment::{AssignOptions, subtype_model};
 pub use compare::{SelectorTable, compare_selectors};
 pub use options::{Criterion, Rule, SignatureOptions, Stop};

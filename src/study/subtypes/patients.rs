@@ -12,7 +12,7 @@ use crate::cluster::{
 };
 use crate::prepare::standardize_rows;
 use crate::rank::Cohort;
-use crate::study::signature::{AssignOptions, subtype_model};
+use crate::study::signature::{AssignOptions, model_of_clusters};
 use crate::survival::kaplan_meier;
 use crate::survival::logrank;
 use crate::survival::{KaplanMeierOptions, LogrankOptions, PMethod, Survival};
@@ -224,10 +224,9 @@ impl<'a> Patients<'a> {
         let mut usual = cluster.clone();
         outliers.iter().for_each(|&sample| usual[sample] = crate::MISSING);
         let assigning = AssignOptions { metric: self.options.metric, standardize: true };
-        let x = self.x.with_values(self.expression.values());
-        let x = if self.expression.log_offset() > 0.0 { self.x } else { x };
+        let (usual, rows) = (Labels::new(&usual), Genes::Rows(&genes));
         let mut found = Subtypes {
-            model: subtype_model(ctx, x, Labels::new(&usual), Genes::Rows(&genes), &assigning)?,
+            model: model_of_clusters(ctx, &self.expression, usual, rows, &assigning)?,
             cluster,
             tree,
             genes,

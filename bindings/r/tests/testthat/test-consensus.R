@@ -118,6 +118,9 @@ test_that("unlogged values give the subtypes of their logarithms, and so do new 
     }
     expect_identical(cluster(x, values = "as_is")$model$log_offset, 0)
   }
+  # Trees take the values as they are, and so must the model that assigns patients to their clusters.
+  by_tree <- function(...) consensus_clusters(x, 2, 20, 0, method = "tree", seed = 1, ...)$model
+  expect_identical(by_tree(), by_tree(values = "as_is"))
   leukemia <- read_study("leukemia")
   expect_gt(adjusted_rand(leukemia$class, consensus_clusters(leukemia$x, 2, 50, 0, seed = 1)$cluster), 0.7)
 })
