@@ -35,10 +35,10 @@ as_classifier <- function(model, genes, labels, levels) {
   with_class(c(model, list(labels = labels, levels = levels)), "markerstat_classifier")
 }
 
-classifier_model <- function(object) {
+classifier_model <- function(object, genes = rownames(object$weights)) {
   call_library(
     "classifier_model", classifier = unclass(object)[!names(object) %in% c("labels", "levels")],
-    gene_names = rownames(object$weights), class_names = object$labels
+    gene_names = genes, class_names = object$labels
   )
 }
 
@@ -49,7 +49,9 @@ predict.markerstat_classifier <- function(object, x = newdata, newdata = NULL, v
     fail("...: must be empty; a classifier predicts classes, and takes no ", toString(fill_names(...names(), "more")))
   }
   x <- as_new_samples(x, values, assay)
-  codes <- call_library("predict_signature", model = classifier_model(object), x = x)$label
+  # Inside the model, the names would be copied there and back.
+  model <- classifier_model(object, NULL)
+  codes <- call_library("predict_signature", model = model, names = rownames(object$weights), x = x)$label
   with_names(factor(object$labels[match(codes, object$classes)], object$levels), colnames(x))
 }
 

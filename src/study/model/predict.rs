@@ -81,7 +81,8 @@ pub fn predict_signature(
         let classifier = &model.classifier;
         let is_counts = takes_counts(ctx, &x, &classifier.center)?;
         prediction.values = if is_counts { Values::Counts } else { Values::AsIs };
-        let shown = x.with_values(prediction.values).showing(&found);
+        let x = x.with_values(prediction.values);
+        let shown = if found.iter().copied().eq(0..x.rows()) { x } else { x.showing(&found) };
         Decisions::of_classifier(classifier, rule_scores(ctx, classifier, shown)?)
     } else {
         let values = read(ctx, model, &rows, x, &mut prediction)?;
