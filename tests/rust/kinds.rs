@@ -7,6 +7,7 @@ use markerstat::cluster::*;
 use markerstat::ndarray::{Array2, ArrayView2};
 use markerstat::prepare::*;
 use markerstat::rank::*;
+use markerstat::simulate::evaluate_profiles;
 use markerstat::stability::{aggregate_rankings, compare_rankings, ranking_stability};
 use markerstat::study::*;
 use markerstat::survival::{Survival, cox_fit};
@@ -142,6 +143,7 @@ fn analyses(ctx: &Context, x: Matrix, time: &[f64]) -> Vec<(&'static str, String
     run!(cluster_tree(x, &Default::default()));
     run!(cluster_kmeans(x, &Default::default()));
     run!(cluster_graph(x, &Default::default()));
+    run!(similarity_graph(x, &Default::default()));
     run!(cluster_quality(x, classes, &Default::default()));
     run!(cluster_support(x, &SupportOptions { replicates: 5, ..Default::default() }));
     run!(consensus_clusters(
@@ -167,17 +169,31 @@ fn analyses(ctx: &Context, x: Matrix, time: &[f64]) -> Vec<(&'static str, String
     run!(ranking_stability(x, &[5]));
     run!(aggregate_rankings(x));
     run!(cox_fit(follow_up, x, &Default::default()));
-    run!(simulate_like(x, classes, &Default::default()));
-    run!(stable_genes(x, classes.into(), &Default::default()));
-    run!(penalized_path(
+    if let Some(model) = run!(simulate_like(x, classes, &Default::default())) {
+        run!(evaluate_profiles(&model, x));
+        run!(assess_fit(&model, x, classes, &FitOptions { simulations: 19, seed: 1 }));
+    }
+    let rankers = vec![Ranker::Golub, Ranker::Welch];
+    run!(assess_realism(
         x,
-        classes.into(),
-        &PathOptions { lambda: vec![0.2], ..Default::default() }
+        classes,
+        &RealismOptions {
+            methods: rankers.clone(),
+            repeats: 1,
+            top: vec![5],
+            ..Default::default()
+        }
     ));
+    run!(stable_genes(x, classes.into(), &Default::default()));
+    let options = PathOptions { lambda: vec![0.2], ..Default::default() };
+    if let Some(path) = run!(penalized_path(x, classes.into(), &options)) {
+        run!(predict_path(&path.model, 0, x, Matrix::default()));
+    }
     if let Some(model) = run!(train_classifier(x, classes, &Default::default())) {
         run!(classify(&model, x));
     }
     let options = SignatureOptions { folds: 2, ..Default::default() };
+    run!(compare_selectors(x, classes.into(), &SignatureOptions { rankers, ..options.clone() }));
     if let Some(signature) = run!(select_signature(x, follow_up.into(), &options)) {
         run!(predict_signature(&signature.model, Names::default(), x, &Default::default()));
         run!(assess_signature(&signature.model, x, classes.into(), &Default::default()));
@@ -220,6 +236,16 @@ fn every_analysis_is_the_same_for_every_kind_of_matrix() {
                 assert_eq!(difference(&found.1, expected), None, "{name} on {kind}");
             }
         });
+    });
+}
+
+#[test]
+fn a_graph_is_the_same_for_every_kind_of_matrix() {
+    let adjacency =
+        Array2::from_shape_fn((12, 12), |(a, b)| f64::from(a / 6 == b / 6 || a + b == 11));
+    let clusters = |x: Matrix| highly_connected(&ctx(), x, &Default::default()).unwrap().cluster;
+    for_each_kind(&adjacency, |kind, x| {
+        assert_eq!(clusters(x), [[1; 6], [2; 6]].concat(), "{kind}")
     });
 }
 

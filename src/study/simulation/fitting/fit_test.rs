@@ -9,6 +9,7 @@ use crate::base::counts::Expression;
 use crate::base::numeric::simd::{dot, vectorized};
 use crate::base::numeric::sort::sorted;
 use crate::base::numeric::standardize::{center, rescale};
+use crate::base::resample::driver::tie_floor;
 use crate::base::resample::random::{Purpose, derive_seed, stream};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
@@ -161,7 +162,10 @@ fn summaries(
 /// The share of the values that do not exceed each of the ascending limits.
 fn shares_up_to(values: &[f64], limits: &[f64; POINTS]) -> [f64; POINTS] {
     let mut counts = [0_usize; POINTS + 1];
-    values.iter().for_each(|value| counts[limits.partition_point(|limit| limit < value)] += 1);
+    // Data with a floor have many values at one limit, and rounding must not decide their side.
+    for value in values.iter().copied().map(tie_floor) {
+        counts[limits.partition_point(|&limit| limit < value)] += 1;
+    }
     let mut total = 0;
     std::array::from_fn(|point| {
         total += counts[point];
