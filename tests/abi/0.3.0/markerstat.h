@@ -3890,7 +3890,9 @@ mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
 
 // A model that assigns new patients to the clusters of a cohort, such as those of `consensus_clusters`.
 //
-// With no `genes` it uses all that vary. `predict_signature` applies it, and `export_model` writes it.
+// With no `genes` it uses all that vary. Unlogged values are logged, as k-means logs them; for the clusters
+// of a tree, give `x` the `values` that the clustering reports. `predict_signature` applies the model, and
+// `export_model` writes it.
 mstat_status mstat_subtype_model(struct mstat_context *ctx,
                                  struct mstat_matrix x,
                                  struct mstat_labels cluster,

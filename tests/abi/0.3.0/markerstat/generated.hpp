@@ -2893,7 +2893,9 @@ inline Subtypes discover_subtypes(
 
 /// A model that assigns new patients to the clusters of a cohort, such as those of `consensus_clusters`.
 ///
-/// With no `genes` it uses all that vary. `predict_signature` applies it, and `export_model` writes it.
+/// With no `genes` it uses all that vary. Unlogged values are logged, as k-means logs them; for the clusters
+/// of a tree, give `x` the `values` that the clustering reports. `predict_signature` applies the model, and
+/// `export_model` writes it.
 inline SignatureModel subtype_model(
     Context &context,
     const Matrix &x,
