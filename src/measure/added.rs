@@ -5,7 +5,8 @@
 
 use crate::base::numeric::ldl::{Ldl, packed};
 use crate::base::numeric::simd::dot;
-use crate::base::numeric::standardize::{center, rescale};
+use crate::base::numeric::softmax::to_shares;
+use crate::base::numeric::standardize::{center, project_out, rescale};
 use crate::base::runtime::error::ensure;
 use crate::{Context, Result};
 
@@ -38,10 +39,7 @@ fn take_out(basis: &[f64], values: &mut [f64]) -> f64 {
     if !rescale(values, 1.0) {
         return 0.0;
     }
-    for unit in basis.chunks_exact(values.len()) {
-        let along = dot(unit, values);
-        values.iter_mut().zip(unit).for_each(|(value, unit)| *value -= along * unit);
-    }
+    project_out(basis.chunks_exact(values.len()), values);
     dot(values, values).sqrt()
 }
 
@@ -72,12 +70,8 @@ pub(crate) fn logistic(
     let chances = |beta: &[f64], sample: usize, out: &mut [f64]| {
         out.fill(0.0);
         beta.iter().enumerate().for_each(|(at, beta)| out[at / width] += beta * x(sample, at));
-        let most = out.iter().copied().fold(0.0, f64::max);
-        let own = out[class[sample]] - most;
-        out.iter_mut().for_each(|value| *value = (*value - most).exp());
-        let total: f64 = out.iter().sum();
-        out.iter_mut().for_each(|value| *value /= total);
-        own - total.ln()
+        let own = out[class[sample]];
+        own - to_shares(out)
     };
     let mut p = vec![0.0; classes];
     let mut beta = vec![0.0; size];

@@ -10,7 +10,7 @@ use crate::base::numeric::standardize::{count_present, find_infinite};
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::ensure;
 use crate::base::runtime::threads::ranges;
-use crate::{Context, Matrix, Result};
+use crate::{Context, Matrix, Result, Values};
 
 /// Genes per task.
 const BLOCK: usize = 32;
@@ -47,19 +47,21 @@ impl FilterOptions {
     }
 }
 
-/// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
-/// There may be none.
+/// The rows that change enough, in ascending order. There may be none.
 ///
-/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
     begin!(ctx);
     let reference = checked_reference(ctx, &x, options)?;
     let expression = Expression::new(ctx, x)?;
+    let (given, is_open) = (x, expression.values() == Values::AsIs);
     let x = expression.expressed();
     let mut rows = ctx.collect(0..x.rows(), "the genes")?;
     if options.fold() > 1.0 {
-        let changes = count_changes(ctx, &x, &reference, options.fold().log2())?;
+        let logs = is_open.then(|| Expression::on_log_scale(ctx, given)).transpose()?;
+        let logs = logs.as_ref().map_or(x, Expression::expressed);
+        let changes = count_changes(ctx, &logs, &reference, options.fold().log2())?;
         rows.retain(|&row| changes[row] >= options.min_samples);
     }
     if options.most_variable > 0 || options.fold() == 1.0 {

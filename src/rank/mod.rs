@@ -33,6 +33,7 @@ mod univariate;
 pub(crate) use cohort::{Cohort, Response};
 pub use markers::{MarkerOptions, MarkerTest, Markers, rank_markers};
 pub use outcome::{Design, Numbers, Outcome};
+pub(crate) use penalized::kernels::combine;
 pub use penalized::model::{PathModel, PathPrediction, predict_path};
 pub(crate) use penalized::net::{Net, Step};
 pub use penalized::path::{PathOptions, PenalizedPath, penalized_path};

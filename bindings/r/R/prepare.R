@@ -39,7 +39,7 @@ standardize_genes <- function(x, values = "auto", assay = NULL) {
 
 #' Keep the genes that change
 #'
-#' Keeps the genes of a log2 matrix, or of read counts, that change by a given ratio in enough samples, or that vary
+#' Keeps the genes of log2 values, read counts or TPM that change by a given ratio in enough samples, or that vary
 #' most. Each gene uses the values that it has.
 #'
 #' @inheritParams rank_genes

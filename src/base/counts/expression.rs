@@ -55,8 +55,8 @@ impl<'a> Expression<'a> {
     }
 
     /// The same, but unlogged values are logged too unless the caller has said what they are. Otherwise a
-    /// few abundant genes would decide which samples are alike.
-    pub fn for_subtypes(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
+    /// few abundant genes would decide which samples are alike, and a fold change would be no difference.
+    pub fn on_log_scale(ctx: &Context, x: Matrix<'a>) -> Result<Self> {
         let expression = Self::new(ctx, x)?;
         let is_open = x.values() == Values::Auto && expression.values() == Values::AsIs;
         match is_open.then(|| log_offset(ctx, &x)).transpose()?.flatten() {

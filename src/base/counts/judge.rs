@@ -79,6 +79,12 @@ pub(super) fn log_offset(ctx: &Context, x: &Matrix) -> Result<Option<f64>> {
     Ok(Some(noise.log2().round().clamp(0.0, 100.0).exp2()))
 }
 
+/// Whether these genes have a value that is too large for a logarithm, and none below zero.
+pub(crate) fn seems_unlogged(x: &Matrix, rows: impl Iterator<Item = usize> + Clone) -> bool {
+    let mut values = rows.flat_map(|row| (0..x.columns()).map(move |at| x.get(row, at)));
+    values.clone().any(|value| value > LARGEST_LOG) && !values.any(|value| value < 0.0)
+}
+
 /// The matrix with its kind of values settled.
 pub(crate) fn judged<'a>(ctx: &Context, x: Matrix<'a>) -> Result<Matrix<'a>> {
     Ok(x.with_values(judge_values(ctx, x)?))

@@ -8,6 +8,7 @@ pub(crate) mod panels;
 pub(crate) mod ranks;
 pub(crate) mod saddlepoint;
 pub(crate) mod simd;
+pub(crate) mod softmax;
 pub(crate) mod sort;
 pub(crate) mod standardize;
 pub(crate) mod tails;

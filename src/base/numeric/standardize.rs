@@ -1,6 +1,6 @@
 //! Centring and scaling one gene or sample. Values must not be infinite; missing ones stay missing.
 
-use super::simd::{max_by, or_zero, sum_by, vectorized};
+use super::simd::{dot, max_by, or_zero, sum_by, vectorized};
 
 /// How many values are not missing.
 #[inline(always)]
@@ -47,6 +47,14 @@ pub(crate) fn rescale(values: &mut [f64], length: f64) -> bool {
     let stretch = length / squares.sqrt();
     values.iter_mut().for_each(|value| *value = *value * shrink * stretch);
     true
+}
+
+/// Takes out of complete values what lies along each of some orthonormal directions.
+pub(crate) fn project_out(directions: impl IntoIterator<Item: AsRef<[f64]>>, values: &mut [f64]) {
+    for direction in directions {
+        let along = dot(direction.as_ref(), values);
+        values.iter_mut().zip(direction.as_ref()).for_each(|(value, part)| *value -= along * part);
+    }
 }
 
 /// Turns the values into z-scores. Returns `false`, with zeros, if they are constant.

@@ -156,7 +156,7 @@ fn run(
     let ConsensusOptions { metric, linkage, method, .. } = *options;
     let is_kmeans = method.is_kmeans(metric, linkage != Linkage::Average)?;
     let expression = match is_kmeans {
-        true => ensure_no_distances(&x).and_then(|()| Expression::for_subtypes(ctx, x))?,
+        true => ensure_no_distances(&x).and_then(|()| Expression::on_log_scale(ctx, x))?,
         false => read_items(ctx, x, metric == Metric::Jaccard)?,
     };
     let items = ItemView::new(&expression, options.items)?;

@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
+use nalgebra::DMatrix;
+
 use crate::base::data::labels::Levels;
 use crate::base::data::samples::pick;
 use crate::base::numeric::simd::{dot, max_by};
-use crate::base::numeric::standardize::center;
+use crate::base::numeric::standardize::{center, project_out};
 use crate::base::runtime::error::{ensure, invalid};
 use crate::classify::positions;
 use crate::rank::cohort::Cohort;
@@ -120,10 +122,7 @@ impl LinearModel {
         // The second round takes out what rounding left of the first.
         for _ in 0..2 {
             self.blocks.iter().for_each(|block| center(&mut term[block.clone()]));
-            for earlier in &self.terms {
-                let along = dot(earlier, &term);
-                term.iter_mut().zip(earlier).for_each(|(value, part)| *value -= along * part);
-            }
+            project_out(&self.terms, &mut term);
         }
         let length = dot(&term, &term).sqrt();
         let is_new = length > LEAST_REMAINDER * before;
@@ -181,16 +180,10 @@ impl LinearModel {
 
 /// The inverse of the upper triangle of a matrix.
 fn upper_inverse(rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
-    let mut inverse = vec![vec![0.0; rows.len()]; rows.len()];
-    for (row, entries) in rows.iter().enumerate().rev() {
-        let (own, later) = inverse[row..].split_first_mut().expect("a counted row");
-        own[row] = 1.0;
-        for (entry, other) in entries[row + 1..].iter().zip(later) {
-            own.iter_mut().zip(other).for_each(|(value, part)| *value -= entry * *part);
-        }
-        own.iter_mut().for_each(|value| *value /= entries[row]);
-    }
-    inverse
+    let size = rows.len();
+    let triangle = DMatrix::from_fn(size, size, |row, column| rows[row][column]);
+    let inverse = triangle.solve_upper_triangular_unchecked(&DMatrix::identity(size, size));
+    inverse.row_iter().map(|row| row.iter().copied().collect()).collect()
 }
 
 /// A term for each class but the first or, `by_size`, for each but the largest.

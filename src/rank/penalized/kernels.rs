@@ -70,7 +70,7 @@ pub(super) fn cross(lines: [&[f64]; 4], vectors: &[Eight]) -> [Eight; 4] {
 }
 
 /// Adds each line times its weight to `out`.
-pub(super) fn combine<'a>(line: impl Fn(usize) -> &'a [f64], weights: &[f64], out: &mut [f64]) {
+pub(crate) fn combine<'a>(line: impl Fn(usize) -> &'a [f64], weights: &[f64], out: &mut [f64]) {
     widest(
         #[inline(always)]
         || {

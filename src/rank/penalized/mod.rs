@@ -2,7 +2,7 @@
 
 mod descent;
 pub(super) mod entry;
-mod kernels;
+pub(super) mod kernels;
 mod loss;
 pub(super) mod model;
 pub(super) mod net;

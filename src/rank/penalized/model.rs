@@ -1,7 +1,8 @@
 //! A path's models, and applying them to samples.
 
-use crate::base::counts::{CountReference, judged, scales_against};
+use crate::base::counts::{CountReference, judged, scales_against, seems_unlogged};
 use crate::base::data::pairing::{Named, Side, pair};
+use crate::base::numeric::softmax::to_shares;
 use crate::base::runtime::context::begin;
 use crate::base::runtime::error::{ensure, invalid};
 use crate::{Context, Matrix, Result, Values};
@@ -91,7 +92,7 @@ pub fn predict_path(
         0 => Vec::new(),
         _ => pair(ctx, Named::Sample, Side::new("x", own, samples), other)?,
     };
-    let is_counts = !reference.genes.is_empty() && judged(ctx, x)?.values() == Values::Counts;
+    let is_counts = holds_counts(ctx, model, x)?;
     let mut logs;
     let x = if is_counts {
         let columns = ctx.collect(0..samples, "the samples")?;
@@ -132,12 +133,32 @@ pub fn predict_path(
         odds[classes.len() - rules..].copy_from_slice(score);
         let best =
             (0..odds.len()).fold(0, |best, at| if odds[at] > odds[best] { at } else { best });
-        let top = odds[best];
-        odds.iter_mut().for_each(|odds| *odds = libm::exp(*odds - top));
-        let total: f64 = odds.iter().sum();
-        odds.iter_mut().for_each(|odds| *odds /= total);
+        to_shares(odds);
         label.push(classes[best]);
     }
     let values = if is_counts { Values::Counts } else { Values::AsIs };
     Ok(PathPrediction { score, probability, label, values })
+}
+
+/// Whether `x` is normalised as counts. A path keeps no scale of training that could show a mismatch
+/// later, so values of the other kind are refused here.
+fn holds_counts(ctx: &Context, model: &PathModel, x: Matrix) -> Result<bool> {
+    let is_counts = judged(ctx, x)?.values() == Values::Counts;
+    let was_counts = !model.reference.genes.is_empty();
+    ensure!(
+        was_counts || !is_counts,
+        UnclearValues,
+        "x: holds read counts, but the path did not normalise any in training; give them as its training \
+         values were given, or set values to \"as_is\" if they already are"
+    );
+    ensure!(
+        !was_counts
+            || is_counts
+            || x.values() == Values::AsIs
+            || !seems_unlogged(&x, model.genes.iter().copied()),
+        UnclearValues,
+        "x: is neither logged nor clearly read counts, but the path was trained on counts; set values to \
+         \"counts\" if it holds them, or give log counts per million"
+    );
+    Ok(is_counts)
 }

@@ -7,6 +7,6 @@ mod scale;
 
 pub use export::{ModelText, classifier_model, export_model, import_model};
 pub use predict::{PredictOptions, Prediction, predict_signature};
-pub(super) use rule::{Decisions, softmax};
+pub(super) use rule::Decisions;
 pub use rule::{ModelKind, Probabilities, SignatureModel};
 pub use scale::{Scale, TrainingScale};

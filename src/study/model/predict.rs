@@ -2,7 +2,7 @@
 
 use super::rule::{Decisions, ModelKind, SignatureModel};
 use super::scale::{Comparison, LEAST_COHORT, Scale, remixed};
-use crate::base::counts::{Expression, LARGEST_LOG, scales_against, takes_counts};
+use crate::base::counts::{Expression, LARGEST_LOG, scales_against, seems_unlogged, takes_counts};
 use crate::base::data::pairing::{Named, Side, pair};
 use crate::base::numeric::simd::or_zero;
 use crate::base::numeric::standardize::z_scores;
@@ -133,10 +133,12 @@ fn read(
     prediction: &mut Prediction,
 ) -> Result<Vec<f64>> {
     let samples = x.columns();
-    let is_large = |&row: &usize| (0..samples).any(|sample| x.get(row, sample) > LARGEST_LOG);
-    let is_unlogged = model.log_offset > 0.0
-        && x.values() != Values::Counts
-        && rows.iter().flatten().any(is_large);
+    // The model's own genes may all be low, so one whole sample is looked at too.
+    let has_large = || {
+        let own = rows.iter().flatten().flat_map(|&row| (0..samples).map(move |at| (row, at)));
+        own.chain((0..x.rows()).map(|row| (row, 0))).any(|(row, at)| x.get(row, at) > LARGEST_LOG)
+    };
+    let is_unlogged = model.log_offset > 0.0 && x.values() != Values::Counts && has_large();
     let is_counts = !is_unlogged && holds_counts(ctx, model, rows, &x)?;
     let (logs, expression);
     let x = if is_unlogged {
@@ -194,7 +196,7 @@ fn decide(
         let known = [&training.profiles, &model.risk_weights, &model.classifier.weights];
         let profiles = known.into_iter().find(|own| !own.is_empty()).map_or(&[][..], |own| own);
         prediction.scale =
-            Comparison::new(training, profiles, spread, &z).choose(center, spread, &own)?;
+            Comparison::new(training, profiles, spread, &z).choose(ctx, center, spread, &own)?;
     }
     let absent = &prediction.absent;
     if prediction.scale == Scale::Training {
@@ -217,8 +219,11 @@ fn decide(
             (members as f64 + 2.0 * prior) / (samples + 2) as f64
         };
         let shares: Vec<f64> = model.class_codes().iter().zip(trained).map(share).collect();
-        decisions =
-            model.decide(ctx, &remixed(&own, &training.profiles, trained, &shares), absent)?;
+        decisions = model.decide(
+            ctx,
+            &remixed(ctx, &own, &training.profiles, trained, &shares)?,
+            absent,
+        )?;
     }
     Ok(decisions)
 }
@@ -230,10 +235,7 @@ fn holds_counts(
     rows: &[Option<usize>],
     x: &Matrix,
 ) -> Result<bool> {
-    let values =
-        || rows.iter().flatten().flat_map(|&row| (0..x.columns()).map(move |at| x.get(row, at)));
-    let is_unlogged =
-        || values().any(|value| value > LARGEST_LOG) && !values().any(|value| value < 0.0);
+    let is_unlogged = || seems_unlogged(x, rows.iter().flatten().copied());
     let has_reference = !model.reference.genes.is_empty();
     Ok(has_reference && x.values() == Values::Auto && is_unlogged()
         || takes_counts(ctx, x, &model.center)?)

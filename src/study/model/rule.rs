@@ -5,6 +5,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::scale::TrainingScale;
 use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::softmax::softmax;
 use crate::base::runtime::error::ensure;
 use crate::classify::{Classifier, rule_scores};
 use crate::study::provenance::Provenance;
@@ -246,14 +247,4 @@ impl Probabilities {
         let hazard = self.hazard[before] + rise * (place - before as f64);
         (-(hazard.ln() + self.slope * score).exp()).exp()
     }
-}
-
-/// Shares in proportion to the exponentials.
-pub(crate) fn softmax(logs: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut shares: Vec<f64> = logs.collect();
-    let most = shares.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    shares.iter_mut().for_each(|share| *share = (*share - most).exp());
-    let total: f64 = shares.iter().sum();
-    shares.iter_mut().for_each(|share| *share /= total);
-    shares
 }

@@ -6,11 +6,11 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::Result;
 use crate::base::numeric::ranks::median;
 use crate::base::numeric::simd::{dot, or_zero, sum_by};
-use crate::base::numeric::standardize::{count_present, rescale, z_scores};
+use crate::base::numeric::standardize::{count_present, project_out, rescale, z_scores};
 use crate::base::runtime::error::ensure;
+use crate::{Context, Result};
 
 /// Fewer samples than this do not tell their own scale.
 pub(super) const LEAST_COHORT: usize = 10;
@@ -49,7 +49,13 @@ pub struct TrainingScale {
 
 impl TrainingScale {
     /// `groups` has each class's positions, and `is_sharp` says whether held-out samples fell into them.
-    pub(crate) fn new(z: &[f64], groups: &[Vec<usize>], scores: &[f64], is_sharp: bool) -> Self {
+    pub(crate) fn new(
+        ctx: &Context,
+        z: &[f64],
+        groups: &[Vec<usize>],
+        scores: &[f64],
+        is_sharp: bool,
+    ) -> Result<Self> {
         let samples = scores.len();
         let genes = || z.chunks_exact(samples);
         let mean_of = |gene: &[f64], own: &[usize]| {
@@ -63,20 +69,23 @@ impl TrainingScale {
         }
         let lines: Vec<Vec<f64>> = profiles.chunks(z.len() / samples).map(Vec::from).collect();
         let axes = Axes::new(lines.clone());
-        let of_sample = |at| axes.beyond(genes().map(|gene| gene[at]).collect());
-        let farthest = (0..samples).map(|at| typical_square(of_sample(at))).fold(0.0, f64::max);
+        let shifts = ctx.map(8 * z.len(), samples, |_, at| {
+            Ok(typical_square(axes.beyond(genes().map(|gene| gene[at]).collect())))
+        })?;
+        let farthest = shifts.into_iter().fold(0.0, f64::max);
 
-        let mut within = z.to_vec();
+        let mut within = ctx.collect(z.iter().copied(), "the signature's genes")?;
         for (own, profile) in groups.iter().zip(&lines) {
             for (gene, mean) in within.chunks_exact_mut(samples).zip(profile) {
                 own.iter().for_each(|&at| gene[at] -= mean);
             }
         }
+        ctx.poll(0.0)?;
         z_scores(&mut within, samples);
         let [alike, mixed] = [&within, z].map(|z| coherence(z, samples, &lines));
         let can_tell = is_sharp && !groups.is_empty() && mixed > 2.0 * alike.max(0.0);
         let least_coherence = if can_tell { alike.max(0.0) * 0.75 + mixed * 0.25 } else { 0.0 };
-        Self { samples, profiles, farthest, least_coherence }
+        Ok(Self { samples, profiles, farthest, least_coherence })
     }
 }
 
@@ -135,12 +144,19 @@ impl<'a> Comparison<'a> {
     }
 
     /// The scale that suits the cohort. `own` has its z-scores by its own moments.
-    pub fn choose(&self, center: &[f64], spread: &[f64], own: &[f64]) -> Result<Scale> {
+    pub fn choose(
+        &self,
+        ctx: &Context,
+        center: &[f64],
+        spread: &[f64],
+        own: &[f64],
+    ) -> Result<Scale> {
         if !self.is_shifted(HARMLESS) {
             return Ok(Scale::Training);
         }
         let lines = self.used.iter().flat_map(|at| &own[at * self.samples..][..self.samples]);
-        let own: Vec<f64> = lines.copied().collect();
+        let mut own: Vec<f64> = ctx.reserve(own.len(), "the signature's genes")?;
+        own.extend(lines);
         let doubt = if self.samples < LEAST_COHORT {
             "it has too few samples"
         } else if self.leans_to_one_class(center, spread, &own) {
@@ -187,7 +203,13 @@ impl<'a> Comparison<'a> {
 }
 
 /// Puts a cohort's own z-scores where those of training would lie, if it had these shares of the classes.
-pub(super) fn remixed(own: &[f64], profiles: &[f64], trained: &[f64], shares: &[f64]) -> Vec<f64> {
+pub(super) fn remixed(
+    ctx: &Context,
+    own: &[f64],
+    profiles: &[f64],
+    trained: &[f64],
+    shares: &[f64],
+) -> Result<Vec<f64>> {
     let genes = profiles.len() / shares.len();
     let lines = own.chunks_exact(own.len() / genes).enumerate();
     let remix = |(gene, line): (usize, &[f64])| {
@@ -199,7 +221,9 @@ pub(super) fn remixed(own: &[f64], profiles: &[f64], trained: &[f64], shares: &[
         let (mean, spread) = if is_absent { (0.0, 0.0) } else { (mean, variance.max(0.0).sqrt()) };
         line.iter().map(|z| mean + spread * z).collect::<Vec<_>>()
     };
-    lines.flat_map(remix).collect()
+    let mut z = ctx.reserve(own.len(), "the signature's genes")?;
+    z.extend(lines.flat_map(remix));
+    Ok(z)
 }
 
 /// Orthonormal directions among the genes.
@@ -220,10 +244,7 @@ impl Axes {
 
     /// What is left of some values beyond these directions.
     fn beyond(&self, mut values: Vec<f64>) -> Vec<f64> {
-        for axis in &self.0 {
-            let along = dot(axis, &values);
-            values.iter_mut().zip(axis).for_each(|(value, axis)| *value -= along * axis);
-        }
+        project_out(&self.0, &mut values);
         values
     }
 }

@@ -38,7 +38,7 @@ pub fn subtype_model(
     options: &AssignOptions,
 ) -> Result<SignatureModel> {
     begin!(ctx);
-    model_of_clusters(ctx, &Expression::for_subtypes(ctx, x)?, cluster, genes, options)
+    model_of_clusters(ctx, &Expression::on_log_scale(ctx, x)?, cluster, genes, options)
 }
 
 /// The same for a matrix that is already read as the clustering read it.

@@ -3,8 +3,9 @@
 //! Scores of the training samples are too sure of themselves, so only held-out ones are used.
 
 use crate::base::numeric::simd::dot;
+use crate::base::numeric::softmax::softmax;
 use crate::rank::{Cohort, Response};
-use crate::study::model::{Probabilities, softmax};
+use crate::study::model::Probabilities;
 use crate::survival::{RiskSets, Survival};
 use crate::{Context, Result};
 

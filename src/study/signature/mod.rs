@@ -5,6 +5,7 @@ mod calibration;
 mod compare;
 mod criterion;
 mod ensemble;
+mod fitter;
 mod folds;
 mod options;
 mod panel;

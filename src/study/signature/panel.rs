@@ -130,7 +130,7 @@ impl<'a> Panel<'a> {
             if codes.is_empty() { Vec::new() } else { Levels::new(ctx, codes)?.members(codes) };
         let merits = model.decide(ctx, &self.scores, &[])?.merits;
         let scores: Vec<f64> = merits.iter().map(|own| own[0]).collect();
-        Ok(TrainingScale::new(&self.scores, &groups, &scores, is_sharp))
+        TrainingScale::new(ctx, &self.scores, &groups, &scores, is_sharp)
     }
 
     /// The column of a sample that has no value among the first `size` genes.

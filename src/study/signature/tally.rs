@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::iter::Sum;
 
 use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::softmax::softmax;
 use crate::rank::{Cohort, Response};
-use crate::study::model::{Decisions, softmax};
+use crate::study::model::Decisions;
 use crate::survival::{Concordance, concordance_index, concordance_with};
 use crate::{Context, Result};
 

@@ -102,7 +102,7 @@ impl<'a> Patients<'a> {
         Ok(Self {
             followed,
             expression: if is_kmeans {
-                Expression::for_subtypes(ctx, *x)?
+                Expression::on_log_scale(ctx, *x)?
             } else {
                 Expression::new(ctx, *x)?
             },

@@ -72,6 +72,9 @@ test_that("counts are normalised, and a sample's prediction is its own", {
   expect_equal(predict(path, counts[, 7L, drop = FALSE], values = "counts"), score[7L])
   expect_close(score, predict(path, normalize_counts(counts)), 0.2, 1)
   expect_identical(as.character(predict(path, counts, type = "class", values = "counts")), class)
+  logs <- normalize_counts(counts)
+  expect_error(predict(path, 2^logs), "neither logged nor clearly read counts")
+  expect_error(predict(penalized_path(logs, class, folds = 3), counts), "did not normalise any")
 })
 
 test_that("paths print and plot, and refuse bad input", {

@@ -83,3 +83,10 @@ test_that("merged human and mouse samples cluster by subtype, not by species", {
   by_number <- merge_species(list(human, mouse), c("human", "mouse"), table)
   expect_identical(by_number$x["ACADM", ], merged$x["ACADM", ])
 })
+
+test_that("a fold change is a ratio of unlogged values too", {
+  x <- read_study("hcc_tcga")$x[, 1:40]
+  kept <- function(x, ...) rownames(filter_genes(x, fold = 4, min_samples = 8, ...))
+  expect_identical(kept(x), kept(log2(x + 1)))
+  expect_gt(length(kept(x, values = "as_is")), 2 * length(kept(x)))
+})
