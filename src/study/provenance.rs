@@ -13,7 +13,7 @@ use crate::base::numeric::ranks::{Ranks, largest};
 use crate::base::resample::hash::Hash;
 use crate::base::runtime::error::ensure;
 use crate::rank::{Cohort, Response};
-use crate::{Context, Matrix, Names, Result};
+use crate::{Context, MISSING, Matrix, Names, Result};
 
 /// The genes whose order marks a sample, and the fewest whose order is a sample's own.
 const PROBES: usize = 64;
@@ -52,7 +52,8 @@ pub struct Provenance {
 
 /// The marks of some columns.
 struct Marks {
-    /// Each one's own; empty if there are too few genes, or the samples are too much alike.
+    /// Each one's own, or missing if most of its probes are equal, as in a single cell. Empty if there
+    /// are too few genes, or the samples are too much alike.
     samples: Vec<i32>,
     /// That of them all, which rescaling the genes does not change.
     cohort: Option<i32>,
@@ -77,8 +78,10 @@ impl Marks {
             ranks.midranks(&mut values);
             Hash::of_numbers(values).finish()
         };
-        let of_column =
-            |&column: &usize| order(probes.iter().map(|&row| x.get(row, column)).collect());
+        let of_column = |&column: &usize| {
+            let values: Vec<f64> = probes.iter().map(|&row| x.get(row, column)).collect();
+            if beyond_commonest(&values) < LEAST_DISTINCT { MISSING } else { order(values) }
+        };
         let mut samples = ctx.collect(columns.iter().map(of_column), "the samples")?;
         let distinct = samples.iter().collect::<HashSet<_>>().len();
         if probes.len() < LEAST_PROBES || 4 * distinct < samples.len() {
@@ -123,7 +126,8 @@ impl Provenance {
     }
 
     fn add(&mut self, marks: Marks) {
-        self.marks.extend(marks.samples.into_iter().chain(marks.cohort));
+        self.marks
+            .extend(marks.samples.into_iter().filter(|&own| own != MISSING).chain(marks.cohort));
         self.marks.sort_unstable();
     }
 
@@ -258,6 +262,14 @@ impl Provenance {
 
 fn distinct_values(values: &[f64]) -> usize {
     values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len()
+}
+
+/// How many of the values are not the commonest one.
+fn beyond_commonest(values: &[f64]) -> usize {
+    let mut values = values.to_vec();
+    values.sort_unstable_by(f64::total_cmp);
+    let runs = values.chunk_by(|a, b| a.to_bits() == b.to_bits());
+    values.len() - runs.map(<[f64]>::len).max().unwrap_or(0)
 }
 
 /// Each subject's bit. Equal subjects are numbered, so that each has its own.

@@ -11,8 +11,8 @@
 #' @param x Expression data with genes in rows; see [markerstat].
 #' @param y A `Surv` object, or `NULL`. Samples without follow-up are clustered, and left out of the curves
 #'   and the test only.
-#' @param genes Gene names, row indices, or a result of [select_signature()] or [resample_selection()].
-#'   A name selects every row that has it.
+#' @param genes Gene names, row indices, or a result of [select_signature()], [resample_selection()] or
+#'   this function. A name selects every row that has it.
 #' @param k The number of subtypes.
 #' @param method `"kmeans"`, or `"tree"` for the cut of a tree. `"auto"` is k-means unless you give a `linkage`,
 #'   or a metric other than Pearson, cosine or Euclidean.
@@ -50,7 +50,7 @@ find_subtypes <- function(x, y = NULL, genes = NULL, k = 2, metric = "pearson", 
   options <- list(
     k = k, metric = metric, linkage = linkage, top = top, permutations = permutations, random_sets = random_sets,
     seed = if (is_discovery || !isTRUE(random_sets == 0)) as_seed(seed) else seed,
-    trained_on = if (is.list(genes)) genes[["trained_on"]], most_variable = most_variable,
+    trained_on = trained_on(genes), most_variable = most_variable,
     method = if (missing(method) & !missing(linkage)) "tree" else method
   )
   genes <- as_some_genes(genes, x)
@@ -80,6 +80,11 @@ find_subtypes <- function(x, y = NULL, genes = NULL, k = 2, metric = "pearson", 
   with_class(result, c("markerstat_subtypes", "markerstat_curves"))
 }
 
+# What recognises the patients that these genes were chosen on, if that is known.
+trained_on <- function(genes) {
+  if (inherits(genes, "markerstat_subtypes")) genes$model$trained_on else if (is.list(genes)) genes[["trained_on"]]
+}
+
 as_some_genes <- function(genes, x) {
   genes <- if (!is.null(genes)) as_genes(genes, x)
   if (!is.null(genes) && length(genes[[1L]]) == 0L) {
@@ -89,7 +94,7 @@ as_some_genes <- function(genes, x) {
 }
 
 as_genes <- function(genes, x) {
-  if (inherits(genes, c("markerstat_selection", "markerstat_signature"))) {
+  if (inherits(genes, c("markerstat_selection", "markerstat_signature", "markerstat_subtypes"))) {
     among <- max(length(genes$frequency), genes$model$n_genes)
     if (is.numeric(genes$genes) && among != nrow(x)) {
       fail("genes: were chosen among ", among, " unnamed genes, but x has ", nrow(x))

@@ -14,7 +14,8 @@ use crate::base::resample::driver::tally_batches;
 use crate::base::resample::random::{Purpose, stream};
 use crate::base::resample::relabel::MAX_ARRANGEMENTS;
 use crate::base::runtime::context::begin;
-use crate::base::runtime::error::ensure;
+use crate::base::runtime::error::{ensure, invalid};
+use crate::study::provenance::Provenance;
 use crate::survival::{PMethod, RiskSets, Survival, log_rank_scores};
 use crate::{Context, Matrix, Result};
 
@@ -27,7 +28,7 @@ const BATCH: usize = 32;
 ///
 /// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
 /// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
-/// ignores the selection, and is far too small.
+/// ignores the selection, and is far too small. The model's `trained_on` recognises these patients.
 pub fn discover_subtypes(
     ctx: &Context,
     x: Matrix,
@@ -37,7 +38,7 @@ pub fn discover_subtypes(
     begin!(ctx);
     let SubtypeOptions { permutations, seed, .. } = *options;
     let patients = Patients::new(ctx, &x, y, options, STARTS)?;
-    ensure!(patients.followed.is_some(), "time: is empty");
+    let cohort = patients.followed.as_ref().ok_or_else(|| invalid!("time: is empty"))?;
     ensure!(
         (1..=MAX_ARRANGEMENTS).contains(&permutations),
         "permutations: is {permutations}, but must be 1 to {MAX_ARRANGEMENTS}"
@@ -80,6 +81,12 @@ pub fn discover_subtypes(
             }
             Ok(())
         },
+    )?;
+    found.model.trained_on = Provenance::of(ctx, &x, cohort)?.with_genes(
+        ctx,
+        &x,
+        &found.model.genes,
+        &cohort.columns,
     )?;
     let test = &mut found.test;
     test.p_value = (hits[0] + 1) as f64 / (permutations + 1) as f64;

@@ -123,3 +123,16 @@ test_that("signatures that a release saved are judged by their scores", {
     expect_output(print(found), "Likelihood ratio")
   }
 })
+
+test_that("new single cells are not taken for those of training", {
+  set.seed(1)
+  class <- rep(1:2, 250L)
+  cells <- function() {
+    chance <- 0.03 + 0.3 * outer(1:200 <= 5L, class == 2L)
+    (matrix(runif(length(chance)), 200L) < chance) * runif(length(chance), 0.5, 3)
+  }
+  training <- cells()
+  signature <- select_signature(training, class, rule = "ensemble", sizes = 25, folds = 2, seed = 1)
+  expect_identical(assess_signature(signature, cells(), class)$n, 500L)
+  expect_error(assess_signature(signature, training, class), "these very samples")
+})

@@ -62,3 +62,24 @@ test_that("rows without a name match nothing", {
   expect_identical(found[c("genes", "absent")], list(genes = paste0("gene", 4:7), absent = NA_character_))
   expect_identical(rownames(merge_species(list(x, x), c("human", "human"))$x), paste0("gene", 4:60))
 })
+
+test_that("genes that survival chose are not tested on the same patients again", {
+  cohort <- simulate_cohort(300, 80, seed = 1)
+  other <- simulate_cohort(samples = 60, model = cohort$model, seed = 2)
+  y <- survival::Surv(cohort$time, cohort$event)
+  found <- find_subtypes(cohort$x, y, permutations = 9, seed = 1)
+  expect_error(find_subtypes(cohort$x, y, found), "survival of these very samples")
+  again <- suppressMessages(predict(found, cohort$x))
+  expect_error(logrank(y, group = again), "training patients")
+  expect_identical(find_subtypes(other$x, survival::Surv(other$time, other$event), found)$genes, found$genes)
+})
+
+test_that("a patient whose panel is low is logged as the cohort was", {
+  set.seed(1)
+  level <- c(rep(2, 20L), runif(280L, 0, 12))
+  x <- 2^(level + matrix(rnorm(300L * 40L, sd = 0.2), 300L) + outer(c(rep(c(-1, 1), 10L), numeric(280L)), 0:39 %% 2))
+  found <- find_subtypes(x, genes = 1:20)
+  expect_identical(found$model$log_offset, 1)
+  expect_lt(max(x[1:20, ]), 25)
+  expect_equal(predict(found, x[, 1:2], "score"), predict(found, log2(x[, 1:2] + 1), "score"))
+})
