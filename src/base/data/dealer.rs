@@ -22,6 +22,8 @@ const PIECE: usize = 128;
 const WORTH: usize = 1 << 19;
 /// How many columns ahead a band asks for memory.
 const AHEAD: usize = 2;
+/// Columns between two looks for a cancellation.
+const STRIP: usize = 1024;
 const WHAT: &str = "a block of genes";
 
 /// A value with its column's place, in as few bytes as they take.
@@ -58,11 +60,9 @@ impl<'s> Dealer<'s> {
         sparse: &'s Sparse<'s>,
         columns: &[usize],
     ) -> Result<Self> {
-        // A part needs many entries for each of its two numbers a row.
-        let count = ctx.threads_for(
-            sparse.len(),
-            columns.len().min(sparse.len() / (16 * sparse.length).max(1)),
-        );
+        // A part holds two numbers for each row. That must be little beside its entries and the ceiling.
+        let room = sparse.len().min(ctx.ceiling() / 64) / (16 * sparse.length).max(1);
+        let count = ctx.threads_for(sparse.len(), columns.len().min(room));
         let mut parts = Vec::new();
         for places in ranges(columns.len(), columns.len().div_ceil(count).max(1)) {
             let line = |&column: &usize| sparse.line(stored(x.shown_columns(), column));
@@ -76,7 +76,9 @@ impl<'s> Dealer<'s> {
         }
         ctx.for_each(sparse.len(), parts.iter_mut(), |ctx, Part { unread, offsets, ends, .. }| {
             for (place, line) in unread.iter().enumerate() {
-                ctx.poll_sometimes(place, unread.len())?;
+                if place % STRIP == STRIP - 1 {
+                    ctx.poll(0.0)?;
+                }
                 sparse.visit_indices(line.clone(), |row| ends[row] += 1);
             }
             (0..x.rows()).for_each(|row| {
@@ -122,7 +124,9 @@ impl<'s> Dealer<'s> {
                 band.clone()
                     .for_each(|row| ends[stored(shown, row)] = offsets[row] - offsets[band.start]);
                 for column in 0..unread.len() {
-                    ctx.poll_sometimes(column, unread.len())?;
+                    if column % STRIP == STRIP - 1 {
+                        ctx.poll(0.0)?;
+                    }
                     if let Some(later) = unread.get(column + AHEAD) {
                         sparse.prefetch(later.start);
                     }

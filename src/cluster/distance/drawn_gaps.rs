@@ -46,9 +46,10 @@ pub(super) struct DrawnGaps<T> {
 }
 
 impl<T: Float> DrawnGaps<T> {
-    pub fn new(ctx: &Context, count: usize) -> Result<Self> {
+    pub fn new(ctx: &Context, count: usize, has_moments: bool) -> Result<Self> {
         let both = ctx.zeros(count.saturating_mul(count), WHAT)?;
-        let moments = ctx.zeros(count.saturating_mul(count.div_ceil(PANEL)), WHAT)?;
+        let panels = if has_moments { count.div_ceil(PANEL) } else { 0 };
+        let moments = ctx.zeros(count.saturating_mul(panels), WHAT)?;
         Ok(Self { count, draws: 0.0, both, moments })
     }
 

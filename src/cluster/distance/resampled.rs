@@ -66,7 +66,11 @@ impl<'a, T: Float> Resampled<'a, T> {
             panels: Panels::new(ctx, count, DEPTH)?,
             tiles: ctx.zeros(count.div_ceil(PANEL).pow(2), "a Gram matrix")?,
             drawn: ctx.zeros(self.items.features() + 1, "a resample")?,
-            gaps: DrawnGaps::new(ctx, if self.lacking.is_some() { self.items.count() } else { 0 })?,
+            gaps: DrawnGaps::new(
+                ctx,
+                if self.lacking.is_some() { self.items.count() } else { 0 },
+                is_correlation(self.metric),
+            )?,
         })
     }
 
@@ -177,13 +181,14 @@ impl<'a, T: Float> Resampled<'a, T> {
         let sum = |a: usize, b: usize| -> f64 { line(a, b / PANEL)[b % PANEL].into() };
         let root =
             |draws: f64| if self.metric == Metric::Pearson { draws.sqrt().recip() } else { 0.0 };
-        // An item that centring or gaps leave with less than this share of its squares is judged directly.
+        // An item is judged directly if centring leaves less than this share of its squares, or gaps
+        // a quarter of that.
         let least = if size_of::<T>() < size_of::<f64>() { 0.5 } else { 1e-4 };
         let scale = |item: usize, [lost_sum, lost_squares]: [f64; 2], root: f64| {
             let (all, total) = (sum(item, item), (sum(item, count) - lost_sum) * root);
             let left = all - lost_squares;
             centring(left, total, least)
-                .filter(|_| left > least * all)
+                .filter(|_| 4.0 * left > least * all)
                 .unwrap_or((f64::NAN, f64::NAN))
         };
         let whole = root(sum(count, count));
