@@ -6,9 +6,9 @@ times <- as.integer(c(commandArgs(TRUE), 100L)[1L])
 set.seed(1)
 
 cat("| Study | Ranker | Genes found | Permutations | Mean false genes | Most |\n|---|---|---|---|---|---|\n")
-for (name in panels$classes) {
+for (name in c(panels$classes, panels$survival)) {
   study <- read_logged(name)
-  y <- factor(study$class)
+  y <- if (is.null(study$time)) factor(study$class) else survival::Surv(study$time, study$event)
   for (method in c("auto", "elastic_net")) {
     count <- function(y) length(stable_genes(study$x, y, method)$genes)
     is_slow <- method == "elastic_net"
