@@ -3536,10 +3536,9 @@ mstat_status mstat_standardize_genes(struct mstat_context *ctx,
                                      struct mstat_buffer scores,
                                      const struct mstat_standardized **out);
 
-// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
-// There may be none.
+// The rows that change enough, in ascending order. There may be none.
 //
-// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 // the size of `x`.
 mstat_status mstat_filter_genes(struct mstat_context *ctx,
                                 struct mstat_matrix x,
@@ -3881,7 +3880,7 @@ mstat_status mstat_find_subtypes(struct mstat_context *ctx,
 //
 // Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
 // selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
-// ignores the selection, and is far too small.
+// ignores the selection, and is far too small. The model's `trained_on` recognises these patients.
 mstat_status mstat_discover_subtypes(struct mstat_context *ctx,
                                      struct mstat_matrix x,
                                      struct mstat_survival y,

@@ -96,13 +96,13 @@ configure <- function(...) {
   command <- sprintf("cd bindings/r && env -i HOME=%s PATH=%s ./configure 2>&1", shQuote(home), shQuote(path))
   suppressWarnings(system(command, intern = TRUE))
 }
-toolchain("old", "1.9.0")
-toolchain("new", "1.85.0")
+toolchain("old", "1.99.0")
+toolchain("new", "1.100.0")
 dir.create(file.path(home, "tools"))
 stopifnot(
   file.symlink(Sys.which("sed"), file.path(home, "tools")),
-  identical(configure("old", "new")[-1L], c("cargo 1.85.0", "rustc 1.85.0")),
-  identical(attr(configure("old"), "status"), 1L), any(grepl("Found: cargo 1.9.0", configure("old"), fixed = TRUE))
+  identical(configure("old", "new")[-1L], c("cargo 1.100.0", "rustc 1.100.0")),
+  identical(attr(configure("old"), "status"), 1L), any(grepl("Found: cargo 1.99.0", configure("old"), fixed = TRUE))
 )
 toolchain(".cargo/bin", "1.100.1")
 stopifnot(identical(configure("old")[-1L], c("cargo 1.100.1", "rustc 1.100.1")))

@@ -5,7 +5,7 @@
 //! that mean and variance gives the tail.
 
 use ndarray::{Array2, ArrayView2};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::membership::{Holders, Universe};
@@ -88,7 +88,9 @@ impl NullOverlaps {
                         {
                             holders.of(place).iter().for_each(|&set| overlaps[set] += 1);
                         }
-                        for (sums, &overlap) in sums.chunks_exact_mut(2).zip(&*overlaps) {
+                        for (sums, &overlap) in
+                            sums.as_chunks_mut::<2>().0.iter_mut().zip(&*overlaps)
+                        {
                             (sums[0], sums[1]) = (sums[0] + overlap, sums[1] + overlap * overlap);
                         }
                     }

@@ -63,10 +63,10 @@ pub fn smooth_expression(
                         for place in middle.saturating_sub(reach)..samples.min(middle + reach + 1) {
                             let weight = (reach + 1 - place.abs_diff(middle)) as f64;
                             let values = x.column(column_at(place), rows.clone(), &mut spare);
-                            if place == middle {
-                                if let Some(row) = find_infinite(values) {
-                                    x.ensure_finite(ctx, rows.start + row, column..column + 1)?;
-                                }
+                            if place == middle
+                                && let Some(row) = find_infinite(values)
+                            {
+                                x.ensure_finite(ctx, rows.start + row, column..column + 1)?;
                             }
                             for ((sum, total), &value) in
                                 sums.iter_mut().zip(&mut weights).zip(values)

@@ -1,6 +1,6 @@
 //! What measuring does to a sample: noise, a batch's shifts, and the counting of reads.
 
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::{Exp1, Gamma, Poisson, StandardNormal};
 
 use super::cohort_options::CohortOptions;

@@ -1,6 +1,6 @@
 //! Drawing a cohort's expression and follow-up from a model.
 
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
 use super::assay::{Assay, Measured};

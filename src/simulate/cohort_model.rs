@@ -1,6 +1,6 @@
 //! The truth behind simulated cohorts: modules, subtypes and their hazards.
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 

@@ -1,6 +1,6 @@
 //! The cDNA hybridisation experiment of Hartuv et al. (2000), with our own laws for its gaps.
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::{Exp1, StandardNormal};
 

@@ -2,8 +2,6 @@
 # The R package's slow checks: the release tarball, R CMD check with no network, and an install from git.
 # The R on the PATH must be 4.5 or later, with what tools/r-tarball.sh needs, testthat and remotes; the
 # check also needs LaTeX, qpdf, checkbashisms, unshare and ip.
-# MARKERSTAT_OLD_RUST may name a folder with Rust 1.85's
-# cargo and rustc, with which the tarball is then installed.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
@@ -22,7 +20,7 @@ tarball=$(echo "$output"/markerstat_*.tar.gz)
 step "R CMD check, with no network and no crates at hand"
 (
   unset CARGO_TARGET_DIR CARGO_BUILD_JOBS MARKERSTAT_DATA
-  export PATH="${MARKERSTAT_OLD_RUST:+$MARKERSTAT_OLD_RUST:}$PATH" CARGO_HOME="$output/cargo-home" R_RD4PDF=times,hyper
+  export CARGO_HOME="$output/cargo-home" R_RD4PDF=times,hyper
   export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false _R_CHECK_FORCE_SUGGESTS_=false
   cd "$output"
   # Socket clusters need the loopback device.

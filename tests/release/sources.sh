@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The routes that build from source, on the last commit: a crate and a CMake project that fetch it by git
-# URL, `cargo package`, and the oldest Rust. OLDEST_RUST names a folder with that cargo and rustc.
+# URL, and `cargo package`.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
@@ -9,24 +9,27 @@ git clone --quiet . "$work/repository"
 git -C "$work/repository" checkout --quiet -B main
 url="file://$work/repository"
 
-echo "== A crate that depends on the git URL runs the main job, on the oldest Rust"
+echo "== A crate that depends on the git URL finds the header and runs the main job"
 mkdir "$work/crate"
 cp -r examples/subtypes "$work/crate/src"
 cat >"$work/crate/Cargo.toml" <<TOML
 [package]
 name = "consumer"
 edition = "2024"
-rust-version = "1.85"
 
 [dependencies]
 markerstat = { git = "$url" }
 csv = "1"
 flate2 = "1"
 TOML
+cat >"$work/crate/build.rs" <<'RUST'
+fn main() {
+    let folder = std::env::var("DEP_MARKERSTAT_INCLUDE").unwrap();
+    assert!(std::path::Path::new(&folder).join("markerstat.h").is_file());
+}
+RUST
 (
   cd "$work/crate"
-  export PATH="${OLDEST_RUST:+$OLDEST_RUST:}$PATH" RUSTUP_TOOLCHAIN=1.85
-  rustc --version | grep -F 'rustc 1.85'
   cargo run --quiet | grep '^log-rank p'
 )
 

@@ -2,7 +2,7 @@ use markerstat::cluster::*;
 use markerstat::ndarray::{Array2, array};
 use markerstat::{Matrix, Result, Values};
 use proptest::prelude::{Just, Strategy, any, prop_oneof};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use strum::VariantArray;
 
 use crate::properties::{check, layouts, matrices, seeds};

@@ -1,6 +1,6 @@
 use markerstat::ndarray::{Array2, Axis, array};
 use markerstat::survival::*;
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use strum::VariantArray;
 

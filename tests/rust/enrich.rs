@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use markerstat::study::{EnrichOptions, Enrichment, enrich};
 use markerstat::{AdjustOptions, Context, NameSets, Result, adjust_p};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::support::*;
 

@@ -11,7 +11,7 @@ use markerstat::study::{
     assess_realism, simulate_like,
 };
 use markerstat::{Context, Labels, Result};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::support::*;
 

@@ -3,7 +3,7 @@ use markerstat::ndarray::{Array2, ShapeBuilder};
 use markerstat::simulate::{FingerprintOptions, Fingerprints, simulate_fingerprints};
 use markerstat::{MISSING, Matrix, Values};
 use proptest::prelude::Strategy;
-use rand::Rng;
+use rand::RngExt;
 use strum::VariantArray;
 
 use crate::properties::{check, layouts, matrices};

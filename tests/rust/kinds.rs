@@ -13,7 +13,7 @@ use markerstat::study::*;
 use markerstat::survival::{Survival, cox_fit};
 use markerstat::{Context, Genes, Labels, Matrix, NameSets, Names, Result, Scheme, judge_values};
 use proptest::prelude::*;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use strum::VariantArray;
 
 use crate::properties::{check, seeds};

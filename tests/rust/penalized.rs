@@ -7,7 +7,7 @@ use markerstat::survival::Survival;
 use markerstat::{Labels, Matrix};
 use ndarray::{Array1, Array2, ArrayView1, s};
 use proptest::prelude::*;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::properties::{check, seeds};
 use crate::support::*;

@@ -1,7 +1,7 @@
 use markerstat::Labels;
 use markerstat::ndarray::{Array2, array};
 use markerstat::rank::*;
-use rand::Rng;
+use rand::RngExt;
 
 use crate::rank::rank;
 use crate::support::*;

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use markerstat::ndarray::{Array2, array};
 use markerstat::prepare::*;
 use markerstat::{Context, Matrix, NameSets, Result};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use crate::support::*;

@@ -1,7 +1,7 @@
 use markerstat::ndarray::{Array2, array};
 use markerstat::rank::{GeneStatus, RankOptions, Ranker, Ranking, rank_genes};
 use markerstat::{AdjustOptions, Adjustment, Labels, MISSING, Matrix, Result, adjust_p};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::support::*;
 

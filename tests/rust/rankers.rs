@@ -3,7 +3,7 @@ use markerstat::classify::{ClassifierOptions, train_classifier};
 use markerstat::ndarray::{Array2, Axis, array};
 use markerstat::rank::*;
 use markerstat::stability::ranking_stability;
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use strum::VariantArray;
 

@@ -9,7 +9,7 @@ use markerstat::simulate::{Cohort, CohortOptions, TruthOptions, simulate_cohort,
 use markerstat::study::*;
 use markerstat::survival::Survival;
 use markerstat::{Genes, Labels, Matrix, Names};
-use rand::Rng;
+use rand::RngExt;
 use strum::VariantArray;
 
 use crate::support::*;

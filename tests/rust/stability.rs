@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use markerstat::stability::{Measure, Stability, StabilityOptions, stability};
 use markerstat::{Result, Sets};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::index::sample;
 
 use crate::support::*;

@@ -6,7 +6,7 @@ use markerstat::simulate::{CohortOptions, TruthOptions, simulate_cohort, simulat
 use markerstat::study::{SubtypeOptions, find_subtypes, predict_signature};
 use markerstat::survival::Survival;
 use markerstat::{Genes, Matrix, Names};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::simulate::draw;
 use crate::support::*;

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use markerstat::ndarray::Array2;
 use markerstat::{Context, ErrorKind, Result};
 use proptest::strategy::{Just, Strategy};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use crate::properties::check;

@@ -1,6 +1,6 @@
 use markerstat::survival::*;
 use markerstat::{MISSING, Result};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use strum::VariantArray;
 

@@ -4,7 +4,7 @@ use markerstat::rank::*;
 use markerstat::simulate::{TruthOptions, simulate_truth};
 use markerstat::study::{SelectionOptions, resample_selection};
 use markerstat::survival::*;
-use rand::Rng;
+use rand::RngExt;
 use strum::VariantArray;
 
 use crate::cox::fit;

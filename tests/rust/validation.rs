@@ -2,7 +2,7 @@ use markerstat::cluster::*;
 use markerstat::ndarray::array;
 use markerstat::simulate::{TruthOptions, simulate_truth};
 use markerstat::{Labels, MISSING};
-use rand::Rng;
+use rand::RngExt;
 use strum::VariantArray;
 
 use crate::simulate::draw;

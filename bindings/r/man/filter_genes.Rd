@@ -37,7 +37,7 @@ A matrix of the kept rows, in their order in \code{x}; of counts, their log coun
 There may be none.
 }
 \description{
-Keeps the genes of a log2 matrix, or of read counts, that change by a given ratio in enough samples, or that vary
+Keeps the genes of log2 values, read counts or TPM that change by a given ratio in enough samples, or that vary
 most. Each gene uses the values that it has.
 }
 \examples{

@@ -27,8 +27,8 @@ find_subtypes(
 \item{y}{A \code{Surv} object, or \code{NULL}. Samples without follow-up are clustered, and left out of the curves
 and the test only.}
 
-\item{genes}{Gene names, row indices, or a result of \code{\link[=select_signature]{select_signature()}} or \code{\link[=resample_selection]{resample_selection()}}.
-A name selects every row that has it.}
+\item{genes}{Gene names, row indices, or a result of \code{\link[=select_signature]{select_signature()}}, \code{\link[=resample_selection]{resample_selection()}} or
+this function. A name selects every row that has it.}
 
 \item{k}{The number of subtypes.}
 

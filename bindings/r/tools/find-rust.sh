@@ -1,6 +1,6 @@
 # Sets CARGO and RUSTC to the first programs that are new enough, or stops. Source it.
 
-least_minor=85
+least_minor=100
 
 is_new_enough() {
   minor=$("$1" --version 2>/dev/null | sed -n 's/^[a-z]* 1\.\([0-9][0-9]*\)\..*/\1/p')

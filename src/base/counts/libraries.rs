@@ -134,8 +134,7 @@ fn exact_sum(counts: &[f64]) -> f64 {
     };
     let mut sums = [0.0; LANES];
     let mut errors = [0.0; LANES];
-    let chunks = counts.chunks_exact(LANES);
-    let rest = chunks.remainder();
+    let (chunks, rest) = counts.as_chunks::<LANES>();
     for chunk in chunks {
         for lane in 0..LANES {
             add(&mut sums[lane], &mut errors[lane], or_zero(chunk[lane]));

@@ -219,9 +219,8 @@ impl<'a> Sparse<'a> {
         with_positions!(self.indices, all => while longest > 0 {
             for Search { first, len, least, .. } in &mut searches[..count] {
                 let half = *len / 2;
-                // A mask that the compiler cannot see through, or it would make a branch of it.
-                let is_below = (all[(*first + half).min(all.len() - 1)] as usize) < *least;
-                *first += (*len - half) & std::hint::black_box(usize::from(is_below).wrapping_neg());
+                                let is_below = (all[(*first + half).min(all.len() - 1)] as usize) < *least;
+                *first += std::hint::select_unpredictable(is_below, *len - half, 0);
                 *len = half;
             }
             longest /= 2;

@@ -2,13 +2,48 @@
 
 #![allow(unsafe_code)]
 
-/// Runs a closure compiled for the best instruction set of this processor.
+use pulp::{Simd, WithSimd};
+
+/// Runs a closure compiled for the best instruction set of this processor, up to AVX2.
 ///
 /// Only code inlined into the closure benefits, so mark it and its hot callees `#[inline(always)]`.
 /// Write hot loops with `for`: the compiler may leave a `for_each` outside, and so without vectors.
 #[inline(always)]
 pub(crate) fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(kernel)
+    up_to_avx2(kernel)
+}
+
+/// The same with AVX-512 too. It is for arithmetic on whole lanes: the compiler's gathers, which come
+/// with AVX-512, would slow down other code.
+#[inline(always)]
+pub(crate) fn widest<R>(kernel: impl FnOnce() -> R) -> R {
+    on_widest(kernel)
+}
+
+#[inline(always)]
+pub(super) fn on_widest<K: WithSimd>(kernel: K) -> K::Output {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::sync::LazyLock;
+        static AVX512: LazyLock<Option<pulp::x86::V4>> = LazyLock::new(|| {
+            pulp::x86::V4::try_new().filter(|_| std::env::var_os("MARKERSTAT_NO_AVX512").is_none())
+        });
+        if let Some(simd) = *AVX512 {
+            return Simd::vectorize(simd, kernel);
+        }
+    }
+    up_to_avx2(kernel)
+}
+
+#[inline(always)]
+fn up_to_avx2<K: WithSimd>(kernel: K) -> K::Output {
+    cfg_select! {
+        target_arch = "x86_64" => match pulp::x86::V3::try_new() {
+            Some(simd) => Simd::vectorize(simd, kernel),
+            None => Simd::vectorize(pulp::Scalar::new(), kernel),
+        },
+        _ => pulp::Arch::new().dispatch(kernel),
+    }
 }
 
 /// Independent accumulators in a reduction. The order of additions is the same on any processor.
@@ -22,8 +57,8 @@ fn reduce(
     step: impl Fn(f64, f64) -> f64,
     join: impl Fn(f64, f64) -> f64,
 ) -> f64 {
-    let chunks = values.chunks_exact(LANES);
-    let rest = chunks.remainder().iter().fold(start, |total, &value| step(total, value));
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let rest = rest.iter().fold(start, |total, &value| step(total, value));
     let mut lanes = [start; LANES];
     for chunk in chunks {
         for (lane, &value) in lanes.iter_mut().zip(chunk) {
@@ -48,12 +83,11 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// The sum of `term` over the values at each position.
 #[inline(always)]
 pub(crate) fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let chunks_a = a.chunks_exact(8);
-    let chunks_b = b[..a.len()].chunks_exact(8);
-    let rest: f64 =
-        chunks_a.remainder().iter().zip(chunks_b.remainder()).map(|(&a, &b)| term(a, b)).sum();
+    let (chunks_a, rest_a) = a.as_chunks::<8>();
+    let (chunks_b, rest_b) = b[..a.len()].as_chunks::<8>();
+    let rest: f64 = rest_a.iter().zip(rest_b).map(|(&a, &b)| term(a, b)).sum();
     let mut lanes = [0.0; 8];
-    for (a, b) in chunks_a.zip(chunks_b) {
+    for (a, b) in chunks_a.iter().zip(chunks_b) {
         for lane in 0..8 {
             lanes[lane] += term(a[lane], b[lane]);
         }

@@ -113,7 +113,7 @@ pub(crate) fn sort(ctx: &Context, records: &mut [Keyed]) -> Result<()> {
     ctx.for_each(8 * len, chunks, |_, ((chunk, dealt), bounds)| {
         let mut buckets = [0_u8; CHUNK];
         // Eight binary searches at a time hide each other's latency.
-        for (records, buckets) in chunk.chunks(8).zip(buckets.chunks_exact_mut(8)) {
+        for (records, buckets) in chunk.chunks(8).zip(buckets.as_chunks_mut::<8>().0) {
             let keys: [f64; 8] = std::array::from_fn(|i| records.get(i).map_or(0.0, |r| r.key));
             let mut found = [0_usize; 8];
             for shift in (0..BUCKETS.ilog2()).rev() {
@@ -122,7 +122,7 @@ pub(crate) fn sort(ctx: &Context, records: &mut [Keyed]) -> Result<()> {
                         usize::from(floors[(*found + (1 << shift)) % BUCKETS] <= key) << shift;
                 }
             }
-            buckets.copy_from_slice(&found.map(|bucket| bucket as u8));
+            *buckets = found.map(|bucket| bucket as u8);
         }
         buckets[..chunk.len()].iter().for_each(|&bucket| bounds[usize::from(bucket) + 1] += 1);
         (0..BUCKETS).for_each(|bucket| bounds[bucket + 1] += bounds[bucket]);

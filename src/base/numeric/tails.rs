@@ -305,7 +305,7 @@ mod tests {
     /// A Poisson sum, which for odd degrees of freedom starts from the normal tail.
     fn log_chi_square(statistic: f64, df: u32) -> f64 {
         let x = statistic / 2.0;
-        let first = if df % 2 == 0 {
+        let first = if df.is_multiple_of(2) {
             -x
         } else if x < 650.0 {
             erfc(x.sqrt()).ln()

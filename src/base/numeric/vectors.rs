@@ -1,14 +1,11 @@
 //! Explicit vectors of any width, for the kernels that are bound by arithmetic.
-//!
-//! pulp supplies them up to AVX2. Its AVX-512 is a feature that would shut out compilers before 1.89,
-//! so those few instructions are named here, where `build.rs` can switch them on.
-
-#![allow(unsafe_code)]
 
 use std::ops::{AddAssign, Mul};
 
 use bytemuck::Pod;
 use pulp::{Simd, WithSimd};
+
+use super::simd::on_widest;
 
 /// Proof that the processor has vectors of `T`, and the operations on them.
 pub(crate) trait Vectors<T>: Copy {
@@ -89,14 +86,7 @@ macro_rules! float {
             }
 
             fn run(kernel: impl Kernel<Self>) {
-                #[cfg(avx512)]
-                if let Some(wide) = avx512::Avx512::new() {
-                    return wide.enter(
-                        #[inline(always)]
-                        || kernel.run(wide),
-                    );
-                }
-                pulp::Arch::new().dispatch(OnPulp(kernel, std::marker::PhantomData));
+                on_widest(OnPulp(kernel, std::marker::PhantomData));
             }
         }
     };
@@ -124,88 +114,6 @@ float!(
     equal_f32s,
     select_f32s
 );
-
-/// Like `vectorized`, and with AVX-512 too. It is for arithmetic on whole lanes: the compiler's
-/// gathers, which come with AVX-512, would slow down other code.
-#[inline(always)]
-pub(crate) fn widest<R>(kernel: impl FnOnce() -> R) -> R {
-    #[cfg(avx512)]
-    if let Some(wide) = avx512::Avx512::new() {
-        return wide.enter(kernel);
-    }
-    super::simd::vectorized(kernel)
-}
-
-#[cfg(avx512)]
-#[allow(clippy::incompatible_msrv, reason = "only newer compilers see this")]
-mod avx512 {
-    use std::arch::x86_64::*;
-    use std::sync::LazyLock;
-
-    use bytemuck::{Pod, Zeroable};
-
-    use super::Vectors;
-
-    #[derive(Clone, Copy)]
-    pub struct Avx512(());
-
-    impl Avx512 {
-        /// `None` if the processor lacks it, or the environment has `MARKERSTAT_NO_AVX512`.
-        pub fn new() -> Option<Self> {
-            static IS_USED: LazyLock<bool> = LazyLock::new(|| {
-                is_x86_feature_detected!("avx512f")
-                    && is_x86_feature_detected!("avx512dq")
-                    && is_x86_feature_detected!("avx512vl")
-                    && std::env::var_os("MARKERSTAT_NO_AVX512").is_none()
-            });
-            IS_USED.then_some(Self(()))
-        }
-
-        #[inline(always)]
-        pub fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-            #[target_feature(enable = "avx512f,avx512dq,avx512vl")]
-            unsafe fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
-                kernel()
-            }
-            // SAFETY: `self` proves that the processor has these.
-            unsafe { with_avx512(kernel) }
-        }
-    }
-
-    /// bytemuck knows these vectors only under a feature that needs 1.89 too.
-    #[derive(Clone, Copy)]
-    #[repr(transparent)]
-    pub struct Wide<V>(V);
-
-    // SAFETY: any 64 bytes are a valid vector.
-    unsafe impl Zeroable for Wide<__m512d> {}
-    unsafe impl Zeroable for Wide<__m512> {}
-    unsafe impl Pod for Wide<__m512d> {}
-    unsafe impl Pod for Wide<__m512> {}
-
-    // SAFETY, for all of these: `self` proves that the processor has them.
-    impl Vectors<f64> for Avx512 {
-        operations! { self, f64, Wide<__m512d>,
-            splat(value) { Wide(unsafe { _mm512_set1_pd(value) }) }
-            add(a, b) { Wide(unsafe { _mm512_add_pd(a.0, b.0) }) }
-            sub(a, b) { Wide(unsafe { _mm512_sub_pd(a.0, b.0) }) }
-            mul_add(a, b, c) { Wide(unsafe { _mm512_fmadd_pd(a.0, b.0, c.0) }) }
-            abs(a) { Wide(unsafe { _mm512_abs_pd(a.0) }) }
-            or_zero(a) { Wide(unsafe { _mm512_maskz_mov_pd(_mm512_cmpord_pd_mask(a.0, a.0), a.0) }) }
-        }
-    }
-
-    impl Vectors<f32> for Avx512 {
-        operations! { self, f32, Wide<__m512>,
-            splat(value) { Wide(unsafe { _mm512_set1_ps(value) }) }
-            add(a, b) { Wide(unsafe { _mm512_add_ps(a.0, b.0) }) }
-            sub(a, b) { Wide(unsafe { _mm512_sub_ps(a.0, b.0) }) }
-            mul_add(a, b, c) { Wide(unsafe { _mm512_fmadd_ps(a.0, b.0, c.0) }) }
-            abs(a) { Wide(unsafe { _mm512_abs_ps(a.0) }) }
-            or_zero(a) { Wide(unsafe { _mm512_maskz_mov_ps(_mm512_cmpord_ps_mask(a.0, a.0), a.0) }) }
-        }
-    }
-}
 
 /// Vectors of any width in plain arithmetic, so that every width is tested on any processor.
 #[cfg(test)]

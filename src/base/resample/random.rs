@@ -1,6 +1,6 @@
 //! Reproducible random streams.
 
-use rand::{RngCore, SeedableRng};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 pub(crate) type Stream = ChaCha8Rng;

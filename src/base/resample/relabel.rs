@@ -1,6 +1,6 @@
 //! The arrangements of group labels that a permutation test visits, enumerated or sampled.
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::random::{Purpose, stream};
 use crate::base::runtime::context::Context;

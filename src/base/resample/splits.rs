@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use strum::{Display, EnumString, VariantArray};
 

@@ -5,8 +5,7 @@
 //! there are many dimensions, where a point is near its centre mostly by its own pull on it.
 
 use super::cloud::{BAND, Cloud, Table};
-use crate::base::numeric::simd::{dot, sum_pairs};
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{dot, sum_pairs, widest};
 use crate::{Context, Result};
 
 /// The clusters of one start.

@@ -3,8 +3,7 @@
 use super::cloud::{Cloud, Table};
 use super::hartigan::Start;
 use super::seeds::{first_clusters, trials};
-use crate::base::numeric::simd::{sum_pairs, vectorized};
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{sum_pairs, vectorized, widest};
 use crate::base::runtime::threads::ranges;
 use crate::{Context, Result};
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::cloud::{BAND, Cloud, Line, Table};
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::widest;
 use crate::base::resample::random::{Purpose, Stream, stream};
 use crate::{Context, Result};
 

@@ -29,7 +29,7 @@ pub(crate) fn few_long_items(
             ctx.poll(0.0)?;
         }
         let mut lines = [&[][..]; PANEL];
-        for (item, spare) in spare.chunks_exact_mut(BLOCK).enumerate() {
+        for (item, spare) in spare.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
             lines[item] = by_feature.column(item, block.clone(), spare);
         }
         vectorized(

@@ -9,9 +9,9 @@ use super::one_pass::{centring, distance};
 use crate::base::numeric::panels::{
     AbsoluteDifference, PANEL, Panels, Product, SquaredDifference, Tile,
 };
-use crate::base::numeric::simd::or_zero;
+use crate::base::numeric::simd::{or_zero, widest};
 use crate::base::numeric::standardize::{center, rescale};
-use crate::base::numeric::vectors::{Float, widest};
+use crate::base::numeric::vectors::Float;
 use crate::base::runtime::threads::ranges;
 use crate::{Context, ErrorKind, Matrix, Result};
 
@@ -195,7 +195,9 @@ impl<'a, T: Float> Resampled<'a, T> {
         let scales: Vec<_> = (0..count).map(|item| scale(item, [0.0; 2], whole)).collect();
         let mut sums = vec![0.0; across * PANEL];
         for a in 0..count {
-            for (panel, sums) in sums.chunks_exact_mut(PANEL).enumerate().skip(a / PANEL) {
+            for (panel, sums) in
+                sums.as_chunks_mut::<PANEL>().0.iter_mut().enumerate().skip(a / PANEL)
+            {
                 sums.iter_mut().zip(line(a, panel)).for_each(|(to, &sum)| *to = sum.into());
             }
             let row = &mut out[row_span(count, a..a + 1)];

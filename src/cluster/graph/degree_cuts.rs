@@ -92,7 +92,7 @@ pub(super) fn first_smaller_cut(
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::base::resample::random::{Purpose, stream};

@@ -123,7 +123,7 @@ pub(super) fn merge_and_adopt(graph: &Graph, found: Vec<Cluster>) -> Vec<Cluster
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::base::resample::random::{Purpose, stream};

@@ -174,7 +174,7 @@ impl Contracted {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::base::resample::random::{Purpose, stream};

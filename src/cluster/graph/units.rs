@@ -1,6 +1,6 @@
 //! Items as centred unit vectors, whose products are their correlations.
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::base::numeric::panels::PANEL;
 use crate::base::numeric::simd::{dot, or_zero, vectorized};

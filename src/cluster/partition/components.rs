@@ -1,7 +1,7 @@
 //! Orthonormal bases, and the leading principal components of some points.
 
 use ndarray::{Array2, ArrayView2};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use crate::base::numeric::simd::{dot, vectorized};

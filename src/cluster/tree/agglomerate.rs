@@ -228,7 +228,7 @@ fn nearest_later(distances: &[f64], penalty: &[f64], slot: usize) -> (u32, f64) 
     let mut nearest = STALE;
     let mut least = f64::INFINITY;
     let whole = row.len() / RUN * RUN;
-    let runs = row.chunks_exact(RUN).zip(penalty.chunks_exact(RUN));
+    let runs = row.as_chunks::<RUN>().0.iter().zip(penalty.as_chunks::<RUN>().0);
     let mut search = |run: std::ops::Range<usize>, least: &mut f64| {
         for offset in run {
             if row[offset] + penalty[offset] < *least {

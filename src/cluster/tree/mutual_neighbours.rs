@@ -102,8 +102,7 @@ pub(crate) fn merge_in_rounds(
             }
             // The next row is asked for meanwhile, because its pairs will be visited out of order.
             let next = starts.get(slot + 1).map_or(0, |next| next - starts[slot]);
-            let lines = kept[slot + 1..].chunks_exact(LINE);
-            let rest = lines.remainder();
+            let (lines, rest) = kept[slot + 1..].as_chunks::<LINE>();
             for (to, line) in (0..).step_by(LINE).zip(lines) {
                 prefetch(row, next + line[0] as usize - first);
                 prefetch(row, next + line[LINE / 2] as usize - first);
@@ -239,7 +238,7 @@ impl Nearest {
         const RUN: usize = 16;
         let mut own = (self.distance[slot], self.slot[slot]);
         let whole = row.len() / RUN * RUN;
-        for (first, run) in (slot + 1..).step_by(RUN).zip(row.chunks_exact(RUN)) {
+        for (first, run) in (slot + 1..).step_by(RUN).zip(row.as_chunks::<RUN>().0) {
             // A closer slot is rare, so first ask a whole run at once.
             let theirs = run.iter().zip(&self.distance[first..first + RUN]);
             if any_negative(

@@ -7,7 +7,7 @@ use super::agglomerate::{Clusters, Triangle, ensure_no_overflow};
 use super::merges::Merge;
 use crate::Result;
 use crate::base::numeric::lanes::Lanes;
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::widest;
 use crate::cluster::distance::condensed::row_span;
 
 /// The most clusters for which the square pays.

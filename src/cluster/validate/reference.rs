@@ -5,7 +5,7 @@
 //! a scale of its own, the rotated data are as likely as the real ones.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use crate::base::numeric::ranks::median;

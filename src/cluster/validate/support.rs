@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::multiscale::{Edges, fit_support};
 use crate::base::numeric::vectors::Float;

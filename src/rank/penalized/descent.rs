@@ -7,8 +7,7 @@
 use super::kernels::{combine, dots, slope_and_curvature};
 use super::loss::Point;
 use super::problem::Problem;
-use crate::base::numeric::simd::dot;
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{dot, widest};
 use crate::{Context, Result};
 
 const MOST_ROUNDS: usize = 2_000;

@@ -2,8 +2,7 @@
 //! vector is read once for them all.
 
 use crate::base::numeric::lanes::Lanes;
-use crate::base::numeric::simd::{log2, sum_by};
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{log2, sum_by, widest};
 
 pub(super) type Eight = Lanes<8>;
 
@@ -74,12 +73,11 @@ pub(crate) fn combine<'a>(line: impl Fn(usize) -> &'a [f64], weights: &[f64], ou
     widest(
         #[inline(always)]
         || {
-            let fours = weights.chunks_exact(4);
-            for (at, &weight) in (weights.len() / 4 * 4..).zip(fours.remainder()) {
+            let (fours, rest) = weights.as_chunks::<4>();
+            for (at, &weight) in (weights.len() / 4 * 4..).zip(rest) {
                 out.iter_mut().zip(line(at)).for_each(|(out, value)| *out += weight * value);
             }
-            for (at, w) in (0..).step_by(4).zip(fours) {
-                let w = [w[0], w[1], w[2], w[3]];
+            for (at, &w) in (0..).step_by(4).zip(fours) {
                 let lines = line(at).iter().zip(line(at + 1)).zip(line(at + 2)).zip(line(at + 3));
                 for (out, (((a, b), c), d)) in out.iter_mut().zip(lines) {
                     *out += (w[0] * a + w[1] * b) + (w[2] * c + w[3] * d);

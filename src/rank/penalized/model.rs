@@ -65,7 +65,7 @@ pub fn predict_path(
         models > 0
             && model.intercepts.len() == models
             && model.coefficients.len() == models.saturating_mul(genes.len())
-            && model.covariate_coefficients.len() % models == 0
+            && model.covariate_coefficients.len().is_multiple_of(models)
             && classes.len() != 1
             && reference.level.len() == reference.genes.len()
             && (0.0..f64::INFINITY).contains(&model.prior_count)

@@ -1,9 +1,8 @@
 //! What a path starts from: a sound outcome, standardised genes and a grid of penalties.
 
 use super::net::Net;
-use crate::base::numeric::simd::{max_by, sum_by};
+use crate::base::numeric::simd::{max_by, sum_by, widest};
 use crate::base::numeric::standardize::z_scores;
-use crate::base::numeric::vectors::widest;
 use crate::base::runtime::error::ensure;
 use crate::rank::cohort::{Cohort, Response};
 use crate::rank::ranker::Ranker;

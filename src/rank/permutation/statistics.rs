@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::arrangements::Arrangements;
 use super::counts::Thresholds;
-use crate::base::numeric::simd::prefetch;
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{prefetch, widest};
 use crate::base::resample::driver::tally_batches;
 use crate::rank::linear::{Block, LANES};
 use crate::{Context, Result};

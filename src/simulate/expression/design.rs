@@ -1,6 +1,6 @@
 //! Drawing a Boolean model from its parameters.
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 

@@ -155,10 +155,10 @@ impl ExpressionModel {
         ensure!(
             genes > 0
                 && self.noise.len() == genes
-                && self.curves.len() % genes == 0
+                && self.curves.len().is_multiple_of(genes)
                 && self.knots() >= 2
                 && [0, relevant.saturating_mul(self.knots())].contains(&self.second_curves.len())
-                && self.loadings.len() % genes == 0
+                && self.loadings.len().is_multiple_of(genes)
                 && !self.spreads.is_empty()
                 && [self.signature.len(), self.direction.len(), self.threshold.len()]
                     == [relevant; 3]

@@ -1,6 +1,6 @@
 //! The Boolean layer: which profiles hold in a sample, and making the right one hold.
 
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::model::{ExpressionModel, Role};

@@ -4,8 +4,7 @@ use strum::{Display, EnumString, VariantArray};
 
 use crate::base::numeric::lanes::{Lanes, LogSum};
 use crate::base::numeric::ldl::packed;
-use crate::base::numeric::simd::any_negative;
-use crate::base::numeric::vectors::widest;
+use crate::base::numeric::simd::{any_negative, widest};
 use crate::survival::risk_sets::steps::{RiskSets, Step};
 use crate::{Context, Result};
 

@@ -6,7 +6,7 @@
 //! log hazard ratio θ. By partial summation the labelled subjects' score is the sum of
 //! lead × (label - labels left/subjects left), so a censored subject changes only the labels left.
 
-use rand::RngCore;
+use rand::Rng;
 
 use super::permutation::Exchange;
 use crate::base::numeric::lanes::Lanes;
@@ -169,7 +169,7 @@ impl Dealing {
         &self,
         ctx: &Context,
         odds: &[f32],
-        random: &mut impl RngCore,
+        random: &mut impl Rng,
     ) -> Result<[[f64; 3]; LANES]> {
         let mut weights = [1.0_f32; LANES];
         let mut exponents = [0_i32; LANES];

@@ -250,10 +250,10 @@ fn permutation_p(
     }
     let mut order: Vec<usize> =
         (0..informative.len()).filter(|&group| informative[group]).collect();
-    if order.len() == 2 {
-        if let Some((tail, drawn)) = tilted_p(ctx, &exchange, test.statistic, options.seed)? {
-            return Ok((tail, PMethod::Tilted, drawn));
-        }
+    if order.len() == 2
+        && let Some((tail, drawn)) = tilted_p(ctx, &exchange, test.statistic, options.seed)?
+    {
+        return Ok((tail, PMethod::Tilted, drawn));
     }
     // The groups' codes must not decide among those of one size.
     let key = |group: usize| (test.n[group], test.observed[group], test.expected[group]);

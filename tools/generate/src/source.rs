@@ -203,7 +203,7 @@ impl Reader {
     fn convert(&mut self, ty: &syn::Type) -> Type {
         if let syn::Type::Ptr(pointer) = ty {
             let target = self.convert(&pointer.elem).into();
-            return if pointer.mutability.is_some() {
+            return if matches!(pointer.mutability, syn::PointerMutability::Mut(_)) {
                 Type::Mut(target)
             } else {
                 Type::Const(target)

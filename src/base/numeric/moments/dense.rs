@@ -89,15 +89,15 @@ fn accumulate<const DETECTS: bool>(
         for (sums, columns) in sums.iter_mut().zip(classes) {
             let within = |limit: usize| columns.partition_point(|&column| column < limit);
             let own = &columns[within(start)..within(start + SPAN)];
-            let batches = own.chunks_exact(UNROLL);
-            for &column in batches.remainder() {
+            let (batches, rest) = own.as_chunks::<UNROLL>();
+            for &column in rest {
                 sums.add::<1, DETECTS>(
                     [x.column(column, genes.clone(), spare)],
                     0..genes.len(),
                     zero,
                 );
             }
-            for (batch, next) in batches.zip(1..) {
+            for (batch, next) in batches.iter().zip(1..) {
                 let mut lines = [&[][..]; UNROLL];
                 let spares = spare.chunks_exact_mut(genes.len());
                 for ((line, &column), spare) in lines.iter_mut().zip(batch).zip(spares) {

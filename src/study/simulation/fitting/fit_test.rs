@@ -1,6 +1,6 @@
 //! A Monte Carlo test of a model against real data, after Diggle.
 
-use rand::Rng;
+use rand::RngExt;
 use strum::{Display, EnumString, VariantArray};
 
 use super::fit::two_classes;

@@ -2528,10 +2528,9 @@ inline Standardized standardize_genes(
   return result;
 }
 
-/// The rows of a log2 matrix, or of counts with enough reads, that change enough, in ascending order.
-/// There may be none.
+/// The rows that change enough, in ascending order. There may be none.
 ///
-/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 inline Result<mstat_indices> filter_genes(
     Context &context,
@@ -2882,7 +2881,7 @@ inline Subtypes find_subtypes(
 ///
 /// Genes are ranked by their correlation with the log-rank scores. The p-value comes from repeating
 /// selection, clustering and test with the follow-up permuted within strata. The asymptotic p-value
-/// ignores the selection, and is far too small.
+/// ignores the selection, and is far too small. The model's `trained_on` recognises these patients.
 inline Subtypes discover_subtypes(
     Context &context,
     const Matrix &x,
