@@ -49,7 +49,8 @@ impl FilterOptions {
 
 /// The rows that change enough, in ascending order. There may be none.
 ///
-/// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// Values are taken as log2, but counts and other unlogged values are logged for the fold change.
+/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 pub fn filter_genes(ctx: &Context, x: Matrix, options: &FilterOptions) -> Result<Vec<usize>> {
     begin!(ctx);

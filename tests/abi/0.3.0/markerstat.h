@@ -3538,7 +3538,8 @@ mstat_status mstat_standardize_genes(struct mstat_context *ctx,
 
 // The rows that change enough, in ascending order. There may be none.
 //
-// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+// Values are taken as log2, but counts and other unlogged values are logged for the fold change.
+// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 // the size of `x`.
 mstat_status mstat_filter_genes(struct mstat_context *ctx,
                                 struct mstat_matrix x,

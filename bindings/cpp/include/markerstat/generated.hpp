@@ -2530,7 +2530,8 @@ inline Standardized standardize_genes(
 
 /// The rows that change enough, in ascending order. There may be none.
 ///
-/// Values are taken as log2, but counts and other unlogged values are logged for the fold change. Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
+/// Values are taken as log2, but counts and other unlogged values are logged for the fold change.
+/// Each gene uses the values that it has, and tied variances go by gene order. Takes time linear in
 /// the size of `x`.
 inline Result<mstat_indices> filter_genes(
     Context &context,

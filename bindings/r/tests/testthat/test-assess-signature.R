@@ -132,7 +132,7 @@ test_that("new single cells are not taken for those of training", {
     (matrix(runif(length(chance)), 200L) < chance) * runif(length(chance), 0.5, 3)
   }
   training <- cells()
-  signature <- select_signature(training, class, rule = "ensemble", sizes = 25, folds = 2, seed = 1)
+  signature <- select_signature(training, class, rule = "ensemble", sizes = 25, folds = 3, seed = 1)
   expect_identical(assess_signature(signature, cells(), class)$n, 500L)
   expect_error(assess_signature(signature, training, class), "these very samples")
 })

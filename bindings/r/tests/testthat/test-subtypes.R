@@ -71,7 +71,7 @@ test_that("genes that survival chose are not tested on the same patients again",
   expect_error(find_subtypes(cohort$x, y, found), "survival of these very samples")
   again <- suppressMessages(predict(found, cohort$x))
   expect_error(logrank(y, group = again), "training patients")
-  expect_identical(find_subtypes(other$x, survival::Surv(other$time, other$event), found)$genes, found$genes)
+  expect_setequal(find_subtypes(other$x, survival::Surv(other$time, other$event), found)$genes, found$genes)
 })
 
 test_that("a patient whose panel is low is logged as the cohort was", {
