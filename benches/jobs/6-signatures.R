@@ -13,7 +13,7 @@ follow_up <- data.frame(time = patients$time, event = patients$event)
 times <- unname(quantile(training$time, 1:3 / 5))
 risks <- 1 - predict(signature, patients$x, "survival", times = times)
 compare(
-  "AUC and Brier score with limits, at three times", "10,000", "`riskRegression::Score`", 1,
+  "AUC and Brier score with limits, at three times", "10,000", "`riskRegression::Score`", 2,
   seconds(function() {
     assess_signature(signature, patients$x, Surv(patients$time, patients$event), times = times)$metrics$lower[-1L]
   }),

@@ -18,6 +18,8 @@ use crate::{Context, MISSING, Matrix, Names, Result};
 /// The genes whose order marks a sample, and the fewest whose order is a sample's own.
 const PROBES: usize = 64;
 const LEAST_PROBES: usize = 20;
+/// Samples per task.
+const BLOCK: usize = 64;
 /// The bits of a word that every language's integers hold.
 const BITS: usize = 31;
 /// Fewer distinct values than this can agree by chance.
@@ -73,23 +75,28 @@ impl Marks {
             false => Hash::of(names.get(at)).mixed(),
         };
         let probes = pick(rows, &largest((0..rows.len()).map(|at| lot(at).into()), PROBES));
-        let mut ranks = Ranks::default();
-        let mut order = |mut values: Vec<f64>| {
-            ranks.midranks(&mut values);
-            Hash::of_numbers(values).finish()
-        };
-        let of_column = |&column: &usize| {
-            let values: Vec<f64> = probes.iter().map(|&row| x.get(row, column)).collect();
-            if beyond_commonest(&values) < LEAST_DISTINCT { MISSING } else { order(values) }
-        };
-        let mut samples = ctx.collect(columns.iter().map(of_column), "the samples")?;
+        let mut samples: Vec<i32> = ctx.zeros(columns.len(), "the samples")?;
+        let tasks = columns.chunks(BLOCK).zip(samples.chunks_mut(BLOCK));
+        ctx.for_each(40 * columns.len() * probes.len(), tasks, |_, (columns, marks)| {
+            let (mut values, mut ranks) =
+                (vec![0.0; columns.len() * probes.len()], Ranks::default());
+            x.transpose().copy_rows(columns, &probes, &mut values);
+            for (mark, own) in marks.iter_mut().zip(values.chunks_exact_mut(probes.len().max(1))) {
+                let order = order_of(own, &mut ranks);
+                *mark = if beyond_commonest(own) < LEAST_DISTINCT { MISSING } else { order };
+            }
+            Ok(())
+        })?;
         let distinct = samples.iter().collect::<HashSet<_>>().len();
         if probes.len() < LEAST_PROBES || 4 * distinct < samples.len() {
             samples.clear();
         }
         let line = |&row: &usize| columns.iter().map(|&at| x.get(row, at)).collect::<Vec<_>>();
         let cohort = probes.iter().map(line).find(|line| distinct_values(line) >= LEAST_DISTINCT);
-        Ok(Self { samples, cohort: cohort.map(order) })
+        Ok(Self {
+            samples,
+            cohort: cohort.map(|mut line| order_of(&mut line, &mut Ranks::default())),
+        })
     }
 
     fn of_all_genes(ctx: &Context, x: &Matrix, columns: &[usize]) -> Result<Self> {
@@ -264,12 +271,17 @@ fn distinct_values(values: &[f64]) -> usize {
     values.iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len()
 }
 
-/// How many of the values are not the commonest one.
-fn beyond_commonest(values: &[f64]) -> usize {
-    let mut values = values.to_vec();
-    values.sort_unstable_by(f64::total_cmp);
-    let runs = values.chunk_by(|a, b| a.to_bits() == b.to_bits());
-    values.len() - runs.map(<[f64]>::len).max().unwrap_or(0)
+/// Replaces the values by their midranks, and returns the hash of those.
+fn order_of(values: &mut [f64], ranks: &mut Ranks) -> i32 {
+    ranks.midranks(values);
+    Hash::of_numbers(values.iter().copied()).finish()
+}
+
+/// How many of the probes do not have the commonest midrank. Missing ones count as tied.
+fn beyond_commonest(midranks: &[f64]) -> usize {
+    let mut counts = [0_u8; 2 * PROBES + 1];
+    midranks.iter().for_each(|rank| counts[(2.0 * rank) as usize] += 1);
+    midranks.len() - usize::from(counts.into_iter().max().unwrap_or(0))
 }
 
 /// Each subject's bit. Equal subjects are numbered, so that each has its own.

@@ -39,6 +39,8 @@ pub(super) struct SumTests {
     /// The classes' sizes, the largest last.
     sizes: Vec<usize>,
     samples: usize,
+    /// Each possible size with its reciprocal, which would otherwise be divided out for every statistic.
+    reciprocals: Vec<[f64; 2]>,
     /// The cohort's positions, class after class, and the class of each position.
     order: Vec<usize>,
     class_of: Vec<usize>,
@@ -160,6 +162,8 @@ impl SumTests {
             method,
             sizes: classes.iter().map(Vec::len).collect(),
             samples,
+            reciprocals: ctx
+                .collect((0..=samples).map(|size| [size as f64, 1.0 / size as f64]), what)?,
             order,
             class_of,
             values,
@@ -178,7 +182,10 @@ impl SumTests {
     #[inline(always)]
     fn size(&self, count: Block, known: usize) -> (Block, Block) {
         match self.present.is_empty() {
-            true => (Block::splat(known as f64), Block::splat(1.0 / known as f64)),
+            true => {
+                let [count, reciprocal] = self.reciprocals[known];
+                (Block::splat(count), Block::splat(reciprocal))
+            }
             false => (count, Block::ONE / count.at_least(Block::ONE)),
         }
     }
