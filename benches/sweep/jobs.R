@@ -54,7 +54,7 @@ job("rank_markers", rank_markers(x, class), "matrixStats ranks", rank_sum_tests(
 job("rank_markers, welch", rank_markers(x, class, "welch"))
 job(
   "normalize_counts", normalize_counts(x), "edgeR",
-  edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), Inf, 500, x <- if (is.integer(x)) x else round(2^x - 1)
+  edgeR::cpm(edgeR::calcNormFactors(edgeR::DGEList(x)), log = TRUE), Inf, 500, x <- if (is.integer(x)) x else round(2^x)
 )
 job(
   "penalized_path", penalized_path(x, pair), "glmnet", glmnet::glmnet(t(x), pair, "binomial", alpha = 0.5), Inf, 500
