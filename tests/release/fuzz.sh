@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/debian.sh
-need_debian clang
+need_debian clang libclang-rt-dev
 seconds=${1:-1200}
 targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || targets=(abi model)
