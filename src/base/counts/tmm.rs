@@ -239,7 +239,8 @@ impl Histogram {
         for chunk in keys.chunks(64) {
             let mut found = [0; 64];
             for (bin, key) in found.iter_mut().zip(chunk) {
-                *bin = (key.to_bits() as i64 - origin) as u64 >> shift;
+                // A negative zero wraps, and goes with the other zeros.
+                *bin = (key.to_bits() as i64).wrapping_sub(origin) as u64 >> shift;
                 *bin = if *key > 0.0 { *bin } else { 0 };
             }
             found[..chunk.len()].iter().for_each(|&bin| self.counts[bin as usize] += 1);
@@ -311,6 +312,16 @@ mod tests {
         };
         let all = || 0..sizes.len();
         all().filter(|&at| all().all(|other| cost(at) <= cost(other) + 1e-12)).collect()
+    }
+
+    #[test]
+    fn a_negative_zero_is_no_reads() {
+        let of = |zero: f64| {
+            let counts = [zero, 5.0, 9.0, 30.0, 4.0, zero, 20.0, 11.0];
+            let x = Matrix::column_major(&counts, 4, 2).unwrap();
+            factors(&Context::new(), &x, &[0, 1], &[44.0, 35.0]).unwrap()
+        };
+        assert_eq!(of(-0.0), of(0.0));
     }
 
     #[test]
