@@ -256,7 +256,10 @@ impl Histogram {
             passed <= rank
         };
         let bin = self.counts[1..].iter().take_while(is_before).count() as u64;
-        let edge = |bin: u64| f64::from_bits(self.least + (bin << self.shift));
+        // With few keys over a wide range, the last bin reaches beyond all numbers.
+        let edge = |bin: u64| {
+            f64::from_bits((self.least + (bin << self.shift)).min(f64::INFINITY.to_bits()))
+        };
         [edge(bin) * (1.0 - NEAR), edge(bin + 1) * (1.0 + NEAR)]
     }
 }
@@ -322,6 +325,16 @@ mod tests {
             factors(&Context::new(), &x, &[0, 1], &[44.0, 35.0]).unwrap()
         };
         assert_eq!(of(-0.0), of(0.0));
+    }
+
+    #[test]
+    fn quartiles_hold_over_any_range() {
+        for least in [5e-324, 1e-300, 1e-30, 1.0] {
+            for most in [2.0, 1e30] {
+                let found = upper_quartile(&mut Histogram::default(), &[most, least], 2);
+                assert_eq!(found, least + 0.75 * (most - least));
+            }
+        }
     }
 
     #[test]
